@@ -1,0 +1,90 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+
+export type ToolArgs = Record<string, unknown>;
+export type PermissionReply = "once" | "always" | "reject";
+
+export interface SessionOptions {
+  agent?: string;
+  /** `provider/model`, or the bare id of a scripted model. */
+  model?: string;
+  variant?: string;
+}
+
+export interface Speaker {
+  agent: string;
+  model?: { providerID: string; id: string };
+  variant?: string;
+}
+
+export interface Question {
+  session: string;
+  header: string;
+  question: string;
+  options: string[];
+  /** Picks the option of that label, or else types the text. */
+  answer(text: string): Promise<void>;
+  dismiss(): Promise<void>;
+}
+
+/** The questions of one `question` call, which the host takes answers to all at once. */
+export interface Form {
+  id: string;
+  session: string;
+  questions: Pick<Question, "header" | "question" | "options">[];
+  submit(answers: string[]): Promise<void>;
+  dismiss(): Promise<void>;
+}
+
+export interface Permission {
+  id: string;
+  session: string;
+  permission: string;
+  patterns: string[];
+  reply(reply: PermissionReply): Promise<void>;
+}
+
+/** One project folder on a running host. */
+export interface Api {
+  agents(): Promise<{ name: string; mode: string; model?: string }[]>;
+  create(speaker: Speaker): Promise<string>;
+  say(session: string, text: string, mention?: string): Promise<string>;
+  command(session: string, name: string, args: string): Promise<void>;
+  abort(session: string): Promise<void>;
+  compact(session: string): Promise<void>;
+  busySessions(): Promise<string[]>;
+  children(session: string): Promise<{ id: string; title: string }[]>;
+  transcript(session: string): Promise<string>;
+  metadata(session: string): Promise<Record<string, unknown>>;
+  forms(): Promise<Form[]>;
+  permissions(): Promise<Permission[]>;
+  dispose(): Promise<void>;
+}
+
+export type Http = <T = void>(method: string, path: string, body?: object) => Promise<T>;
+
+/** What the harness needs to know of a host event: someone is asked something, or a session's turn is over. */
+export type HostEvent = { type: "asked" } | { type: "idle"; session: string };
+
+/** Translates between opencode 1's tools, which scripts are written in, and the host's. */
+export interface Dialect {
+  toolName(hostName: string): string;
+  toolCall(tool: string, args: ToolArgs): { name: string; args: ToolArgs };
+}
+
+/** All that differs between the two hosts. */
+export interface Host extends Dialect {
+  version: 1 | 2;
+  binary(): string;
+  /** Flags that keep the TUI and `run` from leaving a service behind. */
+  standalone: string[];
+  eventPath: string;
+  readEvent(data: unknown): HostEvent | undefined;
+  api(http: Http, dir: string): Api;
+}
+
+/** The binary in a platform package, which needs no install script. */
+export function platformBinary(packagePrefix: string): string {
+  const manifest = `${packagePrefix}-${process.platform}-${process.arch}/package.json`;
+  return join(dirname(createRequire(import.meta.url).resolve(manifest)), "bin", "opencode");
+}

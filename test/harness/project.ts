@@ -1,0 +1,154 @@
+import type { Host, HostEvent, SessionOptions } from "./host.ts";
+import { type Handlers, Human } from "./human.ts";
+import { start } from "./processes.ts";
+import { createSandbox, type Sandbox } from "./sandbox.ts";
+import { type Server, serve } from "./server.ts";
+import { type Connection, type Session, sessionOn, speakerFor } from "./session.ts";
+import { until } from "./until.ts";
+import { hostOf, Workspace, type WorkspaceOptions } from "./workspace.ts";
+
+export interface ProjectOptions extends WorkspaceOptions, Handlers {
+  /** A process and a home for this project alone. Implied by `env`, and by an `opencode.json` among the files. */
+  ownHost?: boolean;
+}
+
+// Starting and warming up a host costs far more than a test, so projects share one until this process ends.
+const sharedHosts = new Map<Host, { sandbox: Sandbox; server: Promise<Server> }>();
+
+function sharedHost(host: Host) {
+  let shared = sharedHosts.get(host);
+  if (!shared) {
+    const sandbox = createSandbox();
+    shared = { sandbox, server: serve(host, sandbox) };
+    sharedHosts.set(host, shared);
+  }
+  return shared;
+}
+
+/** Lets a script end by itself. Tests need not call it. */
+export async function stopSharedHosts(): Promise<void> {
+  for (const { server } of sharedHosts.values()) await (await server).kill();
+  sharedHosts.clear();
+}
+
+/** A workspace that is open in `opencode serve`, with the user's side played through the host's API. */
+export class Project extends Workspace implements Handlers {
+  onQuestion: Handlers["onQuestion"];
+  onPermission: Handlers["onPermission"];
+  readonly #human = new Human(this, this.fail);
+  readonly questions = this.#human.questions;
+  readonly permissions = this.#human.permissions;
+  #server!: Server;
+  #looking: Promise<unknown> = Promise.resolve();
+  readonly #cleanUps: (() => unknown)[] = [];
+
+  constructor(options: ProjectOptions) {
+    const hasConfig = Object.keys(options.files ?? {}).some((path) => /(^|\/)opencode\.jsonc?$/.test(path));
+    super(options, options.ownHost || options.env || hasConfig ? undefined : sharedHost(hostOf(options)).sandbox);
+    this.onQuestion = options.onQuestion;
+    this.onPermission = options.onPermission;
+  }
+
+  override async open(): Promise<this> {
+    await super.open();
+    this.#server = this.sharedSandbox ? this.#watch(await sharedHost(this.host).server) : await this.#serve();
+    return this;
+  }
+
+  async #serve(): Promise<Server> {
+    const server = await serve(this.host, this.sandbox);
+    this.#cleanUps.push(server.kill);
+    return this.#watch(server);
+  }
+
+  #watch(server: Server): Server {
+    const listener = (event: HostEvent) => {
+      if (event.type === "idle") return this.director.turnEnded(event.session);
+      this.#looking = this.#looking
+        .then(() => this.#human.look(server.api(this.dir)))
+        .catch((error) => error.status && this.fail(error));
+    };
+    server.listeners.add(listener);
+    this.#cleanUps.push(() => server.listeners.delete(listener));
+    return server;
+  }
+
+  #connect(server: () => Server) {
+    const connection: Connection = (call) => this.guard(call(server().api(this.dir)));
+    const attach = (id: string): Session => sessionOn(connection, id);
+    return {
+      attach,
+      session: async (options: SessionOptions = {}) =>
+        attach(await connection((api) => api.create(speakerFor(options)))),
+      agents: () => connection((api) => api.agents()),
+    };
+  }
+
+  readonly #main = this.#connect(() => this.#server);
+  readonly session = this.#main.session;
+  readonly attach = this.#main.attach;
+  readonly agents = this.#main.agents;
+
+  /** A raw call to the host's own API, for what only one host has. */
+  http = <T>(method: string, path: string, body?: object) => this.#server.http(this.dir)<T>(method, path, body);
+
+  /** The oldest question that no handler has answered and no earlier call has returned. */
+  nextQuestion = () => this.#next(this.#human.open.questions, "a question");
+
+  nextPermission = () => this.#next(this.#human.open.permissions, "a permission request");
+
+  #next<T>(open: T[], what: string) {
+    return this.guard(until(() => open.shift(), what));
+  }
+
+  /** `opencode run` in the project folder, with the same home. */
+  async run(args: string[]): Promise<{ stdout: string; stderr: string; code: number | null }> {
+    const { output, ended, kill } = start(this.command(["run", ...args]));
+    this.#cleanUps.push(kill);
+    const code = await this.guard(ended);
+    return { ...output, code };
+  }
+
+  /** Ends the host and all that it started, as a power cut would. */
+  async kill(): Promise<void> {
+    if (this.sharedSandbox) throw new Error("Other tests share this host. Open the project with ownHost: true.");
+    await this.#server.kill();
+    this.director.turnEnded();
+  }
+
+  async restart(): Promise<void> {
+    await this.kill();
+    this.#server = await this.#serve();
+  }
+
+  /** Another process on the same home and folder, like a second terminal. */
+  async secondHost() {
+    const server = await this.#serve();
+    return { ...this.#connect(() => server), kill: server.kill };
+  }
+
+  override log(): string {
+    return super.log() + this.#server.output.stderr;
+  }
+
+  override async close(): Promise<void> {
+    try {
+      for (const cleanUp of this.#cleanUps.splice(0).reverse()) await cleanUp();
+      if (this.sharedSandbox && this.#server) await this.#leaveSharedHost();
+    } finally {
+      await super.close();
+    }
+  }
+
+  async #leaveSharedHost(): Promise<void> {
+    // A look that came after the disposal would load the project again.
+    await this.#looking;
+    const api = this.#server.api(this.dir);
+    await until(async () => {
+      const busy = await api.busySessions();
+      await Promise.all(busy.map(api.abort));
+      return busy.length === 0;
+    }, "the project's sessions to stop");
+    await api.dispose();
+  }
+}
