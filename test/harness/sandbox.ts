@@ -50,10 +50,13 @@ export function createSandbox(extraEnv: Record<string, string> = {}): Sandbox {
   const home = tempFolder("home");
   skipPluginInstall(join(home, ".config", "opencode"));
   writeFileSync(join(home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n");
+  // The hosts go through their whole catalogue of models for each project that they load.
+  writeFileSync(join(home, "models.json"), "{}");
   const env = {
     ...Object.fromEntries(INHERITED.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
     ...Object.fromEntries(SWITCHED_OFF.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
     OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER: "1",
+    OPENCODE_MODELS_PATH: join(home, "models.json"),
     PATH: [dirname(rgPath), dirname(process.execPath), process.env.PATH].join(delimiter),
     SHELL: "/bin/bash",
     HOME: home,
