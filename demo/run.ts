@@ -1,0 +1,57 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync } from "node:fs";
+import { Project } from "../test/harness/project.ts";
+import { Workspace, type WorkspaceOptions } from "../test/harness/workspace.ts";
+import { replay, WISH } from "./replay.ts";
+
+const BOARD = ".boards/discount-codes/board.md";
+
+const options: WorkspaceOptions = {
+  host: 1,
+  script: replay,
+  config: { provider: { scripted: { name: "Replay" } }, default_agent: "orchestrator" },
+  prepare(dir, workspace) {
+    cpSync(new URL("shop", import.meta.url), dir, { recursive: true });
+    workspace.git("add", "--all");
+    workspace.git("commit", "--quiet", "-m", "Add the shop");
+  },
+};
+
+async function inTerminal(): Promise<Workspace> {
+  // Slow enough to watch.
+  const workspace = await new Workspace({ ...options, latencyMs: 500 }).open();
+  const { binary, args, cwd, env } = workspace.command(["--prompt", WISH]);
+  await once(
+    spawn(binary, args, {
+      cwd,
+      env: { ...env, TERM: process.env.TERM, COLORTERM: process.env.COLORTERM },
+      stdio: "inherit",
+    }),
+    "exit",
+  );
+  return workspace;
+}
+
+async function unattended(): Promise<Workspace> {
+  console.log("There is no terminal, so the demo signs for you.\n");
+  const project = await new Project({ ...options, ownHost: true }).open();
+  project.onQuestion = ({ question, options }) => {
+    const answer = options.includes("Approve") ? "Approve" : "Not now";
+    console.log(`${question}\n> ${answer} (answered by the demo)\n`);
+    return answer;
+  };
+  await (await project.session()).say(WISH);
+  return project;
+}
+
+console.log(
+  "A replay: the model is scripted, and its prices are made up. opencode, the plugin, the files and the checks are real.",
+);
+console.log("It runs in a temporary folder with a home of its own, so your config is left alone.\n");
+const attended = process.stdin.isTTY && process.stdout.isTTY;
+const workspace = await (attended ? inTerminal() : unattended());
+const board = workspace.exists(BOARD) ? workspace.read(BOARD) : "No job was opened.";
+console.log(`${BOARD}\n\n${board.replace(/^<!--.*\n/gm, "").trim()}`);
+await workspace.close();
+process.exit(workspace.errors.length === 0 && (attended || board.includes("Status: done")) ? 0 : 1);

@@ -1,0 +1,49 @@
+import { execFile, spawnSync } from "node:child_process";
+import { codeOf } from "./files.ts";
+
+export interface ProgramOptions {
+  cwd: string;
+  env?: Record<string, string>;
+  input?: string | Buffer;
+  signal?: AbortSignal;
+  /** Exit codes beside 0 that are an answer and not a failure. */
+  accept?: number[];
+}
+
+/** Inherited variables, as inside a git hook, must not point git at another repository. Reads take no locks. */
+function environment(extra?: Record<string, string>): NodeJS.ProcessEnv {
+  const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE, GIT_OBJECT_DIRECTORY, GIT_COMMON_DIR, ...rest } = process.env;
+  return { ...rest, GIT_OPTIONAL_LOCKS: "0", GIT_LITERAL_PATHSPECS: "1", ...extra };
+}
+
+export function runProgram(program: string, args: string[], options: ProgramOptions): Promise<Buffer> {
+  const { cwd, env, input, signal, accept } = options;
+  return new Promise((resolve, reject) => {
+    const child = execFile(
+      program,
+      args,
+      { cwd, signal, env: environment(env), encoding: "buffer", maxBuffer: 2 ** 30, windowsHide: true },
+      (error, stdout, stderr) => {
+        if (!error || accept?.includes(Number(error.code))) resolve(stdout);
+        else if (codeOf(error) === "ENOENT") reject(new Error(`${program} is not installed, or not on the PATH.`));
+        else reject(new Error(`${program} failed: ${stderr.toString().trim() || error.message}`));
+      },
+    );
+    // A program that exits early closes the pipe; its exit code tells the story.
+    child.stdin?.on("error", () => {}).end(input);
+  });
+}
+
+export const git = async (args: string[], options: ProgramOptions): Promise<string> =>
+  (await runProgram("git", ["-c", "core.quotePath=false", ...args], options)).toString();
+
+/** One short answer, or nothing where git has none. */
+export function askGit(cwd: string, ...args: string[]): string | undefined {
+  const { status, stdout } = spawnSync("git", args, { cwd, env: environment(), encoding: "utf8", windowsHide: true });
+  return status === 0 ? stdout.trim() || undefined : undefined;
+}
+
+export const splitNul = (output: string): string[] => output.split("\0").filter(Boolean);
+
+/** A patch as git prints it by default, whatever the user has configured. */
+export const PLAIN_DIFF = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];

@@ -1,0 +1,100 @@
+/** The words that the squad and a host's adapter share. Tools and permissions go by opencode 1's names. */
+
+export interface Model {
+  /** `provider/model` */
+  id: string;
+  variant?: string;
+}
+
+/** The last rule that matches wins. */
+export interface Rule {
+  permission: string;
+  pattern: string;
+  action: "allow" | "ask" | "deny";
+}
+
+/** What the user has configured for one agent, without anything that the squad adds. */
+export interface UserConfig {
+  /** Their rules for every agent. */
+  shared: Rule[];
+  /** Their rules for this one. */
+  own: Rule[];
+  model?: Model;
+  disabled?: boolean;
+}
+
+export interface SessionInfo {
+  parent?: string;
+  agent?: string;
+  title: string;
+  /** False in a headless run. */
+  canAsk: boolean;
+}
+
+export interface Reply {
+  text: string;
+  error?: { kind: "provider" | "overflow" | "aborted"; message: string };
+}
+
+export interface Utterance {
+  from: "user" | "assistant" | "tool";
+  text: string;
+}
+
+export interface Host {
+  userConfig(agent: string): UserConfig;
+  smallModel(): string | undefined;
+  session(id: string): Promise<SessionInfo | undefined>;
+  /** The child keeps its parent's denials, and is not offered the tools named in `without`. */
+  createSession(child: {
+    parent: string;
+    title: string;
+    agent: string;
+    model?: Model;
+    without: string[];
+  }): Promise<string>;
+  /** Resolves when the turn has ended, however it ended. */
+  prompt(turn: { session: string; agent: string; model?: Model; text: string }): Promise<Reply>;
+  /** Ends the session's turn and closes its open prompts. */
+  abort(session: string): Promise<void>;
+  transcript(session: string): Promise<Utterance[]>;
+  /** Closes the session's open question, which has been answered elsewhere, so that its turn goes on. */
+  closeQuestion(session: string): Promise<void>;
+  log(message: string, details?: Record<string, unknown>): void;
+  /** Tells the user, outside the conversation. */
+  toast(message: string, tone?: "info" | "error"): void;
+}
+
+/** A tool call, before or after it runs. */
+export interface Call {
+  id: string;
+  session: string;
+  agent: string;
+  tool: string;
+  /** The permission that governs the tool: `edit` for all that write files, else mostly its name. */
+  permission: string;
+  /** Absolute paths that it reads, searches or writes, move targets included. */
+  paths: string[];
+  shell?: { command: string; cwd: string };
+  delegation?: { role: string; resume?: string; picksModel?: boolean; background?: boolean };
+  /** Whether a `question` call carries questions of the model's own. */
+  hasQuestions?: boolean;
+  /** What a rule's pattern is matched against for any other tool: a skill's name, a URL. */
+  subject?: string;
+}
+
+export interface Question {
+  header: string;
+  question: string;
+  options: { label: string; description: string }[];
+}
+
+export type HostEvent = { session: string } & (
+  | { type: "model_called"; agent: string; model: string; tokens: number; usd: number }
+  | { type: "active" }
+  | { type: "retrying"; attempt: number; waitMs: number; message: string }
+  | { type: "asked"; id: string }
+  | { type: "answered"; id: string }
+  | { type: "compacted" }
+  | { type: "idle" }
+);

@@ -1,0 +1,68 @@
+import { dirname, join, resolve } from "node:path";
+import ignore, { type Ignore } from "ignore";
+import { readText } from "../base/files.ts";
+import { askGit } from "../base/git.ts";
+import type { Place } from "../base/place.ts";
+
+/** Never looked at by a scan. */
+export const UNTRACKED_FOLDERS = [".git", ".boards", "node_modules"];
+
+const secrets = ignore().add([
+  ...[".env", ".env.*", "*.env", ".envrc", ".dev.vars", "!.env.example", "!.env.sample", "!.env.template"],
+  ...["*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx"],
+  ...["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".ssh/", ".aws/", ".gnupg/"],
+  ...[".npmrc", ".pypirc", ".netrc", ".pgpass", ".htpasswd", ".git-credentials", "*.tfvars", "*.tfstate"],
+  ...["credentials.json", "service-account*.json", "secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml"],
+]);
+
+/** Paths here and in the rest of this folder are relative to the worktree, with forward slashes. */
+export const isSecret = (path: string): boolean => ignore.isPathValid(path) && secrets.ignores(path);
+
+export const holdsPrivateKey = (text: string | Buffer): boolean => text.includes("PRIVATE KEY-----");
+
+/** git's ignore rules, worked out in this process because an edit cannot wait for a spawn. */
+export class Ignores {
+  private readonly compiled = new Map<string, Ignore>();
+  private excludes?: string[];
+
+  constructor(private readonly place: Place) {}
+
+  /** The user's global ignore file, then the repository's own. */
+  excludeFiles(): string[] {
+    const { root, config } = this.place;
+    this.excludes ??= [
+      askGit(root, "config", "--path", "core.excludesFile") ?? join(dirname(config), "git", "ignore"),
+      askGit(root, "rev-parse", "--git-path", "info/exclude"),
+    ].flatMap((file) => (file ? resolve(root, file) : []));
+    return this.excludes;
+  }
+
+  /** Reads each ignore file once, so take a new test for each call or scan. */
+  test(): (path: string) => boolean {
+    const loaded = new Map<string, Ignore | undefined>();
+    const rulesIn = (folder: string): Ignore | undefined => {
+      if (!loaded.has(folder)) {
+        const files = [...(folder ? [] : this.excludeFiles()), join(this.place.root, folder, ".gitignore")];
+        loaded.set(folder, this.compile(files.map((file) => readText(file) ?? "").join("\n")));
+      }
+      return loaded.get(folder);
+    };
+    return (path) => {
+      const parts = path.split("/");
+      if (parts.some((part) => UNTRACKED_FOLDERS.includes(part))) return true;
+      // The nearest file that speaks of the path decides.
+      for (let depth = parts.length - 1; depth >= 0; depth--) {
+        const found = rulesIn(parts.slice(0, depth).join("/"))?.test(parts.slice(depth).join("/"));
+        if (found?.ignored || found?.unignored) return found.ignored;
+      }
+      return false;
+    };
+  }
+
+  private compile(text: string): Ignore | undefined {
+    if (!text.trim()) return undefined;
+    const rules = this.compiled.get(text) ?? ignore({ ignorecase: false, allowRelativePaths: true }).add(text);
+    this.compiled.set(text, rules);
+    return rules;
+  }
+}

@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { bullets, lines } from "../base/text.ts";
+import { renderIndex, renderJob } from "../boards/render.ts";
+import { type CommandVerdict, recordVerdict } from "../boards/verdicts.ts";
+import { readMarkdown } from "../roles/markdown.ts";
+import type { Squad } from "../runner/squad.ts";
+import type { Session } from "../team/sessions.ts";
+
+export const COMMAND_NAMES = ["test", "review", "squad"] as const;
+
+/** The body of a command's file is what the reviewer is told to do, or for /squad what the user is told last. */
+export interface CommandFile {
+  name: (typeof COMMAND_NAMES)[number];
+  description: string;
+  body: string;
+}
+
+export const loadCommands = (packageRoot: string): CommandFile[] =>
+  COMMAND_NAMES.map((name) => {
+    const { front, body } = readMarkdown(
+      join(packageRoot, "commands", `${name}.md`),
+      z.strictObject({ description: z.string() }),
+    );
+    return { name, description: front.description, body };
+  });
+
+export interface Invocation {
+  squad: Squad;
+  session: Session;
+  args: string;
+  body: string;
+  signal: AbortSignal;
+  progress(text: string): void;
+}
+
+/** Words as a shell would split them, with the `@` of a file mention taken off. */
+export const wordsOf = (args: string): string[] =>
+  [...args.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(
+    ([, double, single, bare]) => double ?? single ?? bare?.replace(/^@(?=[^{~^])/, "") ?? "",
+  );
+
+/** Puts a verdict on the boards and returns it as the user reads it. `failure` holds the open job's next gate. */
+export function conclude(
+  { squad, session }: Invocation,
+  verdict: Omit<CommandVerdict, "at">,
+  failure?: string,
+): string {
+  const { jobs, place } = squad;
+  const file = jobs.openOf(session.root.id);
+  recordVerdict(place, verdict);
+  file?.append({ type: "command_ran", command: verdict.command, failure });
+  if (file) renderJob(jobs, file);
+  else renderIndex(jobs);
+  return lines(
+    `/${verdict.command} of ${verdict.target}: ${verdict.verdict}`,
+    bullets(verdict.details),
+    file &&
+      failure &&
+      `This holds the next gate of job ${file.id}, until /${verdict.command} passes or you overrule it.`,
+  );
+}

@@ -1,0 +1,61 @@
+import type { SimpleCommand } from "./shell-parse.ts";
+
+// A list of what is safe, not of what is dangerous, so that an alias or a new subcommand is asked about.
+const HARMLESS = new Set([
+  ...["status", "diff", "log", "show", "blame", "annotate", "grep", "shortlog", "describe", "whatchanged", "cherry"],
+  ...["ls-files", "ls-tree", "ls-remote", "cat-file", "rev-parse", "rev-list", "merge-base", "name-rev", "show-ref"],
+  ...[
+    "for-each-ref",
+    "diff-tree",
+    "diff-files",
+    "diff-index",
+    "range-diff",
+    "check-ignore",
+    "check-attr",
+    "count-objects",
+  ],
+  ...["archive", "format-patch", "hash-object", "var", "help", "version", "init", "clone"],
+]);
+
+const listsOnly = (args: string[]): boolean =>
+  !args.some((arg) => /^-(\w*[dDmMcCfu]$|-(delete|move|copy|force|set-|unset-|edit-))/.test(arg)) &&
+  (args.every((arg) => arg.startsWith("-")) ||
+    args.some((arg) => /^(-l|--list|--contains|--merged|--points-at)$/.test(arg)));
+
+const firstIs =
+  (...words: (string | undefined)[]) =>
+  ([first]: string[]): boolean =>
+    words.includes(first);
+
+const HARMLESS_WHEN: Record<string, (args: string[]) => boolean> = {
+  branch: listsOnly,
+  tag: listsOnly,
+  stash: firstIs("list", "show"),
+  remote: firstIs(undefined, "-v", "show", "get-url"),
+  worktree: firstIs("list"),
+  submodule: firstIs(undefined, "status", "summary"),
+  reflog: (args) => !["expire", "delete", "drop"].includes(args[0] ?? ""),
+  fetch: (args) => !args.some((arg) => arg.includes(":") && !arg.includes("//")),
+  config: (args) =>
+    args.some((arg) => /^(--get|-l$|--list$|get$|list$)/.test(arg)) || (args.length === 1 && !args[0]?.startsWith("-")),
+  apply: (args) =>
+    args.includes("--check") || !args.some((arg) => /^(-R|--reverse|--cached|--index|-3|--3way)$/.test(arg)),
+  clean: (args) => args.some((arg) => /^(-\w*n\w*|--dry-run)$/.test(arg)),
+};
+
+const TAKES_VALUE = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
+
+const PUBLISHES =
+  /^((npm|pnpm|yarn|bun|cargo|poetry|uv) (\S+ )*?(un)?publish|(docker|gem) push|twine upload|(gh|glab) (pr|mr|release|repo|issue) (?!view|list|diff|status|checks|clone|download)\S+|(jj|hg|svn) (?!st|log|diff|show)\S+)\b/;
+
+/** Names the operation if it could destroy the user's work, rewrite their repository or publish. */
+export function riskOf({ program, args }: SimpleCommand): string | undefined {
+  if (program !== "git")
+    return args.includes("--dry-run") ? undefined : PUBLISHES.exec([program, ...args].join(" "))?.[0];
+  const at = args.findIndex((arg, index) => !arg.startsWith("-") && !TAKES_VALUE.includes(args[index - 1] ?? ""));
+  const subcommand = args[at];
+  if (subcommand === undefined || HARMLESS.has(subcommand)) return undefined;
+  return Object.hasOwn(HARMLESS_WHEN, subcommand) && HARMLESS_WHEN[subcommand]?.(args.slice(at + 1))
+    ? undefined
+    : `git ${subcommand}`;
+}

@@ -1,0 +1,170 @@
+import { realPath, relativePath } from "../base/files.ts";
+import type { Call, Host } from "../base/host.ts";
+import { type Place, REDACTED } from "../base/place.ts";
+import type { Jobs } from "../boards/jobs.ts";
+import type { Crew } from "../roles/crew.ts";
+import type { Role } from "../roles/load.ts";
+import { SKILL } from "../roles/permissions.ts";
+import { SQUAD_TOOLS } from "../roles/rights.ts";
+import type { Roster } from "../team/roster.ts";
+import type { Session } from "../team/sessions.ts";
+import type { Protected } from "./protected.ts";
+import { type Ruling, refuse, strictest } from "./ruling.ts";
+import { judgeShell } from "./shell.ts";
+import { UserRules } from "./user-rules.ts";
+
+export interface GuardParts {
+  place: Place;
+  host: Host;
+  crew: Crew;
+  jobs: Jobs;
+  roster: Roster;
+  guarded: Protected;
+}
+
+const INSTEAD: Record<Role["base"], string> = {
+  orchestrator:
+    "Send the explorer to find things out, send the developer for a small change, or open a job with squad_start.",
+  architect: "Read and search, and put the rest into a stage of your plan.",
+  developer: "Do the work with your own tools, or say that you are blocked.",
+  reviewer: "Judge by reading; the plugin runs the checks. Put what should change into a finding.",
+  explorer: "Read and search, and say in your answer what you could not do.",
+};
+
+/** May this agent make this call? Host permissions only hide tools; this is what holds. */
+export async function judge(parts: GuardParts, call: Call, session: Session): Promise<Ruling> {
+  const { crew } = parts;
+  const role = crew.role(call.agent);
+  if (session.turn.halted) return refuse(session.turn.halted);
+  if (!role) return judgeOutsider(parts, call, session);
+  if (session.root !== session) {
+    const over = countCall(parts, session);
+    if (over) return over;
+    if (session.child?.duty.submitted) return refuse("you have handed in your work. End your turn with one line.");
+  }
+  if (!crew.may(role, call.permission))
+    return refuse(`the ${role.name} may not use ${call.tool}. ${INSTEAD[role.base]}`);
+  if (call.permission === "task") return judgeDelegation(parts, call, session);
+  if (call.permission === "skill" && role.base === "orchestrator" && call.subject === SKILL) return undefined;
+  if (call.permission === "question" || SQUAD_TOOLS.includes(call.permission)) return undefined;
+
+  const ruling = judgeAccess(parts, call, rulesOf(parts, role.name, session));
+  const writes = call.permission === "edit" || call.shell;
+  // Last, since it counts the file as taken.
+  return ruling?.refuse || !writes ? ruling : (judgeWriter(parts, call, session) ?? ruling);
+}
+
+/** The user's own agents are theirs. Only the squad's tools, a job's developers and a teammate's limits concern us. */
+function judgeOutsider(parts: GuardParts, call: Call, session: Session): Ruling {
+  const { crew } = parts;
+  if (SQUAD_TOOLS.includes(call.tool) && !(call.tool === "teammate" && crew.leadsTeammates(call.agent))) {
+    return refuse(`${call.tool} belongs to the squad. Tell the user to switch to the orchestrator.`);
+  }
+  if (call.delegation) return startsDeveloper(parts, call.delegation.role, session);
+  return session.child && countCall(parts, session);
+}
+
+export function rulesOf({ place, crew, host, roster }: GuardParts, agent: string, session?: Session): UserRules {
+  const lineage = session ? roster.lineage(session.root.id, session.id) : [];
+  const spawners = lineage.flatMap(({ root, parent }) => (parent && roster.row(root, parent)?.role) || []);
+  return new UserRules(place, [crew.userRules(agent), ...spawners.map((name) => host.userConfig(name).own)]);
+}
+
+function countCall({ crew, host }: GuardParts, session: Session): Ruling {
+  const max = session.child?.maxCalls ?? crew.settings.limits.assignment_calls;
+  session.turn.toolCalls += 1;
+  if (session.turn.toolCalls <= max) return undefined;
+  const detail = `the ${session.agent} made ${max} tool calls without finishing (limits.assignment_calls)`;
+  if (session.child) session.child.stop({ reason: "limit", detail });
+  else {
+    session.root.turn.halted = `${detail} and was stopped. Tell the user, and ask how to go on.`;
+    host.abort(session.id).catch(() => {});
+  }
+  return refuse(`${detail}. Stop here.`);
+}
+
+export function startsDeveloper({ crew, jobs }: GuardParts, role: string, session: Session): Ruling {
+  if (crew.role(role)?.base !== "developer") return undefined;
+  const open = jobs.openOf(session.root.id);
+  if (open)
+    return refuse(
+      `job ${open.id} is open, and only the job starts developers. Call squad_run, with the user's words as note, or amend the requirements with squad_start.`,
+    );
+  return session.root.turn.outgrewSmallChange ? outgrown(crew) : undefined;
+}
+
+async function judgeDelegation(parts: GuardParts, { delegation }: Call, session: Session): Promise<Ruling> {
+  const { crew, host, roster } = parts;
+  if (!delegation || !crew.delegates.includes(delegation.role)) {
+    return refuse(`"${delegation?.role}" is not in the squad. Delegate to one of: ${crew.delegates.join(", ")}.`);
+  }
+  if (delegation.picksModel) return refuse("the user chooses each role's model. Delegate again without a model.");
+  if (delegation.background)
+    return refuse("background work goes through teammate. Use that, or delegate in the foreground.");
+  if (delegation.resume) {
+    const row = roster.row(session.id, delegation.resume);
+    const isOwn = row?.kind === "task" && row.parent === session.id && row.role === delegation.role;
+    // An id that names no session only starts a fresh one.
+    if (!isOwn && (row || (await host.session(delegation.resume).catch(() => undefined)))) {
+      return refuse(
+        `${delegation.resume} is not a ${delegation.role} task of yours. Start a new task without that id.`,
+      );
+    }
+  }
+  return startsDeveloper(parts, delegation.role, session);
+}
+
+function judgeAccess({ place, guarded }: GuardParts, call: Call, rules: UserRules): Ruling {
+  const { permission, paths, shell } = call;
+  if (shell) return judgeShell(shell.command, shell.cwd, { place, rules, guarded });
+  if (permission === "edit")
+    return strictest([guarded.writes(paths), rules.onFiles("edit", paths), rules.onEscapes(paths)]);
+  if (permission === "read") return strictest([rules.onFiles("read", paths), rules.onEscapes(paths), hiddenEnv(paths)]);
+  const searched = permission === "grep" ? rules.onFiles("read", paths) : undefined;
+  // The host asks for these by itself, and only its "always" could get past a deny.
+  return [rules.on(permission, call.subject ?? "*"), searched].find((ruling) => ruling?.refuse);
+}
+
+const isEnv = (path: string): boolean => /\.env(\.(?!example$)[^/\\]*)?$/.test(path);
+
+/** The host asks before reading `.env`, but goes by the name of a link to it. */
+const hiddenEnv = (paths: string[]): Ruling =>
+  paths.some((path) => !isEnv(path) && isEnv(realPath(path))) ? { ask: "reading .env through a link" } : undefined;
+
+const outgrown = (crew: Crew): Ruling =>
+  refuse(
+    `a small change may touch ${crew.settings.small_change.max_files} files in one turn, and this is more. Stop and report what is done: the orchestrator must open a job with squad_start, which takes over the changes so far.`,
+  );
+
+function judgeWriter({ place, crew, jobs }: GuardParts, call: Call, session: Session): Ruling {
+  const duty = session.child?.duty;
+  const files = call.paths.map(realPath);
+  if (duty?.owner) {
+    for (const file of files) {
+      const holder = duty.claim?.(file);
+      if (holder)
+        return refuse(
+          `${relativePath(place.dir, file)} is held by stage ${holder}, which runs beside yours. Do what you can without it and call squad_report; your stage goes again once ${holder} is through.`,
+        );
+    }
+    return undefined;
+  }
+  const open = jobs.openOf(session.root.id);
+  if (open)
+    return refuse(
+      `job ${open.id} is open, so only its own assignments may change files. Stop and say what you have done.`,
+    );
+
+  const { turn } = session.root;
+  const all = new Set([...turn.files, ...files.map((file) => relativePath(place.root, file))]);
+  turn.outgrewSmallChange ||= all.size > crew.settings.small_change.max_files;
+  if (turn.outgrewSmallChange) return outgrown(crew);
+  turn.files = all;
+  return undefined;
+}
+
+/** An agent that was shown a file with a key hidden would otherwise write the placeholder over the key. */
+export const judgeContent = (written: string): Ruling =>
+  written.includes(REDACTED)
+    ? refuse(`${REDACTED} stands for a key that you may not see. Edit around that line.`)
+    : undefined;

@@ -1,0 +1,99 @@
+import { join } from "node:path";
+import { ancestorsOf, isInside, listFolder, realPath, relativePath } from "../base/files.ts";
+import { type Place, stateHome } from "../base/place.ts";
+import { BOARDS } from "../boards/folder.ts";
+import { roleFolders } from "../roles/load.ts";
+import { globalSettingsFile, SETTINGS_NAMES, settingsCandidates } from "../settings/load.ts";
+import { type Ruling, refuse, strictest } from "./ruling.ts";
+
+const CONFIG_NAMES = ["opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"];
+const CONFIG_FOLDERS = ["agent", "command", "mode", "plugin", "tool"].flatMap((name) => [name, `${name}s`]);
+
+const filesIn = (folder: string): string[] => listFolder(folder).map((name) => join(folder, name));
+
+/** The files that decide what the squad may do. */
+export class Protected {
+  constructor(
+    private readonly place: Place,
+    private readonly packageRoot: string,
+  ) {}
+
+  private get projectFolders(): string[] {
+    return ancestorsOf(this.place.dir).filter((folder) => isInside(this.place.root, folder));
+  }
+
+  private get configFolders(): string[] {
+    const extra = process.env.OPENCODE_CONFIG_DIR;
+    return [
+      this.place.config,
+      ...(extra ? [extra] : []),
+      ...this.projectFolders.map((folder) => join(folder, ".opencode")),
+    ];
+  }
+
+  squadFiles(): string[] {
+    return [
+      globalSettingsFile(this.place),
+      ...settingsCandidates(this.place),
+      ...roleFolders(this.place).flatMap(filesIn),
+    ];
+  }
+
+  configFiles(): string[] {
+    const named = process.env.OPENCODE_CONFIG;
+    return [
+      ...(named ? [named] : []),
+      ...[...this.projectFolders, ...this.configFolders].flatMap((folder) =>
+        CONFIG_NAMES.map((name) => join(folder, name)),
+      ),
+      ...this.configFolders.flatMap((folder) =>
+        listFolder(folder).flatMap((name) => (CONFIG_FOLDERS.includes(name) ? filesIn(join(folder, name)) : [])),
+      ),
+    ];
+  }
+
+  /** A file is judged by the name it is given and by where that leads, and a protected link protects its target. */
+  writes(files: string[]): Ruling {
+    if (files.length === 0) return undefined;
+    const { place, packageRoot } = this;
+    const squadPlaces = [stateHome(), join(place.dir, BOARDS), ...roleFolders(place), ...this.squadFiles()];
+    const ownCode = ["agents", "skills", "commands", "dist"].map((name) => join(packageRoot, name));
+    const [squad, config] = [squadPlaces, [...this.configFolders, ...this.configFiles(), ...ownCode]].map(withTargets);
+    return strictest(
+      files
+        .flatMap((file) => [file, realPath(file)])
+        .map((file) => {
+          const shown = relativePath(place.dir, file);
+          const parts = relativePath(place.root, file).toLowerCase().split("/");
+          const name = parts.at(-1) ?? "";
+          const within = (places: string[] = []): boolean => places.some((folder) => isInside(folder, file));
+          if (
+            parts.includes(BOARDS) ||
+            SETTINGS_NAMES.includes(name) ||
+            /\.opencode\/squad(\/|$)/.test(parts.join("/")) ||
+            within(squad)
+          ) {
+            return refuse(
+              `${shown} belongs to the squad's boards, settings or roles, which only the plugin and the user write. Leave it; if it must change, say so in your answer.`,
+            );
+          }
+          if (parts.includes(".git")) return refuse(`${shown} is inside the user's git directory. Leave it.`);
+          const isConfig = name.startsWith("opencode.json") || parts.includes(".opencode") || within(config);
+          return isConfig ? { ask: `a change to opencode's config, ${shown}` } : undefined;
+        }),
+    );
+  }
+}
+
+const withTargets = (paths: string[]): string[] => [
+  ...new Set(
+    paths.flatMap((path) => {
+      try {
+        return [path, realPath(path)];
+      } catch {
+        // A folder that the user cannot enter is not one that a role can write to.
+        return [path];
+      }
+    }),
+  ),
+];

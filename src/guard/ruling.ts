@@ -1,0 +1,7 @@
+/** A refusal says why and what to do instead. `ask` lets the call through once the user has said yes. */
+export type Ruling = { refuse: string; ask?: undefined } | { ask: string; refuse?: undefined } | undefined;
+
+export const refuse = (why: string): Ruling => ({ refuse: `Refused: ${why}` });
+
+export const strictest = (rulings: Ruling[]): Ruling =>
+  rulings.find((ruling) => ruling?.refuse) ?? rulings.find(Boolean);

@@ -1,0 +1,63 @@
+import { dirname, join } from "node:path";
+import { isInside, realPath, relativePath } from "../base/files.ts";
+import type { Rule } from "../base/host.ts";
+import type { Place } from "../base/place.ts";
+import { actionFor } from "../roles/rules.ts";
+import { type Ruling, refuse, strictest } from "./ruling.ts";
+
+/** The user's own rules, applied again here because an "always" or a link gets round the host's check. */
+export class UserRules {
+  /** Each set has a veto: an agent's own, and those of the agents that spawned it. */
+  constructor(
+    private readonly place: Place,
+    private readonly sets: Rule[][],
+  ) {}
+
+  on(permission: string, subject: string): Ruling {
+    return strictest(
+      this.sets.map((rules) => ruleOn(actionFor(rules, permission, subject), `${permission} "${subject}"`)),
+    );
+  }
+
+  onFiles(permission: string, files: string[]): Ruling {
+    const { root } = this.place;
+    return strictest(
+      files
+        .flatMap((file) => [...new Set([file, realPath(file)])])
+        .flatMap((file) => {
+          const shown = relativePath(root, file);
+          return this.sets.map((rules) => {
+            // Hosts match a path relative to the worktree, which outside git is the root of the disk; users also write it whole.
+            const last = rules.findLast((rule) =>
+              [shown, file, file.slice(1)].some((name) => actionFor([rule], permission, name)),
+            );
+            return ruleOn(last?.action, `${permission} "${shown}"`);
+          });
+        }),
+    );
+  }
+
+  /** For a path inside the project that leads out of it, which the host takes for an inner one. */
+  onEscapes(files: string[]): Ruling {
+    const { root } = this.place;
+    const targets = files
+      .filter((file) => isInside(root, file))
+      .map(realPath)
+      .filter((file) => !isInside(root, file));
+    return strictest(
+      targets.flatMap((target) =>
+        this.sets.map((rules) =>
+          ruleOn(actionFor(rules, "external_directory", join(dirname(target), "*")), `the folder of ${target}`),
+        ),
+      ),
+    );
+  }
+}
+
+function ruleOn(action: Rule["action"] | undefined, what: string): Ruling {
+  if (action === "deny")
+    return refuse(
+      `the user's rules deny ${what}. Do not look for another way to it; do without, or say that you are blocked.`,
+    );
+  return action === "ask" ? { ask: what } : undefined;
+}

@@ -1,0 +1,23 @@
+import type { PluginInput } from "@opencode-ai/plugin";
+
+export type Api = <T = unknown>(method: string, url: string, body?: object) => Promise<T>;
+
+interface Transport {
+  request(options: object): Promise<{ data?: unknown; error?: unknown; response: Response }>;
+}
+
+/** The client that plugins get lacks the routes for questions and parts, so its transport is used directly. */
+export function apiOf({ client }: PluginInput): Api {
+  const transport = (client as unknown as { _client: Transport })._client;
+  return async <T>(method: string, url: string, body?: object): Promise<T> => {
+    const { data, error, response } = await transport.request({
+      method,
+      url,
+      body,
+      headers: { "content-type": "application/json" },
+    });
+    if (response.ok) return data as T;
+    const cause = (error as { data?: { message?: string } } | undefined)?.data?.message ?? JSON.stringify(error);
+    throw new Error(`opencode answered ${response.status} to ${method} ${url}: ${cause}`);
+  };
+}

@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { relativePath } from "../../base/files.ts";
+import type { Call, Rule } from "../../base/host.ts";
+import { slugOf } from "../../base/text.ts";
+import { actionFor } from "../../roles/rules.ts";
+import { patchPaths } from "../patch-paths.ts";
+import { ASK_MARK } from "./config.ts";
+
+export type Args = Record<string, unknown>;
+
+const PERMISSIONS: Record<string, string> = {
+  write: "edit",
+  apply_patch: "edit",
+  multiedit: "edit",
+  read_mcp_resource: "mcp_resource",
+};
+
+const textOf = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
+
+export function callOf(directory: string, who: Pick<Call, "id" | "session" | "agent">, tool: string, args: Args): Call {
+  const call: Call = { ...who, tool, permission: PERMISSIONS[tool] ?? tool, paths: [] };
+  if (tool === "bash")
+    call.shell = { command: textOf(args.command) ?? "", cwd: resolve(directory, textOf(args.workdir) ?? ".") };
+  else if (tool === "task") {
+    call.delegation = {
+      role: String(args.subagent_type),
+      resume: textOf(args.task_id),
+      background: args.background === true,
+    };
+  } else if (tool === "question") call.hasQuestions = Array.isArray(args.questions) && args.questions.length > 0;
+  else if (["read", "edit", "grep"].includes(call.permission)) {
+    const { sources, targets } = patchPaths(textOf(args.patchText) ?? "");
+    const named = tool === "apply_patch" ? [...sources, ...targets] : [textOf(args.filePath ?? args.path) ?? []].flat();
+    call.paths = named.map((path) => resolve(directory, path));
+  }
+  call.subject = textOf(args.url ?? args.pattern ?? args.name ?? args.query);
+  return call;
+}
+
+export const writtenText = (args: Args): string => textOf(args.content ?? args.newString ?? args.patchText) ?? "";
+
+/** The host reads a file that a task's prompt mentions as `@path`, past every permission. A backtick makes it plain text. */
+export const withoutMentions = (directory: string, prompt: string): string =>
+  prompt.replace(/(?<![\w`])@(\.?[^\s`,.]*(?:\.[^\s`,.]+)*)/g, (mention, path: string) =>
+    path && existsSync(resolve(directory, path.replace(/^~(?=\/)/, homedir()))) ? `\`${path}\`` : mention,
+  );
+
+export interface Prompting {
+  /** The agent's rules as the host applies them. */
+  rules: Rule[];
+  worktree: string;
+  /** Permissions that the user has answered with "always", after which the host asks no more. */
+  always: Set<string>;
+}
+
+/** Sees to it that the host asks the user about this call, or throws. */
+export function ensurePrompt(call: Call, args: Args, why: string, { rules, worktree, always }: Prompting): void {
+  const asksFor = (subject: string): boolean => actionFor(rules, call.permission, subject) === "ask";
+  if (call.shell) {
+    // For a command that the user's own rules ask about, their own prompt and their "always" are what they expect.
+    const own = /^bash "(.*)"$/s.exec(why)?.[1];
+    const isPlain =
+      own &&
+      call.shell.command
+        .split(/&&|\|\||[;|\n]/)
+        .some((part) => part.trim().replace(/["']/g, "") === own && asksFor(part.trim()));
+    if (!isPlain) args.command = `${ASK_MARK}=${slugOf(why)} true; ${call.shell.command}`;
+    return;
+  }
+  // The host does not look at where a patch moves a file.
+  const checked =
+    call.tool === "apply_patch" ? call.paths.slice(0, patchPaths(String(args.patchText)).sources.length) : call.paths;
+  const overridden = always.has(call.permission) && why.includes("opencode's config");
+  if (!overridden && checked.some((path) => asksFor(relativePath(worktree, path)))) return;
+  throw new Error(
+    `Refused: ${why} needs the user's yes, and opencode would not ask for it this way. Use the file's own path with a plain read, edit or write; if that is refused too, leave it to the user.`,
+  );
+}

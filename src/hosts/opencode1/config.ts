@@ -1,0 +1,66 @@
+import { join } from "node:path";
+import type { AgentConfig, Config } from "@opencode-ai/sdk/v2";
+import type { Rule } from "../../base/host.ts";
+import type { Plugin } from "../../hooks/plugin.ts";
+import { promptOf } from "../../roles/load.ts";
+import { outsiderRules, permissionsOf } from "../../roles/permissions.ts";
+import { SQUAD_TOOLS } from "../../roles/rights.ts";
+import { deniesAll, rule } from "../../roles/rules.ts";
+import type { OpenCode1 } from "./host.ts";
+import { configFrom } from "./permissions.ts";
+
+/** Put in front of a command to make the host ask. No "always" can match it, since those start with a program's name. */
+export const ASK_MARK = "NEEDS_YOUR_YES";
+
+const CONFIG_PATTERNS = ["opencode.json*", "*/opencode.json*", ".opencode/*", "*/.opencode/*", "*/opencode/*.json*"];
+
+/** A hook cannot open a permission prompt here, so the rules that open one are laid in advance. */
+const askingRules = (rules: Rule[]): Rule[] => [
+  ...(deniesAll(rules, "bash") ? [] : [rule("bash", "ask", `${ASK_MARK}=*`)]),
+  ...(deniesAll(rules, "edit") ? [] : CONFIG_PATTERNS.map((pattern) => rule("edit", "ask", pattern))),
+  // The host sends a call of a hidden tool here, where the guard can say why it is refused.
+  rule("invalid", "allow"),
+];
+
+/** Adds roles, commands and the skill. Returns each role's rules as the host will apply them. */
+export function configure(config: Config, plugin: Plugin, host: OpenCode1): Map<string, Rule[]> {
+  const { agent, permission, small_model } = config;
+  host.user = structuredClone({ agent, permission, small_model });
+  const { crew, place, packageRoot, commands } = plugin;
+  const agents: Record<string, AgentConfig | undefined> = { ...config.agent };
+  const { shared } = host.userConfig("build");
+  const applied = new Map<string, Rule[]>();
+
+  for (const name of new Set(["build", "plan", "general", ...Object.keys(agents)])) {
+    if (crew.role(name) || ["explore", "title", "summary", "compaction"].includes(name)) continue;
+    const user = host.userConfig(name);
+    agents[name] = { ...agents[name], permission: configFrom([...user.own, ...outsiderRules(name, crew, user)]) };
+  }
+  for (const role of crew.roles) {
+    const own = permissionsOf(role, crew, place, host.userConfig(role.name));
+    const rules = [...own, ...askingRules([...shared, ...own])];
+    applied.set(role.name, [...shared, ...rules]);
+    const { description, temperature, color } = role;
+    const mode = role.base === "orchestrator" ? "primary" : "subagent";
+    const defaults = {
+      mode,
+      description,
+      temperature,
+      color,
+      prompt: promptOf(role),
+      model: crew.models(role.name)[0]?.id,
+    };
+    agents[role.name] = { ...withoutGaps(defaults), ...withoutGaps(agents[role.name]), permission: configFrom(rules) };
+  }
+  config.agent = agents;
+  // For the agents that are not in the config: the host's hidden ones, and those of later plugins.
+  config.permission = configFrom([...shared, ...SQUAD_TOOLS.map((tool) => rule(tool, "deny"))]);
+  config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), join(packageRoot, "skills")] };
+  const ours = commands.map(({ name, description }) => [name, { description, template: `/${name} $ARGUMENTS` }]);
+  // A command that the user has defined under one of these names stays theirs.
+  config.command = { ...Object.fromEntries(ours), ...config.command };
+  return applied;
+}
+
+const withoutGaps = (fields: object = {}): AgentConfig =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));

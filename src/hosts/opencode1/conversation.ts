@@ -1,0 +1,62 @@
+import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2";
+import pLimit from "p-limit";
+import { paragraphs } from "../../base/text.ts";
+import type { Turns } from "../../hooks/turns.ts";
+import type { Api } from "./api.ts";
+
+const RELAY = "[squad] The user has read this. Sum it up in one sentence, and start nothing.";
+
+/** Writes into stored messages. Only the newest is ever changed, before a provider has seen it, so its cache holds. */
+export class Conversation {
+  private readonly inOrder = pLimit(1);
+
+  constructor(
+    private readonly api: Api,
+    private readonly turns: Turns,
+  ) {}
+
+  private store(part: Part): Promise<unknown> {
+    return this.inOrder(() =>
+      this.api("PATCH", `/session/${part.sessionID}/message/${part.messageID}/part/${part.id}`, part),
+    );
+  }
+
+  /** The TUI shows a plugin tool's arguments and nothing else. With no text, they are put back. */
+  showProgress(part: ToolPart | undefined, now?: string): Promise<unknown> {
+    if (part?.state.status !== "running") return Promise.resolve();
+    return this.store({ ...part, state: { ...part.state, input: now ? { now } : part.state.input } }).catch(() => {});
+  }
+
+  /** Runs inside the turn, just before each model call. */
+  async beforeModel(messages: { info: Message; parts: Part[] }[]): Promise<void> {
+    const last = messages.at(-1);
+    if (!last) return;
+    const session = last.info.sessionID;
+    const part = last.parts.findLast(({ type }) => type === (last.info.role === "user" ? "text" : "tool"));
+    if (part?.type === "text") {
+      const typed = part.text;
+      const progress = (now: string): void => void this.store({ ...part, text: `${typed}\n\n${now}…` }).catch(() => {});
+      const verdict = await this.turns.runCommand(session, progress);
+      if (verdict) await this.store(Object.assign(part, { text: paragraphs(typed, verdict) }));
+      const text = paragraphs(await this.turns.notices(session), verdict && RELAY);
+      if (!text) return;
+      const notice: Part = {
+        type: "text",
+        id: `${part.id}s${last.parts.length}`,
+        sessionID: session,
+        messageID: part.messageID,
+        text,
+        synthetic: true,
+      };
+      last.parts.push(notice);
+      await this.store(notice);
+    } else if (part?.type === "tool" && (part.state.status === "completed" || part.state.status === "error")) {
+      const text = await this.turns.notices(session);
+      if (!text) return;
+      // In front, since the last line of a squad tool's answer says what to do next.
+      if (part.state.status === "completed") part.state.output = paragraphs(text, part.state.output);
+      else part.state.error = paragraphs(text, part.state.error);
+      await this.store(part);
+    }
+  }
+}

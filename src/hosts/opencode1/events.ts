@@ -1,0 +1,100 @@
+import type { Event, ToolPart } from "@opencode-ai/sdk/v2";
+import type { HostEvent } from "../../base/host.ts";
+import type { Plugin } from "../../hooks/plugin.ts";
+import type { OpenCode1 } from "./host.ts";
+
+/** Turns the host's event stream into the squad's, and keeps the few facts that hooks are not given. */
+export class Events {
+  /** Permissions answered with "always". */
+  readonly always = new Set<string>();
+  /** Running calls of our own tools, by session and call, for showing their progress. */
+  readonly running = new Map<string, ToolPart>();
+  private readonly asked = new Map<string, string>();
+  private readonly authors = new Map<string, { agent: string; model: string }>();
+
+  constructor(
+    private readonly plugin: Plugin,
+    private readonly host: OpenCode1,
+  ) {}
+
+  async take(event: Event): Promise<void> {
+    const heard = this.translate(event);
+    if (heard) await this.plugin.turns.hear(heard);
+  }
+
+  private translate(event: Event): HostEvent | undefined {
+    switch (event.type) {
+      case "message.updated": {
+        const { info } = event.properties;
+        if (info.role === "assistant")
+          this.authors.set(info.sessionID, { agent: info.agent, model: `${info.providerID}/${info.modelID}` });
+        return undefined;
+      }
+      case "message.part.delta":
+        return { type: "active", session: event.properties.sessionID };
+      case "message.part.updated": {
+        const { part } = event.properties;
+        const session = part.sessionID;
+        if (part.type === "tool") this.follow(part);
+        const author = this.authors.get(session);
+        if (part.type !== "step-finish" || !author) return { type: "active", session };
+        const { input, output, reasoning, cache } = part.tokens;
+        return {
+          type: "model_called",
+          session,
+          ...author,
+          usd: part.cost,
+          tokens: input + output + reasoning + cache.read + cache.write,
+        };
+      }
+      case "session.status": {
+        const { sessionID: session, status } = event.properties;
+        if (status.type === "idle") return { type: "idle", session };
+        if (status.type !== "retry") return undefined;
+        return {
+          type: "retrying",
+          session,
+          attempt: status.attempt,
+          waitMs: status.next - Date.now(),
+          message: status.message,
+        };
+      }
+      case "session.error": {
+        const { sessionID, error } = event.properties;
+        if (sessionID && error && "message" in error.data) this.host.errors.set(sessionID, String(error.data.message));
+        return undefined;
+      }
+      case "session.compacted":
+        return { type: "compacted", session: event.properties.sessionID };
+      case "permission.asked":
+      case "question.asked":
+        if (event.type === "permission.asked") this.asked.set(event.properties.id, event.properties.permission);
+        return { type: "asked", session: event.properties.sessionID, id: event.properties.id };
+      case "permission.replied":
+      case "question.replied":
+      case "question.rejected": {
+        const { sessionID, requestID } = event.properties;
+        if (event.type === "permission.replied" && event.properties.reply === "always")
+          this.always.add(this.asked.get(requestID) ?? "");
+        this.asked.delete(requestID);
+        return { type: "answered", session: sessionID, id: requestID };
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  private follow(part: ToolPart): void {
+    const key = `${part.sessionID} ${part.callID}`;
+    const { state } = part;
+    if (state.status === "running" && part.tool === "squad_run") this.running.set(key, this.running.get(key) ?? part);
+    else this.running.delete(key);
+    if (state.status !== "error") return;
+    // The after hook is skipped when a tool fails.
+    void this.plugin.calls.after(part.sessionID, part.callID, {
+      succeeded: false,
+      output: "",
+      child: state.metadata?.sessionId as string | undefined,
+    });
+  }
+}

@@ -1,0 +1,147 @@
+import type { Hooks, PluginInput, ToolDefinition } from "@opencode-ai/plugin";
+import type { Config, Event, Message, Part, QuestionInfo, UserMessage } from "@opencode-ai/sdk/v2";
+import type { Rule } from "../../base/host.ts";
+import { AGENT_VARIABLE } from "../../base/place.ts";
+import { messageOf } from "../../base/text.ts";
+import { Plugin } from "../../hooks/plugin.ts";
+import { TOOLS } from "../../tools/index.ts";
+import { inputRefusal, type Tool, withoutNulls } from "../../tools/tool.ts";
+import { apiOf } from "./api.ts";
+import { type Args, callOf, ensurePrompt, withoutMentions, writtenText } from "./calls.ts";
+import { configure } from "./config.ts";
+import { Conversation } from "./conversation.ts";
+import { Events } from "./events.ts";
+import { OpenCode1 } from "./host.ts";
+import { addProviders } from "./providers.ts";
+
+const HELPER_AGENTS = ["title", "summary", "compaction"];
+
+/** The host goes on using the object that it handed to the hook. */
+function replaceArgs(args: Args, next: unknown): void {
+  for (const key of Object.keys(args)) delete args[key];
+  Object.assign(args, next);
+}
+
+/** The plugin as opencode 1 loads it. Nothing here may await the host's API before the hooks are returned. */
+export function server(packageRoot: string, input: PluginInput, options: unknown): Hooks {
+  const { directory, worktree } = input;
+  const api = apiOf(input);
+  const host = new OpenCode1(api);
+  const plugin = new Plugin(packageRoot, directory, options, host);
+  const { calls, turns } = plugin;
+  const events = new Events(plugin, host);
+  const conversation = new Conversation(api, turns);
+  /** Tool hooks are not told who calls. */
+  const agents = new Map<string, string>();
+  const compacting = new Set<string>();
+  let roleRules = new Map<string, Rule[]>();
+  let usersCommands: string[] = [];
+  const report = (error: unknown): void => host.toast(messageOf(error), "error");
+
+  const define = (tool: Tool): ToolDefinition => ({
+    description: tool.description,
+    args: tool.input.shape,
+    async execute(args, context) {
+      const { sessionID: session, agent, abort: signal } = context;
+      const part = () => events.running.get(`${session} ${(context as { callID?: string }).callID}`);
+      const output = await plugin.runTool(tool, args, {
+        session,
+        agent,
+        signal,
+        progress: (now) => void conversation.showProgress(part(), now),
+        confirm: (permission, subject) => context.ask({ permission, patterns: [subject], always: ["*"], metadata: {} }),
+      });
+      await conversation.showProgress(part());
+      return output;
+    },
+  });
+
+  return {
+    tool: Object.fromEntries(TOOLS.map((tool) => [tool.name, define(tool)])),
+
+    async config(given) {
+      const config = given as Config;
+      usersCommands = Object.keys(config.command ?? {});
+      roleRules = configure(config, plugin, host);
+      plugin.faults.push(...(await addProviders(config, plugin.crew.settings)));
+    },
+
+    event: ({ event }) => events.take(event as Event).catch((error) => host.log(messageOf(error))),
+
+    async "chat.message"({ sessionID }, { message, parts }) {
+      const { agent, model } = message as UserMessage;
+      if (!agents.has(sessionID) || parts.some(({ type }) => type === "subtask")) agents.set(sessionID, agent);
+      if (parts.every((part) => part.type === "text" && part.ignored)) return;
+      await turns
+        .message(sessionID, agent, { id: `${model.providerID}/${model.modelID}`, variant: model.variant })
+        .catch(report);
+    },
+
+    async "chat.params"({ sessionID, agent }) {
+      if (!HELPER_AGENTS.includes(agent)) agents.set(sessionID, agent);
+    },
+
+    async "experimental.session.compacting"({ sessionID }) {
+      compacting.add(sessionID);
+    },
+
+    async "experimental.chat.messages.transform"(_, { messages }) {
+      // A compaction passes a copy of old messages through this hook too.
+      const session = messages[0]?.info.sessionID;
+      if (session ? compacting.delete(session) : compacting.clear()) return;
+      await conversation.beforeModel(messages as { info: Message; parts: Part[] }[]).catch(report);
+    },
+
+    async "command.execute.before"({ command, sessionID, arguments: args }, { parts }) {
+      const file = plugin.commands.find(({ name }) => name === command && !usersCommands.includes(name));
+      if (!file) return;
+      const text = await turns.command(sessionID, file, args);
+      parts.splice(0, parts.length, { type: "text", text: `/${command} ${args}`.trim() } as (typeof parts)[number]);
+      if (text === undefined) return;
+      await api("POST", `/session/${sessionID}/message`, {
+        noReply: true,
+        agent: agents.get(sessionID),
+        parts: [{ type: "text", text, ignored: true }],
+      });
+      // The only way to keep the host from calling the model.
+      throw new Error(`/${command} has answered.`);
+    },
+
+    async "tool.execute.before"({ tool: name, sessionID: session, callID: id }, { args }: { args: Args }) {
+      const agent = agents.get(session) ?? (await host.session(session)).agent ?? "";
+      const tool = name === "invalid" ? String(args.tool) : name;
+      const call = callOf(directory, { id, session, agent }, tool, name === "invalid" ? {} : args);
+      const { refuse, ask, question, tag } = await calls.before(call, writtenText(args));
+      if (refuse) throw new Error(refuse);
+      if (name === "invalid") return void (await calls.after(session, id));
+      if (ask) ensurePrompt(call, args, ask, { rules: roleRules.get(agent) ?? [], worktree, always: events.always });
+      if (question) replaceArgs(args, { questions: [question] });
+      if (tag && call.hasQuestions)
+        for (const asked of args.questions as QuestionInfo[]) asked.question = `[${tag}] ${asked.question}`;
+      if (call.delegation && plugin.crew.role(agent)) args.prompt = withoutMentions(directory, String(args.prompt));
+      const own = TOOLS.find((one) => one.name === name);
+      if (!own) return;
+      // The host's own check of the arguments does not say what is wrong.
+      replaceArgs(args, withoutNulls(args));
+      const refusal = inputRefusal(own, args);
+      if (refusal) throw new Error(refusal);
+    },
+
+    async "shell.env"({ sessionID, callID }, { env }) {
+      if (sessionID && callID && (await calls.shellStarts(sessionID, callID))) env[AGENT_VARIABLE] = "1";
+    },
+
+    async "tool.execute.after"({ sessionID, callID }, result) {
+      const { answers: chosen, sessionId: child } = result?.metadata ?? {};
+      const output = await calls.after(sessionID, callID, {
+        succeeded: true,
+        output: result?.output ?? "",
+        answer: chosen?.[0]?.[0],
+        child,
+      });
+      if (typeof result?.output === "string") result.output = output;
+    },
+
+    dispose: async () => plugin.close(),
+  };
+}

@@ -1,0 +1,39 @@
+import { homedir } from "node:os";
+import type { Rule } from "../../base/host.ts";
+import { rule, rulesFor } from "../../roles/rules.ts";
+
+type Action = Rule["action"];
+export type PermissionConfig = Action | Record<string, Action | Record<string, Action>>;
+
+export function rulesFrom(config: PermissionConfig = {}): Rule[] {
+  if (typeof config === "string") return [rule("*", config)];
+  return Object.entries(config).flatMap(([permission, value]) =>
+    typeof value === "string"
+      ? rule(permission, value)
+      : Object.entries(value).map(([pattern, action]) =>
+          rule(permission, action, pattern.replace(/^(~|\$HOME)(?=\/|$)/, homedir())),
+        ),
+  );
+}
+
+/** The config has one key per permission, in order. A key that comes again moves to the end, with all that bore on it. */
+export function configFrom(rules: Rule[]): Record<string, Record<string, Action>> {
+  const config: Record<string, Record<string, Action>> = {};
+  rules.forEach(({ permission }, index) => {
+    if (rules[index + 1]?.permission === permission) return;
+    const bearing = rulesFor(rules.slice(0, index + 1), permission);
+    const patterns: Record<string, Action> = {};
+    for (const { pattern, action } of bearing.slice(
+      Math.max(
+        0,
+        bearing.findLastIndex((found) => found.pattern === "*"),
+      ),
+    )) {
+      delete patterns[pattern];
+      patterns[pattern] = action;
+    }
+    delete config[permission];
+    config[permission] = patterns;
+  });
+  return config;
+}

@@ -1,0 +1,33 @@
+export const BASE_ROLES = ["orchestrator", "architect", "developer", "reviewer", "explorer"] as const;
+export type BaseRole = (typeof BASE_ROLES)[number];
+
+/** The groups that a role file can give up with `without`. */
+export const GROUPS = {
+  search: ["glob", "grep", "list", "lsp"],
+  web: ["webfetch", "websearch", "codesearch"],
+  edit: ["edit"],
+  shell: ["bash"],
+};
+
+export const TEAM_TOOLS = ["teammate", "schedule", "update_intent"];
+export const SQUAD_TOOLS = ["squad_start", "squad_run", "squad_plan", "squad_report", "squad_verdict", ...TEAM_TOOLS];
+
+/** Permissions by name. `*` is whatever the user's build agent has, less what `never` lists. */
+export interface Rights {
+  has: string[];
+  never: string[];
+}
+
+export const RIGHTS: Record<BaseRole, Rights> = {
+  orchestrator: { has: ["read", "question", "task", "skill", "squad_start", "squad_run", ...TEAM_TOOLS], never: [] },
+  architect: { has: ["read", ...GROUPS.search, "squad_plan"], never: [] },
+  developer: {
+    has: ["*", "squad_report"],
+    never: [...GROUPS.web, "task", ...SQUAD_TOOLS.filter((tool) => tool !== "squad_report")],
+  },
+  reviewer: { has: ["read", ...GROUPS.search, "squad_verdict"], never: [] },
+  explorer: { has: ["read", ...GROUPS.search, ...GROUPS.web], never: [] },
+};
+
+export const grants = ({ has, never }: Rights, permission: string): boolean =>
+  !never.includes(permission) && (has.includes(permission) || has.includes("*"));

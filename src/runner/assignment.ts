@@ -1,0 +1,67 @@
+import type { Model, Reply } from "../base/host.ts";
+import { paragraphs } from "../base/text.ts";
+import type { Ending } from "../team/children.ts";
+import type { Duty, Session } from "../team/sessions.ts";
+import type { Limits } from "../workflow/events.ts";
+import type { Squad } from "./squad.ts";
+
+export interface Assignment {
+  /** What follows `Assignment: `. */
+  name: string;
+  role: string;
+  lead: Session;
+  /** The session that rework returns to, if the host still has it. */
+  resume?: string;
+  brief(resumed: boolean): string | Promise<string>;
+  duty: Duty;
+  /** By default, the duty's tool. */
+  owed?(reply: Reply): string | undefined;
+  limits: Limits;
+  signal: AbortSignal;
+  onStart?(session: Session, model?: Model): void;
+  onEnd?(session: Session, ending: Ending): void;
+}
+
+// An assignment speaks to the human only through its tool, and what it is not offered costs no tokens.
+const NOT_OFFERED = ["question", "todowrite", "teammate"];
+
+/** Gives one piece of work to a child session, and returns when it has ended. */
+export async function assign(squad: Squad, assignment: Assignment): Promise<Ending> {
+  const { crew, children, sessions, roster } = squad;
+  const { name, role, lead, resume, duty, limits, signal } = assignment;
+  if (!crew.delegates.includes(role)) {
+    const detail = `the job was signed with the role ${role}, which is not active now. Activate it and restart opencode`;
+    return { outcome: "failed", text: "", stall: { reason: "provider", detail } };
+  }
+  const models = crew.models(role, lead.model);
+  const heading = `Assignment: ${name}`;
+  const tool = duty.desk?.tool;
+  const owed = assignment.owed ?? (() => `Nothing is handed in yet: text does not count. Call ${tool} now.`);
+
+  const attempt = async (earlier?: Session): Promise<Ending> => {
+    const text = paragraphs(heading, await assignment.brief(earlier !== undefined));
+    const without = tool ? NOT_OFFERED : [...NOT_OFFERED, "squad_verdict"];
+    const title = `${name} (@${role} subagent)`;
+    const session =
+      earlier ??
+      (await children.create({
+        parent: lead,
+        role,
+        title,
+        model: models[0],
+        without,
+        row: { kind: "assignment", title: name },
+      }));
+    const onModel = (model?: Model): void => assignment.onStart?.(session, model);
+    const ending = await children.run(session, { role, models, text, heading, owed, duty, limits, signal, onModel });
+    roster.update(session, { state: ending.outcome });
+    assignment.onEnd?.(session, ending);
+    return ending;
+  };
+
+  const earlier = resume ? await sessions.get(resume).catch(() => undefined) : undefined;
+  // After a takeover the old session hangs under another conversation, where the user would not see its prompts.
+  const ending = await attempt(earlier?.root === lead.root ? earlier : undefined);
+  // A session that outgrew its context starts over once, on the files as they are.
+  return ending.overflowed ? attempt() : ending;
+}

@@ -1,0 +1,170 @@
+import type { Place } from "../base/place.ts";
+import { bullets, clip, lines, listOf, oneLine, paragraphs } from "../base/text.ts";
+import { findingText, pieceState } from "../boards/words.ts";
+import { holdsWork, isGreen } from "../workflow/checks.ts";
+import type { Stage } from "../workflow/events.ts";
+import { isStage, type Job, nameOf, type Piece, piecesOf, type Round } from "../workflow/job.ts";
+import type { Review } from "../workflow/next.ts";
+import { hasOneReview } from "../workflow/review.ts";
+import { checkReport } from "./checks.ts";
+
+/** What each child is told. A reviewer's brief never holds an author's own words about the work. */
+
+export const section = (title: string, body?: string | false | 0): string | undefined =>
+  body ? `## ${title}\n${body}` : undefined;
+
+export function assignmentName(job: Job, piece: Piece, task: "write" | "review"): string {
+  if (isStage(piece)) return task === "write" ? `stage ${piece.id}` : `stage review ${piece.id}`;
+  if (task === "review") return `${piece.id} review`;
+  return piece === job.design ? "design" : "acceptance fix";
+}
+
+export const requirementsSection = (job: Job): string | undefined =>
+  section("Signed requirements", lines(...job.requirements.map(({ id, text }) => `${id}: ${text}`)));
+
+function wordsSection({ words }: Job): string {
+  const from = (who: string): string =>
+    bullets(words.filter((said) => said.from === who).map(({ about, text }) => `On ${about}: ${text}`));
+  return paragraphs(
+    section("The human's later words, which rank with the requirements (the last counts most)", from("human")),
+    section("Passed on by the orchestrator (not signed: the requirements win)", from("orchestrator")),
+  );
+}
+
+const stageText = (stage: Stage): string =>
+  lines(
+    `${stage.id}: ${stage.title}`,
+    stage.brief,
+    `Requirements: ${stage.requirements.join(", ")}. Files: ${stage.files.join(", ")}`,
+    stage.after?.length && `After: ${stage.after.join(", ")}`,
+    stage.checks?.length && `Checks: ${stage.checks.join(" ; ")}`,
+  );
+
+const planText = ({ plan }: Job): string =>
+  paragraphs(
+    plan?.design,
+    ...(plan?.stages ?? []).map(stageText),
+    `Whole-project checks: ${plan?.checks.join(" ; ") || "none"}`,
+  );
+
+const findingsOf = (round?: Round): string[] =>
+  round?.reviews.flatMap(({ verdict, findings }) =>
+    verdict === "reject" ? findings.map((finding) => oneLine(findingText(finding), 1500)) : [],
+  ) ?? [];
+
+/** The last rejection, also when rounds of red checks came after it. */
+const lastFindings = (piece: Piece): string[] => {
+  const reviewed = piece.rounds.findLast((round) => round.reviews.length > 0);
+  return findingsOf(reviewed).slice(0, 50);
+};
+
+function progressSection(job: Job): string | undefined {
+  const rows = [...job.stages, job.acceptance].map((piece) =>
+    lines(
+      `${nameOf(piece)}: ${piece.status === "approved" ? pieceState(piece) : "not approved"}`,
+      ...(piece.status === "approved" ? [] : lastFindings(piece)).map((finding) => `  ${finding}`),
+      ...(piece.rounds.at(-1)?.checks ?? []).flatMap((result) =>
+        holdsWork(job, result) ? `  red: ${result.command}` : [],
+      ),
+    ),
+  );
+  return section(
+    "Work so far. An approved stage that you leave exactly as it is stays approved",
+    job.signedPlan && bullets(rows),
+  );
+}
+
+export function architectBrief(job: Job, patch?: string): string {
+  return paragraphs(
+    `Job: ${job.title}`,
+    section("The human has asked for a revised plan, because of this", job.replanReason),
+    requirementsSection(job),
+    section("Context", job.context),
+    wordsSection(job),
+    section("Checks that always run", bullets(job.rules.checks)),
+    section("The plan to revise", job.plan && planText(job)),
+    section("Findings to address", bullets(lastFindings(job.design))),
+    progressSection(job),
+    section("What the job has changed so far", patch),
+    "Hand in the whole plan with squad_plan.",
+  );
+}
+
+/** `knowsJob`: the session has had the whole brief before, and gets only what is new. */
+export function developerBrief(place: Place, job: Job, piece: Piece, knowsJob: boolean): string {
+  const last = piece.rounds.at(-1);
+  const reds = last?.checks.filter((result) => holdsWork(job, result)) ?? [];
+  const beside = job.stages.filter((other) => other !== piece && other.status === "writing");
+  return paragraphs(
+    !knowsJob && paragraphs(`Job: ${job.title}`, requirementsSection(job), section("Design", job.plan?.design)),
+    !knowsJob &&
+      (isStage(piece)
+        ? section("Your stage", stageText(piece.stage))
+        : "All stages are written. Fix what is named below, and nothing else."),
+    !knowsJob && section("Checks that always run", bullets(job.rules.checks)),
+    beside.length > 0 &&
+      `Other developers are writing ${listOf(
+        beside.flatMap(({ stage }) => stage.files),
+        30,
+      )} right now. Leave those files alone.`,
+    wordsSection(job),
+    section("Findings to fix", last?.result === "rejected" || !knowsJob ? bullets(lastFindings(piece)) : ""),
+    section(
+      "Red checks. If the cause is not in your work, say so in your report",
+      reds.length > 0 && checkReport(place, reds),
+    ),
+    piece.author && "Earlier work on this is in the files. Go on from there.",
+    "End with squad_report.",
+  );
+}
+
+function codeSections(place: Place, job: Job, piece: Piece, patch?: string): string {
+  const { changes } = piece;
+  const checks = piece.rounds.at(-1)?.checks ?? [];
+  const redBefore =
+    job.baseline?.filter(({ command }) => checks.some((now) => now.command === command && !isGreen(now))) ?? [];
+  const overruled = piecesOf(job).flatMap((other) => other.overruled?.problems ?? []);
+  return paragraphs(
+    section("Design", job.plan?.design),
+    isStage(piece) && section("The stage", stageText(piece.stage)),
+    section("Checks, run by the plugin", checkReport(place, checks)),
+    section(
+      "The same checks before the job. Judge whether they got worse",
+      redBefore.length > 0 && checkReport(place, redBefore, 4000),
+    ),
+    section(
+      "Existing tests and test configuration that changed. Reject any change that weakens a check without a requirement for it",
+      bullets(changes?.tests.slice(0, 100).map(({ path, what }) => `${path}: ${what}`) ?? []),
+    ),
+    section("Changed outside the stage's declared files", listOf(changes?.unclaimed ?? [], 40)),
+    section(
+      "Changed by the user, not by the job (those changes are not in the diff)",
+      listOf(changes?.outside ?? [], 40),
+    ),
+    section("Overruled by the human: no ground for rejection", clip(bullets(overruled), 4000)),
+    job.plansSigned > 1 &&
+      section(
+        "Files that the stages changed",
+        listOf([...new Set(job.stages.flatMap((stage) => stage.changes?.files ?? []))], 60),
+      ),
+    section("Diff", patch),
+  );
+}
+
+export function reviewerBrief(place: Place, job: Job, { piece, requirements }: Review, patch?: string): string {
+  const earlier = piece.rounds.slice(0, -1).flatMap(findingsOf).slice(-50);
+  const evidence =
+    piece === job.design
+      ? "the id of a stage that covers it"
+      : "a path:line, a deleted path or the command of a passed check";
+  return paragraphs(
+    `Job: ${job.title}${isStage(piece) && hasOneReview(job) ? ". It has one stage, so this is its final review." : ""}`,
+    requirementsSection(job),
+    wordsSection(job),
+    piece === job.design ? section("The plan", planText(job)) : codeSections(place, job, piece, patch),
+    section("Earlier findings. Judge whether they are fixed, and what has changed", bullets(earlier)),
+    requirements.length > 0
+      ? `Under review: ${requirements.join(", ")}. For each, the evidence is ${evidence}. End with squad_verdict.`
+      : "Under review: no requirement is complete with this work, so judge it by its brief. End with squad_verdict.",
+  );
+}

@@ -1,0 +1,44 @@
+import { resolve } from "node:path";
+import { isInside, readBytes, realPath, statOf } from "../base/files.ts";
+import type { Place } from "../base/place.ts";
+import { BOARDS } from "../boards/folder.ts";
+
+export interface Facts {
+  place: Place;
+  passedChecks: string[];
+  deletedPaths: string[];
+}
+
+function lineCountOf({ dir, root }: Place, path: string): number | undefined {
+  for (const base of [dir, root]) {
+    const file = realPath(resolve(base, path));
+    // The boards only repeat what was asked for.
+    if (!isInside(root, file) || file.includes(BOARDS) || !statOf(file)?.isFile()) continue;
+    const bytes = readBytes(file) ?? Buffer.alloc(0);
+    let count = 1;
+    for (let at = bytes.indexOf(10); at >= 0 && at < bytes.length - 1; at = bytes.indexOf(10, at + 1)) count++;
+    return count;
+  }
+  return undefined;
+}
+
+/** Why code cannot find what a reviewer cites, or nothing if it can. One invented citation spoils the rest. */
+export function evidenceFault(evidence: string, { place, passedChecks, deletedPaths }: Facts): string | undefined {
+  let found = [...passedChecks, ...deletedPaths].some((fact) => evidence.includes(fact));
+  for (const cited of evidence.slice(0, 4000).matchAll(/(?<=[^\s\d:]\d*):(\d+)/g)) {
+    // A path may hold spaces and brackets, so each place where it could start is tried.
+    const before = evidence.slice(Math.max(0, cited.index - 200), cited.index).replace(/[`'"]$/, "");
+    const starts = [...before.matchAll(/(?<=^|[\s`'"([,;])[^\s\0]/g)].map((start) => before.slice(start.index));
+    const count = starts.map((path) => lineCountOf(place, path)).find((lineCount) => lineCount !== undefined);
+    const name = starts.at(-1) ?? "";
+    if (count !== undefined && (Number(cited[1]) < 1 || Number(cited[1]) > count))
+      return `${name} has no line ${cited[1]}`;
+    const looksLikeFile =
+      /\.[a-z]\w*$/i.test(name) && !name.includes("://") && !deletedPaths.some((path) => path.endsWith(name));
+    if (count === undefined && looksLikeFile) return `${name} is no file of the project`;
+    found ||= count !== undefined;
+  }
+  return found
+    ? undefined
+    : "the evidence must be an existing path:line, a deleted path, or the command of a check that passed";
+}

@@ -1,0 +1,46 @@
+import { clip, counted, lines, oneLine } from "../base/text.ts";
+import type { JobFile } from "../boards/job-file.ts";
+import { costText, standing } from "../boards/words.ts";
+import type { Session } from "../team/sessions.ts";
+import { next } from "../workflow/next.ts";
+import { waivedRequirements } from "../workflow/review.ts";
+
+export const tellUser = (text: string, detail = ""): string => `${text}\nNext: tell the user${detail}`;
+
+/** What the orchestrator is told of a job: where it stands, and in the last line what to do. */
+export function outcomeOf(file: JobFile, lead: Session, preface?: string): string {
+  const { job } = file;
+  const step = next(job);
+  const state = lines(preface, `Job ${file.id}: ${standing(job)}.`);
+  switch (step.do) {
+    case "end": {
+      const [files, unmet] = [job.acceptance.changes?.fileCount, waivedRequirements(job)];
+      const facts = [
+        job.outcome === "cancelled"
+          ? "The files stay as they are; `opencode-squad undo` reverses the job's changes."
+          : files && `It changed ${counted(files, "file")}.`,
+        unmet.length > 0 && `Left unmet by overrule: ${unmet.join(", ")}.`,
+        `Cost: ${costText(file.spent())}. Board: ${file.shown("board.md")}`,
+      ];
+      return tellUser(lines(state, ...facts));
+    }
+    case "amend": {
+      const wish = job.words.findLast(({ from }) => from === "human");
+      const request = `The user's change request on ${wish?.about}:\n${clip(wish?.text ?? "", 4000)}`;
+      const current = `The requirements so far are in ${file.shown("requirements.md")}.`;
+      return tellUser(
+        lines(state, request, current),
+        " what you will change, and call squad_start with the whole amended list",
+      );
+    }
+    case "ask": {
+      const why = step.decision.piece?.stall && oneLine(step.decision.piece.stall.detail, 400);
+      if (lead.info.canAsk) return lines(state, why, "Next: call question with questions: [] (the plugin fills it in)");
+      const how =
+        "Nobody can be asked in this run, so the job is parked. The user signs with `opencode-squad sign` or on the board of `opencode-squad web`, then continues this session.";
+      return tellUser(lines(state, why, how));
+    }
+    default:
+      return lines(state, "Next: call squad_run");
+  }
+}

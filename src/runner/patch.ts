@@ -1,0 +1,44 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { writeWhole } from "../base/files.ts";
+import { redact } from "../base/place.ts";
+import { fenced, listOf, paragraphs } from "../base/text.ts";
+import { holdsPrivateKey, isSecret } from "../changes/privacy.ts";
+import { rulesOf } from "../guard/guard.ts";
+import type { Squad } from "./squad.ts";
+
+const MAX_INLINE_CHARS = 24_000;
+const GENERATED = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|go\.sum|.*\.lockb?|.*\.min\.\w+|.*\.map)$/;
+
+function pathOfPart(part: string): string {
+  const header = part.slice(0, 4000).split(/^@@/m)[0] ?? "";
+  const named =
+    /^(?:\+\+\+ "?b\/|rename to "?)(.+?)"?\t?$/m.exec(header) ?? /^diff --git .* "?b\/(.+?)"?$/m.exec(header);
+  return named?.[1] ?? "";
+}
+
+/** A patch for a brief: bounded however large it is, and without what the role could not read from the files. */
+export function patchFor(squad: Squad, role: string, patch: string): string {
+  if (!patch.trim()) return "No file was changed.";
+  const { place } = squad;
+  const rules = rulesOf(squad, role);
+  const parts = patch.split(/^(?=diff --git )/m).map((text) => {
+    const path = pathOfPart(text);
+    const hidden =
+      path && (isSecret(path) || holdsPrivateKey(text) || rules.onFiles("read", [join(place.root, path)])?.refuse);
+    return { path, text: hidden ? `# ${path} changed; its contents are not shown\n` : redact(place, text) };
+  });
+  let room = MAX_INLINE_CHARS;
+  const fits = ({ path, text }: (typeof parts)[number]): boolean => {
+    if (text.length > room || (GENERATED.test(path) && text.length > 2000)) return false;
+    room -= text.length;
+    return true;
+  };
+  const inline = new Set(parts.filter(fits));
+  const shown = inline.size > 0 && fenced([...inline].map(({ text }) => text).join(""), "diff");
+  if (inline.size === parts.length) return paragraphs(shown);
+  const file = join(place.output, `${randomUUID()}.diff`);
+  writeWhole(file, parts.map(({ text }) => text).join(""));
+  const left = parts.filter((part) => !inline.has(part)).map(({ path }) => path);
+  return paragraphs(shown, `Too large to show here: ${listOf(left, 40)}. The whole diff is in ${file}; read it.`);
+}

@@ -1,0 +1,129 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { listFolder, readJson, writeJson } from "../base/files.ts";
+import { holderOf, type Release, tryLock } from "../base/lock.ts";
+import { createStateFolder, type Place, redact } from "../base/place.ts";
+import { keyOf } from "../base/text.ts";
+import type { Spend } from "../workflow/events.ts";
+import type { Session } from "./sessions.ts";
+
+export type Usage = Omit<Spend, "role" | "model">;
+export type AgentState = "queued" | "running" | "idle" | "finished" | "failed" | "stopped" | "interrupted";
+
+export interface IntentStep {
+  text: string;
+  status: "pending" | "active" | "done" | "dropped";
+}
+
+/** One agent's session, as other processes and later starts see it. */
+export interface Row {
+  session: string;
+  root: string;
+  /** Who started it. The host files every teammate under the root, so only this tells the tree. */
+  parent?: string;
+  kind: "lead" | "assignment" | "task" | "teammate";
+  /** A teammate's handle. */
+  name?: string;
+  role: string;
+  title: string;
+  model?: string;
+  state: AgentState;
+  /** The process that runs it. */
+  runBy: string;
+  startedAt: string;
+  usage: Usage;
+  lastMessage?: string;
+  /** Its report has been posted to its parent. */
+  reported?: boolean;
+  intent?: IntentStep[];
+}
+
+export const NO_USAGE: Usage = { calls: 0, tokens: 0, usd: 0, unpricedCalls: 0 };
+
+export const sumUsage = (usages: Usage[]): Usage =>
+  usages.reduce(
+    (sum, usage) => ({
+      calls: sum.calls + usage.calls,
+      tokens: sum.tokens + usage.tokens,
+      usd: sum.usd + usage.usd,
+      unpricedCalls: sum.unpricedCalls + usage.unpricedCalls,
+    }),
+    NO_USAGE,
+  );
+
+export const isLive = ({ state }: Row): boolean => state === "running" || state === "queued";
+
+export const descendantsOf = (rows: Row[], session: string): Row[] =>
+  rows.filter((row) => row.parent === session).flatMap((row) => [row, ...descendantsOf(rows, row.session)]);
+
+export class Roster {
+  private readonly id = randomUUID();
+  private readonly folder: string;
+  private presence?: Release;
+
+  constructor(private readonly place: Place) {
+    this.folder = join(place.state, "agents");
+  }
+
+  private presenceFile(id: string): string {
+    return join(this.place.state, "hosts", id);
+  }
+
+  private read(file: string): Row | undefined {
+    const row = readJson<Row>(file);
+    if (!row || !isLive(row) || row.runBy === this.id || holderOf(this.presenceFile(row.runBy))?.alive) return row;
+    return { ...row, state: row.kind === "lead" ? "idle" : "interrupted", intent: undefined };
+  }
+
+  private fileOf(root: string, session: string): string {
+    return join(this.folder, keyOf(root), `${keyOf(session)}.json`);
+  }
+
+  row(root: string, session: string): Row | undefined {
+    return this.read(this.fileOf(root, session));
+  }
+
+  /** Of one conversation or of all, oldest first. An agent whose process has died reads as interrupted. */
+  rows(root?: string): Row[] {
+    return (root ? [keyOf(root)] : listFolder(this.folder))
+      .flatMap((folder) => listFolder(join(this.folder, folder)).map((name) => join(this.folder, folder, name)))
+      .flatMap((file) => (file.endsWith(".json") && this.read(file)) || [])
+      .sort((a, b) => (a.startedAt < b.startedAt ? -1 : 1));
+  }
+
+  /** The teammates above a session, and itself if it is one, nearest first. */
+  lineage(root: string, session?: string): Row[] {
+    const row = session && session !== root ? this.row(root, session) : undefined;
+    return row?.kind === "teammate" ? [row, ...this.lineage(root, row.parent)] : [];
+  }
+
+  update(session: Session, change: Partial<Row>): Row {
+    const { id, root, info } = session;
+    return this.save({
+      session: id,
+      root: root.id,
+      parent: info.parent,
+      kind: info.parent ? "task" : "lead",
+      role: session.agent ?? info.agent ?? "",
+      title: info.title,
+      state: "running",
+      startedAt: new Date().toISOString(),
+      usage: NO_USAGE,
+      ...this.row(root.id, id),
+      ...change,
+      runBy: this.id,
+    });
+  }
+
+  save(row: Row): Row {
+    createStateFolder(this.place);
+    this.presence ??= tryLock(this.presenceFile(this.id));
+    const lastMessage = row.lastMessage && redact(this.place, row.lastMessage);
+    writeJson(this.fileOf(row.root, row.session), { ...row, lastMessage });
+    return row;
+  }
+
+  close(): void {
+    this.presence?.();
+  }
+}

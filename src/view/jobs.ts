@@ -1,0 +1,58 @@
+import type { Place } from "../base/place.ts";
+import type { Jobs, Listed } from "../boards/jobs.ts";
+import { costText, pieceState, standing } from "../boards/words.ts";
+import { isRunning } from "../runner/run.ts";
+import { type Job, phaseOf, roundOf } from "../workflow/job.ts";
+import { dueDecision } from "../workflow/next.ts";
+
+/** A job at a glance. Every way in shows this, so that they cannot disagree. */
+export interface JobView {
+  id: string;
+  title: string;
+  state: "running" | "waiting" | "paused" | "done" | "designed" | "cancelled" | "damaged";
+  /** Where it stands or what it waits for, in words. For a damaged job, the fault. */
+  standing: string;
+  phase?: ReturnType<typeof phaseOf>;
+  stages: { id: string; title: string; state: string; round: number; after: string[] }[];
+  cost: { text: string; usd: number; childrenUsd: number };
+  /** This machine did not write its journal, so nothing vouches for it. */
+  foreign: boolean;
+  session?: string;
+  updatedAt?: string;
+}
+
+function stateOf(job: Job, running: boolean): JobView["state"] {
+  return job.outcome ?? (running ? "running" : dueDecision(job) ? "waiting" : "paused");
+}
+
+export function jobView(place: Place, { file, job, fault }: Listed): JobView {
+  const spent = job ? file.spent() : [];
+  const usdOf = (rows: typeof spent): number => rows.reduce((sum, { usd }) => sum + usd, 0);
+  const cost = {
+    text: costText(spent),
+    usd: usdOf(spent),
+    childrenUsd: usdOf(spent.filter(({ role }) => role !== "orchestrator")),
+  };
+  const common = { id: file.id, cost, foreign: !file.known };
+  if (!job) return { ...common, title: file.id, state: "damaged", standing: fault, stages: [] };
+  return {
+    ...common,
+    title: job.title,
+    state: stateOf(job, !job.outcome && isRunning(place, file)),
+    standing: standing(job),
+    phase: phaseOf(job),
+    stages: job.stages.map((piece) => ({
+      id: piece.id,
+      title: piece.stage.title,
+      state: pieceState(piece),
+      round: roundOf(piece),
+      after: piece.stage.after ?? [],
+    })),
+    session: job.session,
+    updatedAt: job.updatedAt,
+  };
+}
+
+export const jobViews = (jobs: Jobs): JobView[] => jobs.list().map((listed) => jobView(jobs.place, listed));
+
+export const hasEnded = ({ state }: JobView): boolean => ["done", "designed", "cancelled"].includes(state);

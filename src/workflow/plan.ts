@@ -1,0 +1,74 @@
+import type { Plan, Stage } from "./events.ts";
+import type { Job, Requirement } from "./job.ts";
+
+const MAX_STAGES = 100;
+const MAX_DESIGN_CHARS = 40_000;
+const MAX_BRIEF_CHARS = 8000;
+const MAX_CHECK_CHARS = 400;
+
+/** Every fault at once, since each retry is a paid turn. */
+export function planFaults(plan: Plan, requirements: Requirement[]): string[] {
+  if (plan.stages.length > MAX_STAGES) return [`it has more than ${MAX_STAGES} stages`];
+  const ids = plan.stages.map((stage) => stage.id);
+  const known = requirements.map((requirement) => requirement.id);
+  const covered = new Set(plan.stages.flatMap((stage) => stage.requirements));
+  const faults = known.filter((id) => !covered.has(id)).map((id) => `no stage covers ${id}`);
+  if (!plan.design.trim()) faults.push("the design is empty");
+  if (plan.design.length > MAX_DESIGN_CHARS) faults.push(`the design is over ${MAX_DESIGN_CHARS} characters`);
+  plan.stages.forEach((stage, index) => {
+    const fault = (problem: string): number => faults.push(`stage "${stage.id}" ${problem}`);
+    if (!/^\w[\w.-]{0,39}$/.test(stage.id)) fault("needs an id of up to 40 letters, digits, dots and dashes");
+    if (["design", "acceptance"].includes(stage.id)) fault("has a reserved id");
+    if (ids.indexOf(stage.id) !== index) fault("appears twice");
+    if (!stage.brief.trim() || stage.brief.length > MAX_BRIEF_CHARS)
+      fault(`needs a brief of 1 to ${MAX_BRIEF_CHARS} characters`);
+    if (stage.files.some((file) => !file.trim())) fault("has an empty entry in files");
+    for (const id of stage.requirements) if (!known.includes(id)) fault(`names ${id}, which is no requirement`);
+    for (const id of stage.after ?? []) if (!ids.includes(id)) fault(`comes after "${id}", which is no stage`);
+  });
+  const cycle = unreachable(plan.stages);
+  if (cycle.length > 0) faults.push(`"after" has a cycle that blocks ${cycle.join(", ")}`);
+  // The human must be able to read at the gate all that will run.
+  for (const command of planChecks(plan)) {
+    if (!command.trim() || command.length > MAX_CHECK_CHARS || /[\p{Cc}\p{Cf}]/u.test(command)) {
+      faults.push(
+        `the check ${JSON.stringify(command.slice(0, 40))} must be one line of 1 to ${MAX_CHECK_CHARS} characters`,
+      );
+    }
+  }
+  return faults;
+}
+
+export const planChecks = (plan: Plan): string[] => [
+  ...new Set([...plan.checks, ...plan.stages.flatMap((stage) => stage.checks ?? [])]),
+];
+
+function unreachable(stages: Stage[]): string[] {
+  const left = new Set(stages.map((stage) => stage.id));
+  for (let size = -1; size !== left.size; ) {
+    size = left.size;
+    for (const stage of stages) if (!stage.after?.some((id) => left.has(id))) left.delete(stage.id);
+  }
+  return [...left];
+}
+
+/** The plan of a squad without an architect. */
+export const wholeTreePlan = (job: Job): Plan => ({
+  design: "No architect is active, so the job is one stage over the whole tree.",
+  checks: [],
+  stages: [
+    {
+      id: "all",
+      title: job.title,
+      brief: ["Meet every requirement.", job.context].filter(Boolean).join("\n\n"),
+      files: ["**"],
+      requirements: job.requirements.map((requirement) => requirement.id),
+    },
+  ],
+});
+
+export const termsOf = (stage: Stage, requirements: Requirement[]): string =>
+  JSON.stringify([
+    [stage.title, stage.brief, stage.files, stage.after ?? [], stage.checks ?? []],
+    requirements.filter((requirement) => stage.requirements.includes(requirement.id)),
+  ]);

@@ -1,0 +1,72 @@
+import type { Verdict } from "./events.ts";
+import { isStage, type Job, type Piece, piecesOf } from "./job.ts";
+
+/** In a job of one stage, that stage's review is the final review. */
+export const hasOneReview = (job: Job): boolean => job.stages.length === 1 && job.plansSigned === 1;
+
+export function reviewersOf(job: Job, piece: Piece): string[] {
+  if (piece.overruled) return [];
+  if (piece === job.design && !job.rules.architect) return [];
+  const fixed = piece.rounds.some((round) => round.summary !== undefined);
+  if (piece === job.acceptance && hasOneReview(job) && !fixed) return [];
+  return job.rules.reviewers;
+}
+
+export const missingReviewers = (job: Job, piece: Piece): string[] =>
+  reviewersOf(job, piece).filter((role) => !piece.rounds.at(-1)?.reviews.some((review) => review.role === role));
+
+/** What the human has accepted as unmet by overruling code. */
+export const waivedRequirements = (job: Job): string[] => [
+  ...new Set(piecesOf(job).flatMap((piece) => (piece === job.design ? [] : (piece.overruled?.unmet ?? [])))),
+];
+
+/** A requirement that spans stages comes under review with the last of them. */
+export function underReview(job: Job, piece: Piece): string[] {
+  const all = job.requirements.map((requirement) => requirement.id);
+  if (piece === job.design) return all;
+  const waived = waivedRequirements(job);
+  const open = all.filter((id) => !waived.includes(id));
+  if (!isStage(piece)) return open;
+  const position = job.stages.indexOf(piece);
+  const later = job.stages.filter(
+    ({ status }, index) =>
+      index !== position && status !== "approved" && status !== "passed" && !(status === "checked" && index < position),
+  );
+  return open.filter(
+    (id) => piece.stage.requirements.includes(id) && !later.some((other) => other.stage.requirements.includes(id)),
+  );
+}
+
+/** `evidenceFault` says why a piece of evidence cannot be looked up, or nothing if it can. */
+export function verdictFaults(
+  verdict: Verdict,
+  required: string[],
+  evidenceFault: (evidence: string, id: string) => string | undefined,
+): string[] {
+  if (verdict.verdict === "reject") {
+    return verdict.findings.some((finding) => finding.problem.trim()) ? [] : ["a rejection needs a finding"];
+  }
+  return required.flatMap((id) => {
+    const rows = verdict.requirements.filter((row) => row.id === id);
+    if (rows.length === 0) return [`${id} is left out`];
+    if (rows.some((row) => !row.met)) return [`${id} is not met, so the verdict must be reject`];
+    return rows.flatMap((row) => evidenceFault(row.evidence, id) ?? []).map((fault) => `${id}: ${fault}`);
+  });
+}
+
+export function designEvidenceFault(job: Job, evidence: string, id: string): string | undefined {
+  const covering = job.plan?.stages.filter((stage) => stage.requirements.includes(id)).map((stage) => stage.id) ?? [];
+  const words = evidence.split(/[^\w.-]+/).flatMap((word) => [word, word.replace(/\.+$/, "")]);
+  return covering.some((stage) => words.includes(stage))
+    ? undefined
+    : `the evidence must name a stage that covers it (${covering.join(", ")})`;
+}
+
+/** The latest approval that speaks of a requirement in code. */
+export function evidenceFor(job: Job, id: string): string | undefined {
+  return [...job.stages, job.acceptance]
+    .filter((piece) => piece.rounds.at(-1)?.result === "passed" && piece.status !== "waiting")
+    .flatMap((piece) => piece.rounds.at(-1)?.reviews.toReversed() ?? [])
+    .flatMap((review) => (review.verdict === "approve" ? review.requirements : []))
+    .findLast((row) => row.id === id && row.met)?.evidence;
+}

@@ -1,0 +1,66 @@
+import { BOARD, JOURNAL, squad } from "../actors.ts";
+import {
+  type Actor,
+  type Agent,
+  openProject,
+  type Project,
+  type ProjectOptions,
+  type Question,
+} from "../harness/index.ts";
+
+/** The human approves every gate, and puts off anything else. */
+export const signAll = ({ options }: Question) => (options.includes("Approve") ? "Approve" : "Not now");
+
+/** Answers decisions of the named kinds from their lists while those last, and the rest as `signAll` does. */
+export const answering = (answers: Record<string, (string | undefined)[]>) => (question: Question) => {
+  const list = answers[question.header.replace("Squad: ", "")];
+  return list?.length ? list.shift() : signAll(question);
+};
+
+export async function openSquad(options: ProjectOptions & { plan?: object } = {}) {
+  const project = await openProject({ onQuestion: signAll, ...options, script: squad(options.script, options.plan) });
+  return { project, session: await project.session() };
+}
+
+/** Runs the job until it ends or waits. */
+export async function runJob(options: Parameters<typeof openSquad>[0] = {}) {
+  const { project, session } = await openSquad(options);
+  const said = await session.say("start");
+  return { project, session, said, board: project.exists(BOARD) ? project.read(BOARD) : "" };
+}
+
+export const eventsOf = (project: Project, type?: string) =>
+  project
+    .read(JOURNAL)
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))
+    .filter((event) => !type || event.type === type);
+
+export const chats = (project: Project, role: string) =>
+  project.requests.filter((request) => request.kind === "chat" && request.role === role);
+
+export const questionOf = (project: Project, kind: string) =>
+  project.questions.findLast(({ header }) => header === `Squad: ${kind}`) as Question;
+
+export const delegate = (agent: Agent, role: string, more = {}) =>
+  agent.call("task", { subagent_type: role, prompt: "Do it.", ...more });
+
+/** Has a role make some calls outside any job, and returns what came of them. */
+export async function tryAs<T>(
+  role: string,
+  attempt: (agent: Agent, project: Project) => Promise<T>,
+  options: ProjectOptions = {},
+) {
+  let result!: T;
+  const actor: Actor = async (agent) => {
+    result = await attempt(agent, project);
+  };
+  const project = await openProject({
+    ...options,
+    script: { orchestrator: (agent) => delegate(agent, role), ...options.script, [role]: actor },
+  });
+  const session = await project.session({ agent: role === "build" ? "build" : "orchestrator" });
+  const said = await session.say("go");
+  return { result, project, session, said };
+}
