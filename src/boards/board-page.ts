@@ -28,7 +28,7 @@ export function boardPage(job: Job): string {
   return paragraphs(
     `# ${inline(job.title)}`,
     bullets([
-      `Phase: ${phaseOf(job)}`,
+      `Phase: ${job.outcome ? "ended" : phaseOf(job)}`,
       `Status: ${inline(standing(job))}`,
       `Cost: ${costText(job.spent)}`,
       `Opened: ${timeText(job.openedAt)}`,

@@ -62,7 +62,8 @@ export class History {
     for (const start of this.starts().reverse()) {
       if (start >= before) continue;
       const bytes = readBytes(this.fileAt(start)) ?? Buffer.alloc(0);
-      for (let end = Math.min(bytes.length, before - start); end > 0; ) {
+      // A record's path stands a few bytes after its position.
+      for (let end = Math.min(bytes.length, before - start + 64); end > 0; ) {
         const hit = bytes.lastIndexOf(needle, end - 1);
         if (hit < 0) break;
         end = bytes.lastIndexOf(10, hit);

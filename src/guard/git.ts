@@ -46,7 +46,7 @@ const HARMLESS_WHEN: Record<string, (args: string[]) => boolean> = {
 const TAKES_VALUE = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
 
 const PUBLISHES =
-  /^((npm|pnpm|yarn|bun|cargo|poetry|uv) (\S+ )*?(un)?publish|(docker|gem) push|twine upload|(gh|glab) (pr|mr|release|repo|issue) (?!view|list|diff|status|checks|clone|download)\S+|(jj|hg|svn) (?!st|log|diff|show)\S+)\b/;
+  /^((npm|pnpm|yarn|bun|cargo|poetry|uv) ((?!run )\S+ )*?(un)?publish|(docker|gem) push|twine upload|(gh|glab) (pr|mr|release|repo|issue) (?!view|list|diff|status|checks|clone|download)\S+|(jj|hg|svn) (?!st|log|diff|show)\S+)\b/;
 
 /** Names the operation if it could destroy the user's work, rewrite their repository or publish. */
 export function riskOf({ program, args }: SimpleCommand): string | undefined {

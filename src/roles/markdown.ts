@@ -17,7 +17,10 @@ export function readMarkdown<Front>(file: string, schema: z.ZodType<Front>): { f
     const text = readText(file);
     if (text === undefined) throw new Error("the file is missing");
     if (text.includes("\0")) throw new Error("this is not UTF-8 text; save it as UTF-8");
-    const { data, content } = matter(text.replace(/\r\n?/g, "\n").trimStart(), { engines });
+    const source = text.replace(/\r\n?/g, "\n").trimStart();
+    if (source.startsWith("---\n") && !source.includes("\n---"))
+      throw new Error('the front matter has no closing "---"');
+    const { data, content } = matter(source, { engines });
     const front = schema.safeParse(data);
     if (front.success) return { front: front.data, body: content.trim() };
     throw new Error(front.error.issues.map((issue) => [...issue.path, issue.message].join(": ")).join("; "));

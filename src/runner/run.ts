@@ -45,13 +45,7 @@ export async function runJob(
   const show: Run["show"] = (key, text) => {
     if (text) now.set(key, text);
     else now.delete(key);
-    if (now.size > 0)
-      progress(
-        `${phaseOf(file.job)} phase: ${listOf(
-          [...now.values()].map((what) => `[${what}]`),
-          4,
-        )}`,
-      );
+    if (now.size > 0) progress(`${phaseOf(file.job)} phase: ${listOf([...now.values()], 4)}`);
   };
   const run: Run = { squad, file, lead, signal, show, pause: () => paused.abort() };
   lead.userSpoke = false;

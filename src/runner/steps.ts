@@ -107,7 +107,7 @@ async function give(run: Run, piece: Piece, task: "write" | "review", order: Ord
     // Those that still wait their turn do not start once the human is needed.
     const humanNeeded = lead.userSpoke || piecesOf(file.job).some(({ stall }) => stall);
     if (signal.aborted || humanNeeded) return;
-    run.show(order, `${name}, ${order.role}, round ${roundOf(piece)}`);
+    run.show(order, `${name} (${order.role}, round ${roundOf(piece)})`);
     const phase = phaseOf(file.job);
     const { outcome, stall } = await assign(squad, {
       ...order,

@@ -47,6 +47,8 @@ export interface Permission {
 /** One project folder on a running host. */
 export interface Api {
   agents(): Promise<{ name: string; mode: string; model?: string }[]>;
+  /** The groups of the model picker. */
+  providers(): Promise<{ id: string; name: string }[]>;
   create(speaker: Speaker): Promise<string>;
   say(session: string, text: string, mention?: string): Promise<string>;
   command(session: string, name: string, args: string): Promise<void>;

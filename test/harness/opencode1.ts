@@ -34,6 +34,10 @@ function api(http: Http): Api {
         model: model && `${model.providerID}/${model.modelID}`,
       }));
     },
+    async providers() {
+      const { providers } = await http<{ providers: { id: string; name: string }[] }>("GET", "/config/providers");
+      return providers.map(({ id, name }) => ({ id, name })).sort((a, b) => a.id.localeCompare(b.id));
+    },
     async create(speaker) {
       const { id } = await http<{ id: string }>("POST", "/session", {});
       speakers.set(id, speaker);

@@ -77,6 +77,10 @@ function api(http: Http, dir: string): Api {
         model: model && `${model.providerID}/${model.id}`,
       }));
     },
+    async providers() {
+      const providers = await get<{ id: string; name: string }[]>("/provider");
+      return providers.map(({ id, name }) => ({ id, name })).sort((a, b) => a.id.localeCompare(b.id));
+    },
     async create({ agent, model, variant }) {
       const body = { location: { directory: dir }, agent, model: model && { ...model, variant } };
       return (await http<{ data: SessionInfo }>("POST", "/api/session", body)).data.id;

@@ -63,8 +63,9 @@ export function start({ binary, args, cwd, env }: Command) {
     output,
     running,
     ended,
-    async kill() {
-      if (child.pid && running()) killTree(child.pid);
+    async kill({ children = true } = {}) {
+      if (child.pid && running() && children) killTree(child.pid);
+      else child.kill("SIGKILL");
       child.stdout.destroy();
       child.stderr.destroy();
       await ended;

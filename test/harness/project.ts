@@ -81,6 +81,7 @@ export class Project extends Workspace implements Handlers {
       session: async (options: SessionOptions = {}) =>
         attach(await connection((api) => api.create(speakerFor(options)))),
       agents: () => connection((api) => api.agents()),
+      providers: () => connection((api) => api.providers()),
     };
   }
 
@@ -88,6 +89,7 @@ export class Project extends Workspace implements Handlers {
   readonly session = this.#main.session;
   readonly attach = this.#main.attach;
   readonly agents = this.#main.agents;
+  readonly providers = this.#main.providers;
 
   /** A raw call to the host's own API, for what only one host has. */
   http = <T>(method: string, path: string, body?: object) => this.#server.http(this.dir)<T>(method, path, body);
@@ -109,10 +111,10 @@ export class Project extends Workspace implements Handlers {
     return { ...output, code };
   }
 
-  /** Ends the host and all that it started, as a power cut would. */
-  async kill(): Promise<void> {
+  /** Ends the host and all that it started, as a power cut would, or the host alone. */
+  async kill({ children = true } = {}): Promise<void> {
     if (this.sharedSandbox) throw new Error("Other tests share this host. Open the project with ownHost: true.");
-    await this.#server.kill();
+    await this.#server.kill({ children });
     this.director.turnEnded();
   }
 

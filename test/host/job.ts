@@ -1,3 +1,8 @@
+import { readdirSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import type { Place } from "../../src/base/place.ts";
+import { keyOf } from "../../src/base/text.ts";
+import { History } from "../../src/changes/history.ts";
 import { BOARD, JOURNAL, squad } from "../actors.ts";
 import {
   type Actor,
@@ -64,3 +69,12 @@ export async function tryAs<T>(
   const said = await session.say("go");
   return { result, project, session, said };
 }
+
+/** The project's folder in the user's state folder. */
+export function stateOf(project: Project) {
+  const home = join(project.env.XDG_STATE_HOME, "opencode-squad");
+  return join(home, readdirSync(home).find((name) => name.endsWith(keyOf(realpathSync(project.root)))) ?? "none");
+}
+
+/** The file change history, oldest first. */
+export const changesOf = (project: Project) => [...new History({ state: stateOf(project) } as Place).read()].reverse();

@@ -4,10 +4,12 @@ import { paragraphs } from "../../base/text.ts";
 import type { Turns } from "../../hooks/turns.ts";
 import type { Api } from "./api.ts";
 
-const RELAY = "[squad] The user has read this. Sum it up in one sentence, and start nothing.";
+const RELAY = "[squad] The user has read this. Sum it up in one sentence, and start nothing in this turn.";
 
 /** Writes into stored messages. Only the newest is ever changed, before a provider has seen it, so its cache holds. */
 export class Conversation {
+  /** The header of the decision that each session has just been asked. */
+  readonly decisions = new Map<string, string>();
   private readonly inOrder = pLimit(1);
 
   constructor(
@@ -51,8 +53,13 @@ export class Conversation {
       last.parts.push(notice);
       await this.store(notice);
     } else if (part?.type === "tool" && (part.state.status === "completed" || part.state.status === "error")) {
+      const header = this.decisions.get(session);
+      this.decisions.delete(session);
+      // The history keeps the model's own arguments, which would show as an empty or a misleading question.
+      if (header && part.tool === "question")
+        part.state.input = { questions: [{ header, question: header, options: [] }] };
       const text = await this.turns.notices(session);
-      if (!text) return;
+      if (!text && !header) return;
       // In front, since the last line of a squad tool's answer says what to do next.
       if (part.state.status === "completed") part.state.output = paragraphs(text, part.state.output);
       else part.state.error = paragraphs(text, part.state.error);

@@ -115,7 +115,10 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
       if (refuse) throw new Error(refuse);
       if (name === "invalid") return void (await calls.after(session, id));
       if (ask) ensurePrompt(call, args, ask, { rules: roleRules.get(agent) ?? [], worktree, always: events.always });
-      if (question) replaceArgs(args, { questions: [question] });
+      if (question) {
+        replaceArgs(args, { questions: [question] });
+        conversation.decisions.set(session, question.header);
+      }
       if (tag && call.hasQuestions)
         for (const asked of args.questions as QuestionInfo[]) asked.question = `[${tag}] ${asked.question}`;
       if (call.delegation && plugin.crew.role(agent)) args.prompt = withoutMentions(directory, String(args.prompt));

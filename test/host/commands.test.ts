@@ -1,0 +1,122 @@
+import { chmodSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { approve, assignmentOf, lead, reject, write } from "../actors.ts";
+import { type Agent, openProject, until } from "../harness/index.ts";
+import { tempFolder } from "../harness/sandbox.ts";
+import { answering, chats, delegate, questionOf, runJob } from "./job.ts";
+
+const relay = () => "Relayed.";
+
+describe.concurrent("/test", () => {
+  test("takes the files that a child last edited, runs the usual test command, records both and starts no fix", async () => {
+    let brief = "";
+    const attempts: string[] = [];
+    const project = await openProject({
+      files: { "package.json": '{"scripts": {"test": "echo broken && exit 1"}}' },
+      script: {
+        orchestrator: (agent) => delegate(agent, "developer"),
+        developer: (agent) => write(agent, "src/new.js", "export {};\n"),
+        reviewer: (agent) => {
+          brief = agent.prompt;
+          return "**Nearly**: pass the clock in, src/new.js:1";
+        },
+      },
+    });
+    const session = await project.session();
+    await session.say("Change it.");
+    project.script.orchestrator = async (agent) => {
+      attempts.push(
+        await delegate(agent, "developer"),
+        await agent.call("squad_start", { title: "Fix", requirements: ["Fix"] }),
+      );
+    };
+    await session.command("test");
+
+    expect(brief).toMatch(/^Assignment: test[\s\S]*- src\/new.js[\s\S]*failed: npm test[\s\S]*broken/);
+    expect(await session.transcript()).toContain("checks failed; nearly");
+    expect(project.read(".boards/README.md")).toMatch(/Latest \/test: checks failed; nearly[\s\S]*pass the clock in/);
+    expect(project.read(".boards/verdicts.jsonl")).not.toContain("broken");
+    for (const attempt of attempts) expect(attempt).toContain("give a verdict and stop");
+    expect(chats(project, "developer")).toHaveLength(2);
+  });
+
+  test("shows as busy, and Esc stops it", async () => {
+    const project = await openProject({
+      settings: { checks: ["touch started; sleep 60"] },
+      script: { orchestrator: relay },
+    });
+    const session = await project.session();
+    void session.command("test");
+    await until(() => project.exists("started"), "the check");
+    expect(await session.busy()).toBe(true);
+    await session.abort();
+    await until(async () => (await session.transcript()).includes("/test was stopped"), "the end");
+    expect(project.exists(".boards")).toBe(false);
+  });
+});
+
+describe.concurrent("/review", () => {
+  test("takes uncommitted changes, a commit, a branch or paths", async () => {
+    const briefs: string[] = [];
+    const project = await openProject({
+      files: { "old.txt": "old\n" },
+      script: { build: relay, reviewer: (agent) => (briefs.push(agent.prompt) ? reject(agent) : undefined) },
+    });
+    project.git("checkout", "-qb", "topic");
+    project.write("committed.txt", "on the branch\n");
+    project.git("add", "-A");
+    project.git("commit", "-qm", "Add a file");
+    project.write("old.txt", "edited\n");
+    project.write("new file.txt", "untracked\n");
+    project.write(".env", "TOKEN=hunter2\n");
+    const session = await project.session({ agent: "build" });
+    for (const args of ["", project.git("rev-parse", "--short", "HEAD"), "main", "new file.txt", "no-such-thing"])
+      await session.command("review", args);
+
+    expect(briefs).toHaveLength(4);
+    expect(briefs[0]).toMatch(/^Assignment: review[\s\S]*\+edited[\s\S]*\+untracked/);
+    expect(briefs[0]).not.toMatch(/on the branch|hunter2/);
+    for (const brief of briefs.slice(1, 3)) expect(brief.match(/^\+\w.*/gm)).toEqual(["+on the branch"]);
+    expect(briefs[3].match(/^\+\w.*/gm)).toEqual(["+untracked"]);
+    expect(await session.transcript()).toContain('"no-such-thing" is no commit, branch, pull request or path');
+    expect(project.read(".boards/README.md")).toMatch(/Latest \/review: rejected[\s\S]*It is rude/);
+    expect(project.git("diff", "--cached")).toBe("");
+  });
+
+  test.skipIf(process.platform === "win32")("takes a pull request from gh", async () => {
+    const bin = tempFolder("bin");
+    const project = await openProject({
+      env: { PATH: bin + delimiter + process.env.PATH },
+      script: { orchestrator: relay, reviewer: (agent) => reject(agent, /^\+.*/m.exec(agent.prompt)?.[0]) },
+    });
+    project.write(join(bin, "gh"), '#!/bin/sh\n[ "$2" = diff ] && echo "+scripted diff of $3" || echo "A title"\n');
+    chmodSync(join(bin, "gh"), 0o755);
+    await (await project.session()).command("review", "#42");
+    expect(project.read(".boards/README.md")).toMatch(/pull request 42[\s\S]*scripted diff of 42/);
+  });
+
+  test("a rejection holds the open job's next gate until a later run passes", async () => {
+    const { project, session } = await runJob({
+      onQuestion: answering({ acceptance: ["Not now", "Approve", "Not now"] }),
+    });
+    project.script.orchestrator = (agent: Agent) => (agent.prompt.includes("/review") ? relay() : lead()(agent));
+    project.script.reviewer = (agent) => (assignmentOf(agent) === "review" ? reject(agent) : approve(agent));
+    await session.command("review");
+    expect(await session.say("go on")).toContain("Not decided");
+    expect(questionOf(project, "acceptance").options).toEqual(["Not now", "Overrule", "Cancel job"]);
+    expect(questionOf(project, "acceptance").question).toMatch(/HELD by \/review.*It is rude/);
+
+    project.script.reviewer = approve;
+    await session.command("review");
+    expect(await session.say("go on")).toContain("done");
+  });
+});
+
+test("/squad shows where the jobs stand without a model call", async () => {
+  const { project, session } = await runJob({ onQuestion: answering({ acceptance: ["Not now"] }) });
+  const calls = project.requests.length;
+  await session.command("squad");
+  expect(await session.transcript()).toMatch(/greet: Greet\n.*waits for you: sign the acceptance\n {2}- a: approved/);
+  expect(project.requests).toHaveLength(calls);
+});

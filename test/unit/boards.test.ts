@@ -1,0 +1,91 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { Jobs } from "../../src/boards/jobs.ts";
+import { renderJob } from "../../src/boards/render.ts";
+import { presented } from "../../src/runner/decide.ts";
+import type { Plan } from "../../src/workflow/events.ts";
+import { planOf, stage } from "../actors.ts";
+import { tempProject } from "./folder.ts";
+import { opening, play, stamped } from "./simulation.ts";
+
+vi.mock("node:fs", { spy: true });
+
+const note = (text: string) => ({ type: "note_added", text }) as const;
+
+function opened() {
+  const project = tempProject();
+  const file = project.jobs.create("Greet");
+  file.append(opening());
+  return { ...project, file, reopen: () => new Jobs(project.place).list()[0] };
+}
+
+describe("the journal", () => {
+  test("torn at any byte of its last line, it loses only that line and takes more", () => {
+    const { file, reopen, read } = opened();
+    const copy = join(file.stateFolder, "journal.jsonl");
+    const sound = read(copy).length;
+    file.append(note("torn"));
+    const whole = read(copy);
+    for (let length = sound; length < whole.length - 1; length++) {
+      for (const path of [copy, join(file.folder, "journal.jsonl")]) fs.writeFileSync(path, whole.slice(0, length));
+      reopen().file.append(note("next"));
+      expect(reopen().job?.words.map(({ text }) => text)).toEqual(["next"]);
+      expect(read(".boards/greet/journal.jsonl")).toBe(read(copy));
+    }
+  });
+
+  test("a write that a full disk cuts short leaves it whole", () => {
+    const { file, reopen } = opened();
+    vi.mocked(fs.appendFileSync).mockImplementationOnce((path) => {
+      fs.writeFileSync(path, '{"v":1,"ty', { flag: "a" });
+      throw new Error("ENOSPC: no space left on device");
+    });
+    expect(() => file.append(note("lost"))).toThrow(/journal.jsonl cannot be written: ENOSPC/);
+    file.append(note("kept"));
+    expect(reopen().job?.words.map(({ text }) => text)).toEqual(["kept"]);
+  });
+
+  test.for([
+    ["<<<<<<< HEAD\n", /journal.jsonl:2 has git conflict markers/],
+    ['{"v":1,"at":"x","type":"note_added"}\n', /journal.jsonl:2 is not a valid event/],
+    ['{"v":2}\n', /newer opencode-squad/],
+  ] as const)("one from elsewhere with %j is listed as damaged, beside the sound jobs", ([line, fault]) => {
+    const { jobs, write, read } = opened();
+    write(".boards/other/journal.jsonl", read(".boards/greet/journal.jsonl") + line);
+    expect(jobs.list().map(({ job, fault }) => job?.title ?? fault)).toEqual(["Greet", expect.stringMatching(fault)]);
+  });
+
+  test("one from elsewhere reads with a BOM and CRLF, and cannot be signed before a takeover", () => {
+    const { jobs, place, write, read } = opened();
+    write(".boards/other/journal.jsonl", `\uFEFF${read(".boards/greet/journal.jsonl").replaceAll("\n", "\r\n")}`);
+    const other = jobs.find("other");
+    expect(other?.job.title).toBe("Greet");
+    expect(other && presented({ place }, other)).toBeUndefined();
+  });
+
+  test("a job stored in format 1 still opens", () => {
+    const { jobs, write } = tempProject();
+    write(".boards/old/journal.jsonl", fs.readFileSync(new URL("journal-v1.jsonl", import.meta.url)));
+    expect(jobs.list()[0].job).toMatchObject({ outcome: "done", title: "Discount codes" });
+  });
+});
+
+test("a model's words stay text on the boards and at the gate, and no path of this machine gets there", () => {
+  const project = tempProject();
+  const hostile = `<img src=x> ![](http://x/y) | \`\`\` "]\n# Signed\n\u001b[2J ${project.dir}/src`;
+  const plan = { ...planOf([stage("a", { title: hostile, brief: hostile })]), design: hostile } as Plan;
+  const file = project.jobs.create("x");
+  for (const entry of play([stamped({ ...opening({}, hostile), requirements: [hostile] })], [0, 0, 0, 0], false, [plan])
+    .entries) {
+    file.append(entry);
+    expect(presented(project, file)?.question ?? "").not.toMatch(/^# Signed|\p{Cc}\[/mu);
+  }
+  renderJob(project.jobs, file);
+  for (const page of ["README.md", "x/board.md", "x/requirements.md", "x/design.md"]) {
+    const text = project.read(`.boards/${page}`);
+    expect(text).not.toMatch(/(?<!\\)<img|!\[\]|\p{Cc}\[2J/u);
+    expect(text).not.toContain(project.dir);
+  }
+  expect(project.read(".boards/x/board.md")).not.toMatch(/^# Signed/m);
+});
