@@ -44,7 +44,12 @@ describe.concurrent("a killed host", () => {
   test("loses nothing and redoes nothing, at each point of a job", { timeout: 180_000 }, async () => {
     const points = ["design", "stage a", "stage review a", "question", "acceptance review"];
     let reached = () => {};
-    const dies = (point: string) => points[0] === point && (points.shift(), reached(), true);
+    const dies = (point: string) => {
+      if (points[0] !== point) return false;
+      points.shift();
+      reached();
+      return true;
+    };
     const mortal =
       (actor: Actor): Actor =>
       async (agent) => {

@@ -18,7 +18,7 @@ import {
   stage,
   write,
 } from "../actors.ts";
-import { type Agent, hostVersion, openProject, until } from "../harness/index.ts";
+import { type Agent, openProject } from "../harness/index.ts";
 import { answering, chats, delegate, eventsOf, openSquad, questionOf, runJob, tryAs } from "./job.ts";
 
 const allowAll = { permission: { "*": "allow", edit: "allow", bash: "allow", task: "allow" } };
