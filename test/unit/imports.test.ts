@@ -5,8 +5,9 @@ import { expect, test } from "vitest";
 // A folder may import from its own row and from the rows below it.
 const LAYERS = [
   ["index.ts", "tui.ts"],
+  ["cli"],
   ["hosts"],
-  ["cli", "web", "tui"],
+  ["web", "tui"],
   ["hooks"],
   ["tools", "commands"],
   ["view"],
@@ -43,7 +44,9 @@ test("imports point down the layers", () => {
 });
 
 test("only the adapters and the entries know a host", () => {
-  expect(offenders(({ file, name }) => name.startsWith("@opencode") && rowOf(file) > 1)).toEqual([]);
+  const mayKnow = (file: string) => rowOf(file) === 0 || file.startsWith("hosts/");
+  const knows = (name = "") => /^(@opencode|hosts\/opencode)/.test(name);
+  expect(offenders(({ file, name, local }) => knows(local ?? name) && !mayKnow(file))).toEqual([]);
 });
 
 test("the workflow does no I/O", () => {

@@ -1,0 +1,17 @@
+import { redact } from "../base/place.ts";
+import { patchOf } from "../runner/measure.ts";
+import { openHere, ownJob } from "./project.ts";
+import { showPatch, spelledOut, warn } from "./terminal.ts";
+import type { Args } from "./verbs.ts";
+
+export async function run({ target, raw }: Args): Promise<void> {
+  const project = openHere();
+  const file = ownJob(project, target);
+  const patch = await patchOf(project, file);
+  if (!patch) return warn(`Job ${file.id} has changed no files.`);
+  if (raw) return void process.stdout.write(patch);
+  const shown = redact(project.place, patch);
+  showPatch(shown);
+  if (spelledOut(shown) !== patch)
+    warn("Control characters are spelled out and keys hidden. --raw prints the exact patch.");
+}

@@ -1,0 +1,59 @@
+import { askGit } from "../base/git.ts";
+import { locate, type Place, REDACTED, redact } from "../base/place.ts";
+import { counted, lines, messageOf } from "../base/text.ts";
+import { connect } from "../hosts/connect.ts";
+import { loadRoles } from "../roles/load.ts";
+import { type LoadedSettings, loadSettings } from "../settings/load.ts";
+import { brokenConfigs, type Fault, fileFault, ownPlugins, pluginFaults, shadowFaults } from "./doctor/faults.ts";
+import { modelFaults, rolesTable } from "./doctor/roles.ts";
+import { manifestOf, packageRoot } from "./package.ts";
+import { say, table } from "./terminal.ts";
+import type { Args } from "./verbs.ts";
+
+function showSettings(place: Place, { settings, files }: LoadedSettings, hasOptions: boolean): void {
+  const sources = ["the defaults", ...(hasOptions ? ["the entry's options"] : []), ...files];
+  const rows = Object.entries(settings).map(([key, value]) => [
+    key,
+    JSON.stringify(value, (name, field) => (name === "apiKey" ? REDACTED : field)),
+  ]);
+  say("\nSettings", "bold");
+  say(redact(place, `  from ${sources.join(", then ")}\n${table(rows)}`));
+}
+
+/** Prints what the host has loaded, and adds what is wrong with it to `faults`. */
+async function examine(place: Place, faults: Fault[], program?: string): Promise<void> {
+  const host = await connect(place, program);
+  say(`opencode ${host.version}, in ${place.dir}`, "bold");
+  // The host would only repeat the fault.
+  if (faults.length > 0) return;
+  const loaded = await host.loaded();
+  const running = ownPlugins(loaded).findLast((plugin) => plugin.running);
+  for (const plugin of ownPlugins(loaded)) {
+    const { folder, spec, source } = plugin;
+    const state = plugin === running ? `Runs the squad ${folder && manifestOf(folder)?.version} from` : "Does not run";
+    say(`  ${state} ${folder ?? spec}, listed in ${source}`);
+  }
+
+  const settings = loadSettings(place, running?.options);
+  const { roles, faults: roleFaults } = loadRoles(running?.folder ?? packageRoot, place, settings.settings);
+  faults.push(...pluginFaults(loaded, place), ...[...settings.faults, ...roleFaults].map(fileFault));
+  showSettings(place, settings, running?.options !== undefined);
+  if (!running) return;
+  say("\nRoles", "bold");
+  say(rolesTable(roles, loaded, settings));
+  faults.push(...shadowFaults(loaded, roles));
+  faults.push(...modelFaults(roles, loaded, settings, await host.models()));
+}
+
+export async function run({ host }: Args): Promise<void> {
+  // Not the top of the project: what a host loads depends on the folder that it starts in.
+  const place = locate(".");
+  const faults = brokenConfigs(place);
+  await examine(place, faults, host).catch((error) => faults.push({ what: messageOf(error) }));
+  if (!askGit(place.dir, "--version"))
+    faults.push({ what: "git is not installed, or not on the PATH. Jobs need it for their diffs." });
+  if (faults.length === 0) return say("\nNo faults found.", "green");
+  say(`\n${counted(faults.length, "fault")}`, "red");
+  for (const { what, mend } of faults) say(redact(place, lines(`- ${what}`, mend && `  To mend: ${mend}`)));
+  process.exitCode = 1;
+}

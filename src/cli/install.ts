@@ -1,0 +1,41 @@
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
+import { relativePath } from "../base/files.ts";
+import { askGit } from "../base/git.ts";
+import { CLI_FILE, isOnPath, manifestOf, NAME, ownCommand } from "./package.ts";
+import { carryOut, showPlan } from "./setup/carry-out.ts";
+import { planInstall } from "./setup/plan.ts";
+import { namedTarget, type Target } from "./setup/target.ts";
+import { canAsk, say, shellWord, UsageError } from "./terminal.ts";
+import type { Args } from "./verbs.ts";
+
+function sayHowToShare({ place, copy }: Target, configs: string[]): void {
+  const paths = [...configs, copy].map((path) => relativePath(place.dir, path));
+  const ignored = paths.filter((path) => askGit(place.dir, "--no-literal-pathspecs", "check-ignore", path));
+  say(
+    `To share it, commit ${paths.join(" and ")}.${ignored.length > 0 ? ` git ignores ${ignored.join(" and ")} now.` : ""}`,
+  );
+}
+
+export async function run(args: Args): Promise<void> {
+  const target = namedTarget(args);
+  if (!target) throw new UsageError("Say where to install: --global, or --project [dir].");
+  const { copy } = target;
+  const plan = planInstall(target);
+  if (args["dry-run"]) return showPlan(target, plan);
+
+  carryOut(target, plan);
+  if (plan.copy.length > 0) chmodSync(join(copy, CLI_FILE), 0o755);
+  const changed = plan.configs.length + plan.copy.length > 0;
+  say(`${NAME} ${manifestOf(copy)?.version} is ${changed ? "now" : "already"} installed in ${copy}`, "green");
+  if (changed && target.scope === "project")
+    sayHowToShare(
+      target,
+      plan.configs.map(({ file }) => file),
+    );
+  if (!args.yes && canAsk()) await (await import("./setup/pick-models.ts")).pickModels(target, args.host);
+
+  say("\nStart opencode, and press Tab until it says Orchestrator.");
+  say(`To check the setup: ${ownCommand(copy)} doctor`);
+  if (!isOnPath()) say(`To run that as plain ${NAME}: npm install --global ${shellWord(copy)}`);
+}

@@ -1,0 +1,37 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { createStateFolder } from "../../base/place.ts";
+import { counted } from "../../base/text.ts";
+import { keepDisplaced } from "../../boards/folder.ts";
+import { say, showPatch } from "../terminal.ts";
+import { applyChanges, type Change, removeEmptyFolders } from "./changes.ts";
+import { losesEdit } from "./copy.ts";
+import type { Plan } from "./plan.ts";
+import type { Target } from "./target.ts";
+
+export function showPlan({ copy }: Target, plan: Plan): void {
+  for (const { file, before, after } of plan.configs) {
+    const [from, to] = [before ? file : "/dev/null", after ? file : "/dev/null"];
+    const options = { context: 2, headerOptions: FILE_HEADERS_ONLY };
+    showPatch(createTwoFilesPatch(from, to, String(before ?? ""), String(after ?? ""), undefined, undefined, options));
+  }
+  const written = plan.copy.filter(({ after }) => after).length;
+  say(
+    `Would write ${counted(written, "file")} and remove ${plan.copy.length - written} in ${copy}. Nothing was changed.`,
+  );
+}
+
+/** In an order that never leaves an entry pointing at a missing file. */
+export function carryOut({ copy, place }: Target, plan: Plan): void {
+  for (const { file, before = "" } of plan.copy.filter((change) => losesEdit(copy, change))) {
+    createStateFolder(place);
+    say(`You had changed ${file}. Your version is now ${keepDisplaced(place, file, before)}`);
+  }
+  const isWrite = ({ after }: Change): boolean => after !== undefined;
+  try {
+    applyChanges([...plan.copy.filter(isWrite), ...plan.configs, ...plan.copy.filter((change) => !isWrite(change))]);
+  } finally {
+    removeEmptyFolders(copy);
+  }
+  for (const { file, before, after } of plan.configs)
+    say(`${after ? (before ? "Changed" : "Created") : "Removed"} ${file}`);
+}

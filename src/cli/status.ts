@@ -1,0 +1,15 @@
+import { redact } from "../base/place.ts";
+import { jobViews } from "../view/jobs.ts";
+import { jobsText } from "../view/text.ts";
+import { ownCommand } from "./package.ts";
+import { openHere } from "./project.ts";
+import { say, spelledOut } from "./terminal.ts";
+import type { Args } from "./verbs.ts";
+
+export function run({ json }: Args): void {
+  const { jobs, place } = openHere();
+  const views = jobViews(jobs);
+  say(redact(place, json ? spelledOut(JSON.stringify(views, null, 2)) : jobsText(views)));
+  if (!json && views.some(({ state, foreign }) => state === "waiting" && !foreign))
+    say(`\nTo decide: ${ownCommand()} sign`);
+}

@@ -1,0 +1,85 @@
+export interface Args {
+  /** The one positional argument: a job or a folder. */
+  target?: string;
+  global?: boolean;
+  project?: boolean;
+  "dry-run"?: boolean;
+  yes?: boolean;
+  json?: boolean;
+  raw?: boolean;
+  answer?: string;
+  hash?: string;
+  host?: string;
+}
+
+type Flags = { [Name in keyof Args]?: { help: string; value?: string; short?: string } };
+
+export interface Verb {
+  name: string;
+  target?: string;
+  help: string;
+  flags: Flags;
+  /** On demand, so that no command pays for the code of another. A fault is thrown. */
+  load(): Promise<{ run(args: Args): void | Promise<void> }>;
+}
+
+const SCOPE: Flags = {
+  global: { help: "For all your projects" },
+  project: { help: "For the project in dir, or the one you are in" },
+  "dry-run": { help: "Show the diff and change nothing" },
+};
+const YES: Flags = { yes: { short: "y", help: "Ask nothing" } };
+const HOST: Flags = { host: { value: "path", help: "The opencode program, if not the one on the PATH" } };
+
+export const VERBS: Verb[] = [
+  {
+    name: "install",
+    target: "dir",
+    help: "Add the squad to opencode, or upgrade it (--global or --project)",
+    flags: { ...SCOPE, ...YES, ...HOST },
+    load: () => import("./install.ts"),
+  },
+  {
+    name: "uninstall",
+    target: "dir",
+    help: "Take it out again; boards and settings stay",
+    flags: { ...SCOPE, ...YES },
+    load: () => import("./uninstall.ts"),
+  },
+  {
+    name: "doctor",
+    help: "Ask opencode what it loaded, and say what is wrong",
+    flags: HOST,
+    load: () => import("./doctor.ts"),
+  },
+  {
+    name: "status",
+    help: "Show each job's phase, stages, cost and what it waits for",
+    flags: { json: { help: "Print every job as JSON" } },
+    load: () => import("./status.ts"),
+  },
+  {
+    name: "sign",
+    target: "job",
+    help: "Answer the decision that a job waits for",
+    flags: {
+      answer: { value: "text", help: "An option's label or number, or what should change; may be piped in" },
+      hash: { value: "hash", help: "Answer only if the decision is still the one shown with this hash" },
+    },
+    load: () => import("./sign.ts"),
+  },
+  {
+    name: "diff",
+    target: "job",
+    help: "Print what a job changed (by default the newest)",
+    flags: { raw: { help: "Leave control characters as they are" } },
+    load: () => import("./diff.ts"),
+  },
+  {
+    name: "undo",
+    target: "job",
+    help: "Reverse a job's own changes (by default the newest)",
+    flags: YES,
+    load: () => import("./undo.ts"),
+  },
+];

@@ -1,0 +1,52 @@
+import { join, resolve } from "node:path";
+import type { Place } from "../base/place.ts";
+
+export type Scope = "global" | "project";
+
+/** The files of one kind in which a host looks for its `plugin` list. Each list of files is weakest first. */
+export interface ConfigKind {
+  /** All that the host reads in this scope. */
+  read: string[];
+  /** Of these, the host takes only the last list that it finds. The lists of all others add up. */
+  rivals: string[];
+  /** Where a new entry belongs. */
+  preferred: string[];
+  /** The file to make where none of those exists. */
+  fresh: string;
+  /** Without this key, opencode 1 rewrites the file to add it. */
+  schema: string;
+}
+
+const both = (folder: string, name: string): string[] =>
+  [`${name}.json`, `${name}.jsonc`].map((file) => join(folder, file));
+
+/** As opencode 1.19.5 looks them up. `named` is the file that a variable adds. */
+function lookUp(scope: Scope, place: Place, name: string, named: string | undefined, older: string[]) {
+  if (scope === "project") {
+    const read = [...both(place.dir, name), ...both(join(place.dir, ".opencode"), name)];
+    return { read, rivals: [], preferred: read, fresh: join(place.dir, `${name}.json`) };
+  }
+  const extraFolder = process.env.OPENCODE_CONFIG_DIR;
+  const usual = [...older.map((file) => join(place.config, file)), ...both(place.config, name)];
+  const extra = [...(named ? [resolve(named)] : []), ...(extraFolder ? both(resolve(extraFolder), name) : [])];
+  return {
+    read: [...new Set([...usual, ...extra])],
+    rivals: usual.filter((file) => !extra.includes(file)),
+    preferred: extra.length > 0 ? extra : usual,
+    fresh: extra[0] ?? join(place.config, `${name}.json`),
+  };
+}
+
+/** Every kind of config that needs an entry for the plugin. */
+export const configKinds = (scope: Scope, place: Place): ConfigKind[] => [
+  {
+    ...lookUp(scope, place, "opencode", process.env.OPENCODE_CONFIG, ["config.json"]),
+    schema: "https://opencode.ai/config.json",
+  },
+];
+
+/** A folder that holds one of these is a project of the host's. */
+export const PROJECT_MARKS = ["opencode.json", "opencode.jsonc", ".opencode"];
+
+export const continueCommand = (session: string): string =>
+  `opencode run --agent orchestrator --session ${session} "go on"`;

@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Config, Model } from "@opencode-ai/sdk/v2";
+import { ancestorsOf, isInside, realPath } from "../../base/files.ts";
+import type { Place } from "../../base/place.ts";
+import type { LoadedAgent, Probe, RunHost } from "../report.ts";
+import { type PermissionConfig, rulesFrom } from "./permissions.ts";
+
+type Resolved = Config & { plugin_origins?: { spec: string | [string, unknown]; source: string }[] };
+
+async function resolvedConfig(run: RunHost, ...flags: string[]): Promise<Resolved> {
+  const printed = await run("debug", "config", ...flags);
+  // Another plugin may print before or after it.
+  const json = /^\{$[\s\S]*?^\}$/m.exec(printed)?.[0];
+  if (!json) throw new Error("opencode debug config printed no config.");
+  return JSON.parse(json);
+}
+
+function agentFile(place: Place, name: string): string | undefined {
+  const inProject = ancestorsOf(place.dir).map((folder) => join(folder, ".opencode"));
+  return [process.env.OPENCODE_CONFIG_DIR ?? [], inProject, place.config]
+    .flat()
+    .flatMap((folder) => ["agent", "agents"].map((kind) => join(folder, kind, `${name}.md`)))
+    .find(existsSync);
+}
+
+export const probe: Probe = {
+  async loaded(run, place) {
+    // `--pure` loads no plugin, so it shows what is the user's own.
+    const [config, own] = await Promise.all([resolvedConfig(run), resolvedConfig(run, "--pure")]);
+    const agents = Object.entries(config.agent ?? {}).map(([name, agent]): [string, LoadedAgent] => [
+      name,
+      {
+        model: agent?.model,
+        prompt: agent?.prompt,
+        disabled: agent?.disable,
+        rules: [config.permission, agent?.permission].flatMap((given) => rulesFrom(given as PermissionConfig)),
+        shadow: own.agent?.[name]?.prompt ? { file: agentFile(place, name) } : undefined,
+      },
+    ]);
+    // The host does not say which plugins loaded, but the squad that runs adds its own skills folder.
+    const roots = (config.skills?.paths ?? []).map((path) => realPath(join(path, "..")));
+    const plugins = (config.plugin_origins ?? []).map(({ spec: entry, source }) => {
+      const [spec, options] = typeof entry === "string" ? [entry] : entry;
+      const path = spec.startsWith("file://") ? realPath(fileURLToPath(spec)) : undefined;
+      const root = roots.find((one) => path && (one === path || isInside(join(one, "dist"), path)));
+      return { spec, source, options, folder: root ?? path, running: root !== undefined };
+    });
+    return { plugins, agents: Object.fromEntries(agents), defaultModel: config.model, smallModel: config.small_model };
+  },
+
+  async models(run) {
+    const printed = await run("models", "--verbose");
+    return [...printed.matchAll(/^(\S+\/\S.*?)\r?\n(\{$[\s\S]*?^\})/gm)].flatMap(([, id = "", json = ""]) => {
+      const { cost, capabilities }: Model = JSON.parse(json);
+      return capabilities.toolcall ? { id, inputUsd: cost.input, outputUsd: cost.output } : [];
+    });
+  },
+};

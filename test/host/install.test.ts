@@ -1,0 +1,150 @@
+import { cpSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describe, expect, test } from "vitest";
+import { CHECKOUT, type RunOptions, run, runCli } from "../cli.ts";
+import { openProject } from "../harness/index.ts";
+import { removeFolder, tempFolder } from "../harness/sandbox.ts";
+import type { Workspace } from "../harness/workspace.ts";
+import { chats, runJob } from "./job.ts";
+
+async function succeed(line: string[], options: RunOptions): Promise<string> {
+  const { code, text, stdout } = await run(line[0], line.slice(1), options);
+  expect(code, text).toBe(0);
+  return stdout;
+}
+
+/** This checkout as it would be cloned: nothing built, nothing installed. */
+function freshCheckout(): string {
+  const folder = tempFolder("checkout");
+  const sources = [
+    "src",
+    "scripts",
+    "agents",
+    "commands",
+    "skills",
+    "install.ts",
+    "LICENSE",
+    "tsconfig.json",
+    ".gitignore",
+  ];
+  for (const name of [...sources, "package.json", "package-lock.json"])
+    cpSync(join(CHECKOUT, name), join(folder, name), { recursive: true });
+  return folder;
+}
+
+function readyCheckout(): string {
+  const folder = freshCheckout();
+  symlinkSync(join(CHECKOUT, "node_modules"), join(folder, "node_modules"));
+  return folder;
+}
+
+/** The user's shell. The harness keeps its scripted provider in `OPENCODE_CONFIG`, which is not theirs to install into. */
+const shellOf = ({ dir, env }: Workspace): RunOptions => ({ cwd: dir, env: { ...env, OPENCODE_CONFIG: undefined } });
+
+async function expectJobDone(prepare: (dir: string, workspace: Workspace) => Promise<void>) {
+  const job = await runJob({ ownHost: true, plugin: false, prepare });
+  expect(job.said).toContain("Job greet: done");
+  return job;
+}
+
+describe.concurrent("a job runs after an install", () => {
+  test("from a tarball by npx, in a colleague's clone, with the npx folder gone", async () => {
+    const checkout = readyCheckout();
+    const tarball = (await succeed(["npm", "pack", "--silent"], { cwd: checkout })).trim();
+    await expectJobDone(async (dir, workspace) => {
+      const first = { ...shellOf(workspace), cwd: tempFolder("first") };
+      writeFileSync(join(first.cwd, ".gitignore"), "dist\n");
+      await succeed(["git", "init", "--quiet"], first);
+      await succeed(
+        ["npx", "--yes", "--package", join(checkout, tarball), "opencode-squad", "install", "--project"],
+        first,
+      );
+      await succeed(["sh", "-c", "git add --all && git commit --quiet -m Squad"], first);
+      workspace.git("pull", "--quiet", "--no-rebase", "--no-edit", "--allow-unrelated-histories", first.cwd);
+      for (const folder of [first.cwd, checkout, join(workspace.home, ".npm")]) removeFolder(folder);
+      expect((await runCli(["status"], shellOf(workspace), join(dir, ".opencode-squad/dist/cli.js"))).code).toBe(0);
+    });
+  });
+
+  test("from a git URL, globally", { timeout: 240_000 }, async () => {
+    const repository = freshCheckout();
+    // npm installs the dev dependencies to build it. The build needs none of these, and they are most of the download.
+    const manifest = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
+    for (const name of Object.keys(manifest.devDependencies))
+      if (/opencode|biome|ripgrep|vitest|typescript|tokenizer|prettier|playwright/.test(name))
+        delete manifest.devDependencies[name];
+    writeFileSync(join(repository, "package.json"), JSON.stringify(manifest));
+    await expectJobDone(async (_, workspace) => {
+      await succeed(["sh", "-c", "git init --quiet && git add --all && git commit --quiet -m Squad"], {
+        ...shellOf(workspace),
+        cwd: repository,
+      });
+      const cwd = tempFolder("packages");
+      const env = { ...process.env, npm_config_prefer_offline: "true", npm_config_audit: "false" };
+      await succeed(["npm", "install", "--prefix", cwd, `git+${pathToFileURL(repository)}`], { cwd, env });
+      await succeed([join(cwd, "node_modules/.bin/opencode-squad"), "install", "--global"], shellOf(workspace));
+      removeFolder(cwd);
+    });
+  });
+
+  test("from a checkout by both npm scripts, and only the project's copy runs, also after a reload", async () => {
+    const checkout = readyCheckout();
+    const { project } = await expectJobDone(async (_, workspace) => {
+      for (const script of ["install:global", "install:project"])
+        await succeed(["npm", "--prefix", checkout, "run", script], shellOf(workspace));
+      renameSync(checkout, `${checkout}-gone`);
+      workspace.write(".opencode-squad/agents/orchestrator.md", "The project's own.");
+    });
+    expect(project.questions).toHaveLength(3);
+    expect(JSON.stringify(chats(project, "orchestrator")[0])).toContain("The project's own.");
+    await project.http("POST", "/instance/dispose");
+    const { skills } = await project.http<{ skills: { paths: string[] } }>("GET", "/config");
+    expect(skills.paths).toEqual([join(project.dir, ".opencode-squad/skills")]);
+  });
+});
+
+describe.concurrent("doctor", () => {
+  const doctorIn = (project: Workspace) =>
+    runCli(["doctor", "--host", project.host.binary()], { cwd: project.dir, env: project.env });
+
+  test("shows what the host loaded", async () => {
+    const project = await openProject({
+      ownHost: true,
+      plugin: false,
+      config: { permission: { bash: "ask" } },
+      settings: { models: { reviewer: ["scripted/other", "scripted/main"] } },
+    });
+    await runCli(["install", "--project"], shellOf(project));
+    const { code, text } = await doctorIn(project);
+    expect(code, text).toBe(0);
+    expect(text).toMatch(/^opencode \d+\.\d+/);
+    expect(text).toContain(`from ${project.dir}/.opencode-squad, listed in ${project.dir}/opencode.json`);
+    expect(text).toMatch(/reviewer +scripted\/other, then scripted\/main +read, search$/m);
+    expect(text).toMatch(/developer .* read, search, edit, shell \(asks\)$/m);
+    expect(text).toContain(`the defaults, then ${project.dir}/.squad.json`);
+  });
+
+  test("names each fault with its cure", async () => {
+    const project = await openProject({
+      ownHost: true,
+      settings: { models: { architect: "scripted/nope" } },
+      files: {
+        ".opencode/agents/reviewer.md": "---\ndescription: Mine\n---\nBe kind.",
+        ".opencode/squad/auditor.md": "---\nextends: nobody\n---\n",
+        ".opencode/plugins/ocateam.js": "export const Other = async () => ({});",
+        "opencode.json": '{"plugin": ["./.opencode-squad"]}',
+      },
+    });
+    const { code, text } = await doctorIn(project);
+    expect(code).toBe(1);
+    expect(text).toMatch(/scripted\/nope, set in .*\.squad\.json, does not exist.*\n.*opencode models/);
+    expect(text).toMatch(/reviewer\.md shadows the reviewer\.\n.*mv /);
+    expect(text).toMatch(/auditor\.md: it extends "nobody".*\n.*auditor\.md/);
+    expect(text).toContain("ocateam.js is another squad plugin");
+    expect(text).toMatch(/could not load it\.\n.*install --project/);
+
+    project.write("opencode.json", "{\n,}");
+    expect((await doctorIn(project)).text).toContain("opencode.json:2: ");
+  });
+});

@@ -1,0 +1,126 @@
+import { chmodSync, cpSync, existsSync, lstatSync, statSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { CHECKOUT, runCli, treeOf } from "../cli.ts";
+import { tempProject } from "./folder.ts";
+
+const GLOBAL = "../XDG_CONFIG_HOME/opencode";
+const MINE = '\uFEFF{\r\n\t// mine\r\n\t"plugin": [\r\n\t\t"other", // keep\r\n\t],\r\n}';
+
+function setUp(files: Record<string, string | Buffer> = {}) {
+  const project = tempProject(files);
+  const env = { ...process.env, OPENCODE_CONFIG: undefined, OPENCODE_CONFIG_DIR: undefined };
+  const cli = (line: string, more = {}, file?: string) =>
+    runCli(line.split(" "), { cwd: project.dir, env: { ...env, ...more } }, file);
+  return { ...project, cli, tree: () => treeOf(dirname(project.dir)), at: (path: string) => join(project.dir, path) };
+}
+
+describe("install", () => {
+  test.each([
+    [{}, "opencode.json", "./.opencode-squad"],
+    [{ "opencode.jsonc": MINE, "opencode.json": "{}" }, "opencode.jsonc", "./.opencode-squad"],
+    [{ ".opencode/opencode.json": '{"plugin": []}' }, ".opencode/opencode.json", "../.opencode-squad"],
+  ])("into %j changes one file once, and uninstall leaves no trace", async (files, file, spec) => {
+    const { cli, read, tree } = setUp({ ...files, ".squad.json": "{}", ".boards/README.md": "Jobs" });
+    const before = tree();
+    expect((await cli("install --project --dry-run")).stdout).toMatch(/^\+.*opencode-squad"/m);
+    expect(tree()).toEqual(before);
+
+    expect((await cli("install --project")).code).toBe(0);
+    expect(read(file)).toContain(`"${spec}"`);
+    const installed = tree();
+    expect((await cli("install --project")).text).toContain("already installed");
+    expect(tree()).toEqual(installed);
+
+    expect((await cli("uninstall", {}, ".opencode-squad/dist/cli.js")).code).toBe(0);
+    expect(tree()).toEqual(before);
+  });
+
+  test("globally takes the one list that the host would not drop", async () => {
+    const { cli, read } = setUp({ [`${GLOBAL}/opencode.json`]: MINE, [`${GLOBAL}/opencode.jsonc`]: "{}" });
+    await cli("install --global");
+    expect(read(`${GLOBAL}/opencode.json`)).toContain('"./opencode-squad"');
+    expect(read(`${GLOBAL}/opencode.jsonc`)).toBe("{}");
+  });
+
+  test.each([
+    ["OPENCODE_CONFIG", "mine/opencode.jsonc"],
+    ["OPENCODE_CONFIG_DIR", "mine"],
+  ])("follows %s, and uninstall finds that file without it", async (variable, value) => {
+    const { cli, read, at } = setUp({ "mine/opencode.jsonc": MINE });
+    await cli("install --global", { [variable]: at(value) });
+    expect(read("mine/opencode.jsonc")).toContain(`"../${GLOBAL}/opencode-squad"`);
+    await cli("uninstall --global");
+    expect(read("mine/opencode.jsonc")).toBe(MINE);
+  });
+
+  test.skipIf(process.platform === "win32")("keeps a symlink and a mode", async () => {
+    const { cli, read, at } = setUp({ "dotfiles/config": MINE });
+    chmodSync(at("dotfiles/config"), 0o600);
+    symlinkSync("dotfiles/config", at("opencode.json"));
+    await cli("install --project");
+    expect(read("dotfiles/config")).toContain('"./.opencode-squad"');
+    expect(lstatSync(at("opencode.json")).isSymbolicLink()).toBe(true);
+    expect(statSync(at("opencode.json")).mode & 0o777).toBe(0o600);
+  });
+
+  test("of a newer version keeps the options, drops old files and saves what the user edited", async () => {
+    const { cli, read, write, at } = setUp({
+      "opencode.json": '{"plugin": [["opencode-squad@0", {"max_parallel": 2}], "b"]}',
+    });
+    for (const name of ["agents", "commands", "dist", "skills", "LICENSE"])
+      cpSync(join(CHECKOUT, name), at(`../old/${name}`), { recursive: true });
+    write("../old/package.json", read(join(CHECKOUT, "package.json")).replace(/"version": ".*"/, '"version": "0.0.1"'));
+    write("../old/dist/gone.js", "");
+    expect((await cli("install --project", {}, "../old/dist/cli.js")).text).toContain("0.0.1 is now installed");
+    write(".opencode-squad/agents/reviewer.md", "My words");
+
+    const { text } = await cli("install --project");
+    expect(read("opencode.json")).toBe('{"plugin": [["./.opencode-squad", {"max_parallel": 2}], "b"]}');
+    expect(read(".opencode-squad/package.json")).not.toContain("0.0.1");
+    expect(existsSync(at(".opencode-squad/dist/gone.js"))).toBe(false);
+    expect(read(/Your version is now (.*)/.exec(text)?.[1] ?? "")).toBe("My words");
+  });
+
+  test.each([
+    [{ "opencode.json": '{\n"a": 1\n"b": 2}' }, "opencode.json:3: comma expected"],
+    [{ "opencode.json": '{\n"plugin": "a"}' }, 'opencode.json:2: "plugin" must be a list'],
+    [{ "opencode.json": Buffer.from("{}", "utf16le") }, "opencode.json:1: this is not UTF-8"],
+    [{ ".opencode-squad/notes.md": "Mine" }, "was not made by this installer"],
+  ])("changes nothing and says why: %#", async (files, cause) => {
+    const { cli, tree } = setUp(files);
+    const before = tree();
+    expect(await cli("install --project")).toMatchObject({ code: 1, text: expect.stringContaining(cause) });
+    expect(tree()).toEqual(before);
+  });
+
+  test("that cannot write the config takes its copy back", async () => {
+    const { cli, at } = setUp({ file: "" });
+    expect((await cli("install --global", { OPENCODE_CONFIG: at("file/opencode.json") })).code).toBe(1);
+    expect(existsSync(at(`${GLOBAL}/opencode-squad`))).toBe(false);
+  });
+});
+
+test("uninstall keeps what the user has added since, and removes nothing outside the copy", async () => {
+  const { cli, read, write } = setUp({ "notes.md": "Mine" });
+  await cli("install --project");
+  write("opencode.json", read("opencode.json").replace('squad"]', 'squad", "later"]'));
+  write(".opencode-squad/mine.md", "Mine");
+  write(".opencode-squad/installed.json", read(".opencode-squad/installed.json").replace('"LICENSE"', '"../notes.md"'));
+  await cli("uninstall --project");
+  expect(JSON.parse(read("opencode.json")).plugin).toEqual(["later"]);
+  expect([read("notes.md"), read(".opencode-squad/mine.md")]).toEqual(["Mine", "Mine"]);
+});
+
+test.each([
+  ["--version", 0, /^\d+\.\d+\.\d+/],
+  ["sign --help", 0, /--answer <text>/],
+  ["status", 0, /No jobs here yet/],
+  ["diff", 1, /There is no job in/],
+  ["doctor --host ./missing", 1, /missing was not found/],
+  ["install", 2, /--global, or --project/],
+  ["status --jsno", 2, /--jsno/],
+  ["frobnicate", 2, /no command "frobnicate"/],
+])("%s exits with %i", async (line, code, text) => {
+  expect(await setUp().cli(line)).toMatchObject({ code, text: expect.stringMatching(text) });
+});

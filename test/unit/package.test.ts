@@ -1,0 +1,31 @@
+import { execSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+
+const read = (path: string) => readFileSync(path, "utf8");
+
+/** The code that loading a file of the bundle loads at once. */
+function loadedBy(entry: string): string {
+  const files = new Set([entry]);
+  for (const file of files)
+    for (const [, name] of read(`dist/${file}`).matchAll(/(?:from|import)"\.\/([^"]+)"/g)) files.add(name);
+  return [...files].map((file) => read(`dist/${file}`)).join("\n");
+}
+
+test("the package is under 1 MB, needs no other, and carries the licences of what it bundles", () => {
+  const printed = execSync("npm pack --dry-run --json --ignore-scripts", { encoding: "utf8", stdio: "pipe" });
+  const [{ unpackedSize, files }] = JSON.parse(printed.slice(printed.search(/^\[$/m)));
+  expect(unpackedSize).toBeLessThan(1_000_000);
+  expect(files.map(({ path }: { path: string }) => path)).toEqual(
+    expect.arrayContaining(["agents/reviewer.md", "skills/squad/SKILL.md", "commands/test.md", "dist/LICENSES.txt"]),
+  );
+  expect(JSON.parse(read("package.json")).dependencies).toBeUndefined();
+  expect(read("dist/LICENSES.txt")).toMatch(/^gray-matter .*^zod /ms);
+  expect(read("dist/LICENSES.txt")).not.toMatch(/^js-yaml /m);
+});
+
+test("the plugin loads none of the CLI, and the CLI none of the plugin until a command needs it", () => {
+  const [ofPlugin, ofCli] = ["squad_verdict", "Show the diff and change nothing"];
+  expect([ofPlugin, ofCli].map((words) => loadedBy("index.js").includes(words))).toEqual([true, false]);
+  expect([ofPlugin, ofCli].map((words) => loadedBy("cli.js").includes(words))).toEqual([false, true]);
+});
