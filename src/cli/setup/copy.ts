@@ -36,6 +36,8 @@ function packageFiles(): Map<string, Buffer | string> {
     // Most projects ignore every `dist`, and a colleague's clone needs this one, with the same bytes.
     [".gitignore", "!*\n"],
     [".gitattributes", "* -text linguist-generated\n"],
+    // Keeps the minified bundle out of what agents find with ripgrep.
+    [".ignore", "dist\n"],
   ]);
 }
 

@@ -27,8 +27,9 @@ function agentFile(place: Place, name: string): string | undefined {
 
 export const probe: Probe = {
   async loaded(run, place) {
-    // `--pure` loads no plugin, so it shows what is the user's own.
-    const [config, own] = await Promise.all([resolvedConfig(run), resolvedConfig(run, "--pure")]);
+    const config = await resolvedConfig(run);
+    // `--pure` loads no plugin, so it shows what is the user's own. In turn, since a first start writes to their config.
+    const own = await resolvedConfig(run, "--pure");
     const agents = Object.entries(config.agent ?? {}).map(([name, agent]): [string, LoadedAgent] => [
       name,
       {
