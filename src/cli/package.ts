@@ -14,6 +14,7 @@ export interface Manifest {
   files: string[];
   scripts?: object;
   devDependencies?: object;
+  overrides?: object;
 }
 
 export const manifestOf = (folder: string): Manifest | undefined => readJson(join(folder, "package.json"));

@@ -21,7 +21,7 @@ export const receiptOf = (folder: string): Receipt | undefined => readJson(join(
 function packageFiles(): Map<string, Buffer | string> {
   const manifest = manifestOf(packageRoot);
   if (!manifest) throw new Error(`${join(packageRoot, "package.json")} is missing or damaged.`);
-  const { scripts, devDependencies, ...shipped } = manifest;
+  const { scripts, devDependencies, overrides, ...shipped } = manifest;
   const paths = manifest.files
     .flatMap((name) =>
       readdirSync(join(packageRoot, name), { recursive: true }).map((path) => join(packageRoot, name, String(path))),
