@@ -41,18 +41,18 @@ export interface Utterance {
   text: string;
 }
 
+/** The space for a question's text, in lines and characters. */
+export interface Room {
+  rows: number;
+  columns: number;
+}
+
 export interface Host {
   userConfig(agent: string): UserConfig;
   smallModel(): string | undefined;
   session(id: string): Promise<SessionInfo | undefined>;
-  /** The child keeps its parent's denials, and is not offered the tools named in `without`. */
-  createSession(child: {
-    parent: string;
-    title: string;
-    agent: string;
-    model?: Model;
-    without: string[];
-  }): Promise<string>;
+  /** The child keeps its parent session's denials, and gets `rules` too, none of which allows anything. */
+  createSession(child: { parent: string; title: string; agent: string; model?: Model; rules: Rule[] }): Promise<string>;
   /** Resolves when the turn has ended, however it ended. */
   prompt(turn: { session: string; agent: string; model?: Model; text: string }): Promise<Reply>;
   /** Ends the session's turn and closes its open prompts. */
@@ -60,9 +60,13 @@ export interface Host {
   transcript(session: string): Promise<Utterance[]>;
   /** Closes the session's open question, which has been answered elsewhere, so that its turn goes on. */
   closeQuestion(session: string): Promise<void>;
+  /** Rejects a permission prompt for the user, and tells the model why. */
+  rejectPrompt(session: string, id: string, why: string): Promise<void>;
+  /** Known only where the dialog cannot scroll. */
+  room(options: number): Room | undefined;
   log(message: string, details?: Record<string, unknown>): void;
   /** Tells the user, outside the conversation. */
-  toast(message: string, tone?: "info" | "error"): void;
+  toast(message: string, tone?: "info" | "warning" | "error"): void;
 }
 
 /** A tool call, before or after it runs. */
@@ -75,6 +79,8 @@ export interface Call {
   permission: string;
   /** Absolute paths that it reads, searches or writes, move targets included. */
   paths: string[];
+  /** Whether it reads or writes only part of a file. */
+  partial?: boolean;
   shell?: { command: string; cwd: string };
   delegation?: { role: string; resume?: string; picksModel?: boolean; background?: boolean };
   /** Whether a `question` call carries questions of the model's own. */
@@ -94,7 +100,8 @@ export type HostEvent = { session: string } & (
   | { type: "active" }
   | { type: "retrying"; attempt: number; waitMs: number; message: string }
   | { type: "asked"; id: string }
-  | { type: "answered"; id: string }
+  /** `rejected` names a permission that the user has just refused. */
+  | { type: "answered"; id: string; rejected?: string }
   | { type: "compacted" }
   | { type: "idle" }
 );

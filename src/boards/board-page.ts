@@ -106,7 +106,8 @@ function pieceSection(piece: Piece): string {
     changes && `Changed ${counted(changes.fileCount, "file")}: ${listOf(changes.files.map(code), 30)}`,
     changes?.tests.length &&
       `Existing tests touched: ${changes.tests.map(({ path, what }) => `${code(path)} (${inline(what)})`).join(", ")}`,
-    changes?.outside.length && `Changed by the user, outside the job: ${listOf(changes.outside.map(code), 30)}`,
+    changes?.outside.length &&
+      `Changed by the user or a check, outside the job: ${listOf(changes.outside.map(code), 30)}`,
     stall && `**It ${STALL_WORDS[stall.reason]}:** ${inline(stall.detail)}`,
     overruled &&
       `**Overruled by the human.** Left unmet: ${inline([...overruled.unmet, ...overruled.problems].join("; "))}`,

@@ -14,8 +14,15 @@ interface Written {
   heard: string[];
 }
 
-/** A formatter's or git's changes to spacing, line ends and markup are no change of meaning. */
-const meaningOf = (text: string): string => keyOf(text.replace(/^\s*[-*+] /gm, "").replace(/[\s\\*_]/g, ""));
+/** A formatter's or git's changes to spacing, bullets and escapes are no change of meaning. */
+const meaningOf = (text: string): string =>
+  keyOf(
+    text
+      .replace(/^\s*[-*+] /gm, "")
+      .replace(/\\(?=[^\w\s]|_)/g, "")
+      .replace(/\s+/g, " ")
+      .trim(),
+  );
 
 const recordFile = (file: JobFile, document: Document): string => join(file.stateFolder, `${document}.json`);
 export const pageFile = (file: JobFile, document: Document): string => join(file.folder, `${document}.md`);

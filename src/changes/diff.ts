@@ -1,5 +1,4 @@
 import { structuredPatch } from "diff";
-import { holdsPrivateKey } from "./privacy.ts";
 import { isBinary, type Version } from "./version.ts";
 
 const MAX_DIFF_BYTES = 8192;
@@ -9,12 +8,12 @@ const CONTEXT = 3;
 const MAX_EDIT_LENGTH = 60;
 
 /** The diff that the history keeps of one change: at most 8 KiB, and nothing of a secret. */
-export function shortDiff(before: Version | null, after: Version | null, redact: (text: string) => string): string {
+export function shortDiff(before: Version | null, after: Version | null): string {
   const sides = [before, after].map((version) => (version ? version.content : Buffer.alloc(0)));
   const [old, now] = sides;
-  if (!old || !now || holdsPrivateKey(old) || holdsPrivateKey(now)) return "[contents not recorded]";
+  if (!old || !now) return "[contents not recorded]";
   if (sides.some(isBinary)) return "[binary file]";
-  const bytes = Buffer.from(redact(hunks(old, now)));
+  const bytes = Buffer.from(hunks(old, now));
   if (bytes.length <= MAX_DIFF_BYTES) return bytes.toString();
   return bytes.toString("utf8", 0, MAX_DIFF_BYTES - CUT.length).replace(/\uFFFD$/, "") + CUT;
 }

@@ -17,6 +17,7 @@ import {
   USER,
 } from "./running.ts";
 import { Scanner } from "./scanner.ts";
+import { sameVersion } from "./version.ts";
 
 const EDIT_WAIT_MS = 15_000;
 const MAX_SHOWN_CHANGES = 3;
@@ -27,6 +28,14 @@ export type Finish = (succeeded: boolean) => void | Promise<void>;
 interface Bookmark {
   rev: number;
   change?: number;
+  /** Where it stood before a read of only part of the file, which may not have shown what changed. */
+  whole?: Bookmark;
+}
+
+export interface EditPass {
+  finish: Finish;
+  /** The first of its files that has changed since it was let through. */
+  overtaken(): string | undefined;
 }
 
 /** The file change gate: no session writes over a change that it has not seen. */
@@ -86,12 +95,15 @@ export class ChangeGate {
     return join(this.place.state, "bookmarks", keyOf(session), keyOf(path));
   }
 
-  private bookmark(session: string, path: string): Bookmark {
-    return readJson<Bookmark>(this.bookmarkFile(session, path)) ?? { rev: 0 };
+  private bookmark(session: string, path: string): Bookmark | undefined {
+    return readJson<Bookmark>(this.bookmarkFile(session, path));
   }
 
-  private setBookmark(session: string, path: string, { rev, change }: Head): void {
-    if (rev > this.bookmark(session, path).rev) writeJson(this.bookmarkFile(session, path), { rev, change });
+  private setBookmark({ session, partial }: Call, path: string, { rev, change }: Head, isOwnEdit = false): void {
+    const old = this.bookmark(session, path);
+    if (old && (old.rev > rev || (old.rev === rev && (partial || !old.whole)))) return;
+    const whole = partial ? (old?.whole ?? (isOwnEdit ? undefined : old)) : undefined;
+    writeJson(this.bookmarkFile(session, path), { rev, change, whole });
   }
 
   /** The revision is taken before the read, so a change that lands during it still counts as unseen. */
@@ -104,12 +116,16 @@ export class ChangeGate {
       return { path, head: halfWritten ? this.ledger.head(path) : this.observe(path, isIgnored(path)) };
     });
     return (succeeded) => {
-      for (const { path, head } of heads) if (succeeded && head) this.setBookmark(call.session, path, head);
+      for (const { path, head } of heads) if (succeeded && head) this.setBookmark(call, path, head);
     };
   }
 
   /** Holds the files from the comparison until the write has ended, so that two racing edits cannot both pass. */
-  async beginEdit(call: Call, owner?: Owner): Promise<{ refusal: string } | { finish: Finish }> {
+  async beginEdit(
+    call: Call,
+    owner?: Owner,
+    mayRead: (path: string) => boolean = () => true,
+  ): Promise<{ refusal: string } | EditPass> {
     const paths = this.tracked(call.paths);
     const isIgnored = this.ignores.test();
     await this.catchUp(paths, isIgnored);
@@ -120,7 +136,7 @@ export class ChangeGate {
     };
     const finish: Finish = (succeeded) => {
       try {
-        for (const path of paths) this.recordEdit(call.session, path, isIgnored(path), succeeded ? author : USER);
+        for (const path of paths) this.recordEdit(call, path, isIgnored(path), succeeded ? author : USER);
       } finally {
         release();
       }
@@ -129,36 +145,48 @@ export class ChangeGate {
     try {
       for (const path of paths) {
         const running: Running = { ...author, path, sinceMs: Date.now() };
-        const lock = await waitForLock(editLockFile(this.place, path), EDIT_WAIT_MS, running);
+        const file = editLockFile(this.place, path);
+        let lock = await waitForLock(file, EDIT_WAIT_MS, running);
+        // Its own earlier edit may be waiting for the user.
+        while (!lock && holderOf<Running>(file)?.note?.session === call.session)
+          lock = await waitForLock(file, EDIT_WAIT_MS, running);
         if (lock) locks.push(lock);
         const busy = `Refused: another agent is editing ${path}. Do other work first, then read it again.`;
-        refusal = paragraphs(refusal, lock ? this.unseen(call.session, path, isIgnored(path)) : busy);
+        refusal = paragraphs(refusal, lock ? this.unseen(call, path, isIgnored(path), mayRead) : busy);
       }
     } catch (error) {
       release();
       throw error;
     }
     if (refusal) release();
-    return refusal ? { refusal } : { finish };
+    const overtaken = (): string | undefined =>
+      paths.find((path) => {
+        const known = this.ledger.head(path)?.version ?? null;
+        return !sameVersion(known, this.ledger.read(path, isIgnored(path), known));
+      });
+    return refusal ? { refusal } : { finish, overtaken };
   }
 
-  private recordEdit(session: string, path: string, ignored: boolean, author: Author): void {
+  private recordEdit(call: Call, path: string, ignored: boolean, author: Author): void {
     const existed = Boolean(this.ledger.head(path)?.version);
     const noteFor = (exists: boolean): string => `${!exists ? "Deleted" : existed ? "Edited" : "Created"} ${path}`;
     const head = this.ledger.observe(path, {
       ignored,
       author: (now) => ({ ...author, note: author.note || noteFor(now !== null) }),
     });
-    if (author !== USER) this.setBookmark(session, path, head);
+    if (author !== USER) this.setBookmark(call, path, head, true);
     if (!existed && !ignored) this.scanner.recheck(path);
   }
 
-  private unseen(session: string, path: string, ignored: boolean): string | undefined {
+  private unseen(call: Call, path: string, ignored: boolean, mayRead: (path: string) => boolean): string | undefined {
     const head = this.observe(path, ignored);
-    const bookmark = this.bookmark(session, path);
+    const latest = this.bookmark(call.session, path) ?? { rev: 0 };
+    const bookmark = call.partial ? latest : (latest.whole ?? latest);
     if (bookmark.rev >= head.rev) return undefined;
-    // A file that is gone cannot be read again, and nothing of it can be overwritten: one refusal tells of it.
-    if (!head.version) this.setBookmark(session, path, head);
+    // One refusal shows what a partial read missed, or tells of a file that is gone and cannot be read again.
+    if (!head.version || latest.rev >= head.rev) this.setBookmark({ ...call, partial: false }, path, head);
+    if (!mayRead(path))
+      return `Refused: ${path} has changed, and the user's rules keep the change from you. Read the file if you may; else leave it.`;
     const shown: string[] = [];
     for (const change of this.ledger.history.read({ path, after: bookmark.change, before: (head.change ?? 0) + 1 })) {
       const diff = ignored ? "[contents not recorded]" : change.diff;

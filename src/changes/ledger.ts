@@ -5,10 +5,10 @@ import { type Place, redact } from "../base/place.ts";
 import { keyOf, oneLine } from "../base/text.ts";
 import { shortDiff } from "./diff.ts";
 import { History } from "./history.ts";
-import { isSecret } from "./privacy.ts";
+import { holdsPrivateKey, isSecret } from "./privacy.ts";
 import type { Author } from "./running.ts";
 import { Trail } from "./trail.ts";
-import { readVersion, sameVersion, type Version } from "./version.ts";
+import { isBlobId, readVersion, sameVersion, type Version } from "./version.ts";
 
 /** The last that the ledger knows of a file. */
 export interface Head {
@@ -59,31 +59,50 @@ export class Ledger {
     return head;
   }
 
-  read(path: string, ignored: boolean): Version | null {
-    return readVersion(join(this.place.root, path), !ignored && !isSecret(path));
+  /** A file that was tracked before it was ignored is still told by its contents, though they are no longer kept. */
+  read(path: string, ignored: boolean, last?: Version | null): Version | null {
+    const wasTracked = isBlobId(last?.id ?? "");
+    const version = readVersion(join(this.place.root, path), (!ignored || wasTracked) && !isSecret(path));
+    return this.withoutSecrets(version && ignored ? { ...version, content: undefined } : version);
+  }
+
+  private withoutSecrets(version: Version | null): Version | null {
+    const content = version?.content;
+    const isPrivate =
+      content && (holdsPrivateKey(content) || [...this.place.keys].some((key) => content.includes(key)));
+    return version && isPrivate ? { ...version, content: undefined } : version;
   }
 
   observe(path: string, seen: Observation): Head {
     const head = this.head(path);
-    if (head && sameVersion(head.version, this.read(path, seen.ignored))) return head;
+    if (head && sameVersion(head.version, this.read(path, seen.ignored, head.version))) return head;
     return exclusively(join(this.place.state, "ledger.lock"), () => this.record(path, seen));
   }
 
   private record(path: string, { ignored, author, earlier }: Observation): Head {
-    const version = this.read(path, ignored);
     const stored = this.head(path);
-    const head = stored ?? { rev: 0, version: earlier === undefined ? version : earlier };
+    const version = this.read(path, ignored, stored?.version ?? earlier);
+    const head = stored ?? { rev: 0, version: earlier === undefined ? version : this.withoutSecrets(earlier) };
     if (sameVersion(head.version, version)) return stored ?? this.setHead(path, { rev: 0, version });
 
     const { session, agent, tool, note, owner } = author(version);
-    const hide = (text: string): string => redact(this.place, text);
-    if (owner && !ignored) new Trail(this.place, owner.trail).add(path, owner.piece, head.version, version);
+    if (owner && (!ignored || isBlobId(head.version?.id ?? "")))
+      new Trail(this.place, owner.trail).add(path, owner.piece, head.version, version);
     const rev = head.rev + 1;
-    const diff = shortDiff(head.version, version, hide);
+    const diff = ignored ? "[contents not recorded]" : shortDiff(head.version, version);
     // A command that wrote a secret may well spell it out.
     const said = !session && (ignored || isSecret(path)) && agent !== "user" ? "[command not recorded]" : note;
     const at = new Date().toISOString();
-    const change = this.history.append({ path, rev, session, agent, tool, note: oneLine(hide(said), 200), at, diff });
+    const change = this.history.append({
+      path,
+      rev,
+      session,
+      agent,
+      tool,
+      note: oneLine(redact(this.place, said), 200),
+      at,
+      diff,
+    });
     return this.setHead(path, { rev, change, version });
   }
 }

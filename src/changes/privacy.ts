@@ -8,7 +8,19 @@ import type { Place } from "../base/place.ts";
 export const UNTRACKED_FOLDERS = [".git", ".boards", "node_modules"];
 
 const secrets = ignore().add([
-  ...[".env", ".env.*", "*.env", ".envrc", ".dev.vars", "!.env.example", "!.env.sample", "!.env.template"],
+  ...[
+    ".env",
+    ".env[._-]*",
+    "*_key",
+    "*_rsa",
+    "*_ed25519",
+    "*.env",
+    ".envrc",
+    ".dev.vars",
+    "!.env.example",
+    "!.env.sample",
+    "!.env.template",
+  ],
   ...["*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx"],
   ...["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".ssh/", ".aws/", ".gnupg/"],
   ...[".npmrc", ".pypirc", ".netrc", ".pgpass", ".htpasswd", ".git-credentials", "*.tfvars", "*.tfstate"],
@@ -18,7 +30,8 @@ const secrets = ignore().add([
 /** Paths here and in the rest of this folder are relative to the worktree, with forward slashes. */
 export const isSecret = (path: string): boolean => ignore.isPathValid(path) && secrets.ignores(path);
 
-export const holdsPrivateKey = (text: string | Buffer): boolean => text.includes("PRIVATE KEY-----");
+export const holdsPrivateKey = (text: string | Buffer): boolean =>
+  text.includes("PRIVATE KEY-----") && /PRIVATE KEY-----(\s|\\[rn]|[+-])*[\w+/:-]{8}/.test(text.toString());
 
 /** git's ignore rules, worked out in this process because an edit cannot wait for a spawn. */
 export class Ignores {

@@ -100,7 +100,8 @@ export class Scanner {
       const tracked = paths.filter((path) => !isIgnored(path));
       this.unabsorbable = paths.length - tracked.length + (await this.snapshot.absorb(tracked)).length;
       await this.snapshot.dropOldContents();
-      for (const folder of ["bookmarks", "output", "turns", "hosts"]) pruneFolder(join(this.place.state, folder));
+      for (const folder of ["bookmarks", "output", "turns", "hosts", "agents"])
+        pruneFolder(join(this.place.state, folder));
     });
   }
 
@@ -113,7 +114,8 @@ export class Scanner {
     const isIgnored = this.ignores.test();
     const isGone = (path: string): number => Number(statOf(join(this.place.root, path)) === undefined);
     const paths = [...new Set([...differences.keys(), ...rechecks.filter((path) => this.ledger.knows(path))])]
-      .filter((path) => !isIgnored(path))
+      // Adding a test to .gitignore must not hide what is then done to it.
+      .filter((path) => differences.get(path) || !isIgnored(path))
       .map((path) => ({ path, gone: isGone(path) }))
       .sort((a, b) => b.gone - a.gone);
     // Moving a folder leaves its files' times as they were, so a new file takes the author who removed the same contents.
@@ -133,7 +135,7 @@ export class Scanner {
           if (!now) removedBy.set(was?.id, found);
           return (found === USER && !was && removedBy.get(now?.id)) || found;
         };
-        this.ledger.observe(path, { ignored: false, earlier, author });
+        this.ledger.observe(path, { ignored: isIgnored(path), earlier, author });
       }
       if (start + BATCH < paths.length) await breathe();
     }

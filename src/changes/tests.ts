@@ -1,12 +1,12 @@
-import { posix } from "node:path";
-import { parseJson } from "../base/files.ts";
+import { join, posix } from "node:path";
+import { parseJson, readText, statOf } from "../base/files.ts";
 import type { Changes } from "../workflow/events.ts";
 import type { Edit, Trail } from "./trail.ts";
 
 const TEST_FILE =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|__mocks__|e2e|testdata)\/|[._-](tests?|specs?|cy)\.\w+$|(^|\/)(tests?|test[_-][^/]*)\.\w+$|[a-z](Tests?|Spec)\.\w+$|\.snap$/;
 const TEST_CONFIG =
-  /(^|\/)((vite|vitest|jest|karma|playwright|cypress|ava|eslint)\.(config|conf|workspace|setup)\.\w+|\.mocharc.*|\.eslint.*|\.nycrc.*|\.rspec|\.npmrc|biome\.jsonc?|tsconfig.*\.json|pytest\.ini|tox\.ini|setup\.cfg|conftest\.py|noxfile\.py|pyproject\.toml|phpunit\.xml.*|pom\.xml|build\.gradle.*|Cargo\.toml|CMakeLists\.txt|[Mm]akefile|[Jj]ustfile|Rakefile|Taskfile\.ya?ml)$|(^|\/)\.(github\/workflows|ci)\//;
+  /(^|\/)((vite|vitest|jest|karma|playwright|cypress|ava|eslint)\.(config|conf|workspace|setup)\.\w+|\.mocharc.*|\.eslint.*|\.prettier.*|\.?ruff\.toml|\.?mypy\.ini|\.flake8|\.coveragerc|\.golangci\.\w+|\.rubocop\.yml|\.nycrc.*|\.rspec|\.npmrc|biome\.jsonc?|tsconfig.*\.json|pytest\.ini|tox\.ini|setup\.cfg|conftest\.py|noxfile\.py|pyproject\.toml|phpunit\.xml.*|pom\.xml|build\.gradle.*|Cargo\.toml|CMakeLists\.txt|[Mm]akefile|[Jj]ustfile|Rakefile|Taskfile\.ya?ml)$|(^|\/)\.(github\/workflows|ci)\//;
 const SKIP =
   /\.(skip|only|todo|fixme|skipIf)\b|\bx(it|test|describe)\s*\(|\b(skip|todo|only)\s*:\s*[^f\s]|mark\.(skip|xfail)|@unittest\.skip|\bt\.Skip|#\[ignore|@(Disabled|Ignore)\b/g;
 const ASSERTION = /^(?!\s*(?:\/\/|#|\*)).*(?:\bassert|\bexpect\s*\(|\bt\.(?:Error|Fatal)|\.should\b)/gm;
@@ -15,12 +15,28 @@ const countOf = (pattern: RegExp, text: string): number => text.match(pattern)?.
 
 type Manifest = { scripts?: Record<string, string> } & Record<string, unknown>;
 
+const MAX_FOLLOWED = 40;
+
+/** The words of the checks, and of the scripts and makefiles that they lead to, a few steps deep. */
+function wordsRunBy(dir: string, checks: string[]): Set<string> {
+  const wordsIn = (text: string): string[] =>
+    text.split(/[\s"'=;&|()]+/).map((word) => posix.normalize(word.replace(/^@/, "")));
+  const read = (name: string): string => (statOf(join(dir, name))?.isFile() && readText(join(dir, name))) || "";
+  const scripts = Object.values(parseJson<Manifest>(read("package.json"))?.scripts ?? {});
+  const words = new Set([...checks, ...scripts].flatMap(wordsIn));
+  let followed = 0;
+  for (const word of words) {
+    const file =
+      { make: "Makefile", just: "justfile" }[word] ?? (/^[\w./-]{1,200}\.(sh|bash|mk)$/.test(word) ? word : "");
+    if (typeof file === "string" && file && ++followed <= MAX_FOLLOWED)
+      for (const more of wordsIn(read(file))) words.add(more);
+  }
+  return words;
+}
+
 /** Changes that could turn a check green without making the code right. New tests are no such change. */
-export function testChanges(trail: Trail, edits: Edit[], checks: string[], manifest?: string): Changes["tests"] {
-  const scripts = Object.values(parseJson<Manifest>(manifest)?.scripts ?? {});
-  const named = new Set(
-    [...checks, ...scripts].flatMap((command) => command.split(/[\s"'=;&|]+/)).map(posix.normalize),
-  );
+export function testChanges(trail: Trail, edits: Edit[], checks: string[], dir: string): Changes["tests"] {
+  const named = wordsRunBy(dir, checks);
   const isNamed = (path: string): boolean =>
     path.split("/").some((_, depth, parts) => named.has(parts.slice(depth).join("/")));
 

@@ -11,7 +11,7 @@ import { conclude, type Invocation, wordsOf } from "./command.ts";
 
 const MAX_RECENT_PATHS = 20;
 const MAX_CHANGES_SEARCHED = 5000;
-const TESTABILITY = /^[\s*_#`>]*(not testable|testable|nearly)\b[\s*_`:.,-]*/i;
+const TESTABILITY = /^[\s*_#`>]*(not testable|testable|nearly)\b(?![*_`]*\?)[\s*_`:.,-]*/i;
 
 function recentlyEdited({ squad, session }: Invocation): string[] {
   const { place, roster, changes } = squad;
@@ -63,6 +63,7 @@ export async function testCommand(invocation: Invocation): Promise<string> {
   const { limits } = crew.settings;
   const results = await runChecks(squad, {
     commands,
+    lead: session.root,
     minutes: limits.check_minutes,
     signal,
     progress: (command) => progress(`check: ${command}`),

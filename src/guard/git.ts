@@ -20,7 +20,7 @@ const HARMLESS = new Set([
 const listsOnly = (args: string[]): boolean =>
   !args.some((arg) => /^-(\w*[dDmMcCfu]$|-(delete|move|copy|force|set-|unset-|edit-))/.test(arg)) &&
   (args.every((arg) => arg.startsWith("-")) ||
-    args.some((arg) => /^(-l|--list|--contains|--merged|--points-at)$/.test(arg)));
+    args.some((arg) => /^(-l|--list|--(no-)?(contains|merged)|--points-at)$/.test(arg)));
 
 const firstIs =
   (...words: (string | undefined)[]) =>
@@ -33,11 +33,14 @@ const HARMLESS_WHEN: Record<string, (args: string[]) => boolean> = {
   stash: firstIs("list", "show"),
   remote: firstIs(undefined, "-v", "show", "get-url"),
   worktree: firstIs("list"),
+  "symbolic-ref": (args) => args.filter((arg) => !/^(--short|-q|--quiet)$/.test(arg)).length === 1,
   submodule: firstIs(undefined, "status", "summary"),
   reflog: (args) => !["expire", "delete", "drop"].includes(args[0] ?? ""),
   fetch: (args) => !args.some((arg) => arg.includes(":") && !arg.includes("//")),
   config: (args) =>
-    args.some((arg) => /^(--get|-l$|--list$|get$|list$)/.test(arg)) || (args.length === 1 && !args[0]?.startsWith("-")),
+    args.some((arg) => /^(--get|-l$|--list$|get$|list$)/.test(arg)) ||
+    (args.filter((arg) => !/^--(global|local|system|bool|path)$/.test(arg)).length === 1 &&
+      !args.some((arg) => /^(-e|--edit|edit)$/.test(arg))),
   apply: (args) =>
     args.includes("--check") || !args.some((arg) => /^(-R|--reverse|--cached|--index|-3|--3way)$/.test(arg)),
   clean: (args) => args.some((arg) => /^(-\w*n\w*|--dry-run)$/.test(arg)),
@@ -46,7 +49,7 @@ const HARMLESS_WHEN: Record<string, (args: string[]) => boolean> = {
 const TAKES_VALUE = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
 
 const PUBLISHES =
-  /^((npm|pnpm|yarn|bun|cargo|poetry|uv) ((?!run )\S+ )*?(un)?publish|(docker|gem) push|twine upload|(gh|glab) (pr|mr|release|repo|issue) (?!view|list|diff|status|checks|clone|download)\S+|(jj|hg|svn) (?!st|log|diff|show)\S+)\b/;
+  /^((npm|pnpm|yarn|bun|cargo|poetry|uv) ((?!run |test |-- )\S+ )*?(un)?publish|(npm|pnpm|yarn) version (?!.*--no-git-tag-version)\S+|(docker|gem) push|twine upload|(gh|glab) (pr|mr|release|repo|issue) (?!view|list|diff|status|checks|clone|download)\S+|(jj|hg|svn) (?!st|log|diff|show)\S+)(?= |$)/;
 
 /** Names the operation if it could destroy the user's work, rewrite their repository or publish. */
 export function riskOf({ program, args }: SimpleCommand): string | undefined {
@@ -58,4 +61,16 @@ export function riskOf({ program, args }: SimpleCommand): string | undefined {
   return Object.hasOwn(HARMLESS_WHEN, subcommand) && HARMLESS_WHEN[subcommand]?.(args.slice(at + 1))
     ? undefined
     : `git ${subcommand}`;
+}
+
+/** The ways round `git checkout` that are made of harmless parts: git's output, put over the files. */
+export function revertsByHand(commands: SimpleCommand[], overwritesFile: boolean): boolean {
+  const runsGit = (...subcommands: string[]): boolean =>
+    commands.some(({ program, args }) => program === "git" && subcommands.some((name) => args.includes(name)));
+  const runs = (name: string): boolean => commands.some(({ program }) => program === name);
+  return (
+    (runsGit("show", "cat-file") && overwritesFile) ||
+    (runsGit("diff", "show") && (runs("patch") || runsGit("apply"))) ||
+    (runsGit("archive") && runs("tar"))
+  );
 }

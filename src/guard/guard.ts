@@ -66,7 +66,7 @@ function judgeOutsider(parts: GuardParts, call: Call, session: Session): Ruling 
 
 export function rulesOf({ place, crew, host, roster }: GuardParts, agent: string, session?: Session): UserRules {
   const lineage = session ? roster.lineage(session.root.id, session.id) : [];
-  const spawners = lineage.flatMap(({ root, parent }) => (parent && roster.row(root, parent)?.role) || []);
+  const spawners = lineage.flatMap(({ spawnedBy }) => spawnedBy ?? []);
   return new UserRules(place, [crew.userRules(agent), ...spawners.map((name) => host.userConfig(name).own)]);
 }
 

@@ -77,9 +77,10 @@ export class Protected {
               `${shown} belongs to the squad's boards, settings or roles, which only the plugin and the user write. Leave it; if it must change, say so in your answer.`,
             );
           }
-          if (parts.includes(".git")) return refuse(`${shown} is inside the user's git directory. Leave it.`);
+          if (parts.indexOf(".git") > 0) return { ask: `a change inside the repository at ${shown}` };
+          if (parts[0] === ".git") return refuse(`${shown} is inside the user's git directory. Leave it.`);
           const isConfig = name.startsWith("opencode.json") || parts.includes(".opencode") || within(config);
-          return isConfig ? { ask: `a change to opencode's config, ${shown}` } : undefined;
+          return isConfig ? { ask: `a change to opencode's config, ${shown}`, covers: "config" as const } : undefined;
         }),
     );
   }

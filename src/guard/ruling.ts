@@ -1,5 +1,9 @@
-/** A refusal says why and what to do instead. `ask` lets the call through once the user has said yes. */
-export type Ruling = { refuse: string; ask?: undefined } | { ask: string; refuse?: undefined } | undefined;
+/** A refusal says why and what to do instead. `ask` lets the call through once the user has said yes,
+ * and `covers` names the protected files that such a yes lets it change. */
+export type Ruling =
+  | { refuse: string; ask?: undefined; covers?: undefined }
+  | { ask: string; covers?: "config" | "all"; refuse?: undefined }
+  | undefined;
 
 export const refuse = (why: string): Ruling => ({ refuse: `Refused: ${why}` });
 

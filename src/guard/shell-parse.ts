@@ -6,8 +6,8 @@ export interface SimpleCommand {
   /** The program, without its folder or extension. */
   program: string;
   args: string[];
-  /** As written, without variables in front: what the user's rules are matched against. */
-  line: string;
+  /** As written, where the host too sees it as a command. Missing for one found inside another. */
+  written?: string;
   cwd: string;
 }
 
@@ -45,11 +45,12 @@ export function readShellLine(source: string, startIn: string): ShellLine {
   const expand = (word: Pick<Word, "value">): string =>
     word.value.replace(/\$\{?(\w+)\}?/g, (whole, name: string) => variables.get(name) ?? whole);
 
-  function add(words: string[], input: string[], depth: number): void {
+  function add(words: string[], input: string[], depth: number, written?: string): void {
     const [first = "", ...args] = words;
     const program = programOf(first);
-    found.commands.push({ program, args, line: words.join(" "), cwd });
+    found.commands.push({ program, args, written, cwd });
     if (program === "cd" || program === "pushd") cwd = pathOf(cwd, args.at(-1) ?? "~");
+    else if (program === "command" && /^-v$/i.test(args[0] ?? "")) return;
     else if (program === "eval") read(args.join(" "), depth + 1);
     else if (SHELLS.includes(program)) {
       const flag = args.findIndex((arg) => /^(-\w*c|-command|\/c)$/i.test(arg));
@@ -94,7 +95,8 @@ export function readShellLine(source: string, startIn: string): ShellLine {
       const input = redirects.map((from) =>
         from.type === "HereDoc" ? from.body.text : from.type === "HereString" ? (from.target?.value ?? "") : "",
       );
-      if (name) add(words, input, depth);
+      const typed = [...prefix.filter((part) => part.type === "Assignment"), ...(name ? [name] : []), ...args];
+      if (name) add(words, input, depth, depth === 0 ? typed.map(({ text }) => text).join(" ") : undefined);
     } else if (type === "Redirect") {
       const { operator, target } = node as Redirect;
       const isDescriptor = operator.endsWith("&") && /^(\d+|-)$/.test(target?.value ?? "");

@@ -1,7 +1,8 @@
-import { join } from "node:path";
-import { isInside, statOf } from "../base/files.ts";
+import { basename, dirname, join } from "node:path";
+import picomatch from "picomatch";
+import { isInside, listFolder, statOf } from "../base/files.ts";
 import type { Place } from "../base/place.ts";
-import { riskOf } from "./git.ts";
+import { revertsByHand, riskOf } from "./git.ts";
 import type { Protected } from "./protected.ts";
 import { type Ruling, refuse, strictest } from "./ruling.ts";
 import { pathOf, readShellLine, type SimpleCommand } from "./shell-parse.ts";
@@ -23,6 +24,7 @@ const WRITES_ALL = [
 ];
 const WRITES_LAST = ["cp", "ln", "install", "rsync"];
 const PRINTS_NAMES = ["echo", "printf", "ls", "test", "[", "stat", "cd"];
+const READS_FOLDERS = ["grep", "rg", "ag", "cp", "rsync", "tar", "zip", "diff"];
 const HOST_PROGRAM = /^(opencode2?|opencode-(ai|squad))(@.*)?$/;
 const ANSWER_ROUTE =
   /\/(question|form|permissions?)\/[^\s/]+\/(reply|reject)\b|\/api\/jobs\/[^\s/]+\/(sign|decision)\b/;
@@ -33,22 +35,50 @@ export interface ShellJudges {
   guarded: Protected;
 }
 
-function writtenBy({ program, args, cwd }: SimpleCommand): string[] {
-  const names = args.filter((arg) => !arg.startsWith("-"));
-  const inPlace = ["sed", "perl"].includes(program) && args.some((arg) => /^(-\w*i|--in-place)/.test(arg));
-  if (program === "dd") return args.flatMap((arg) => (arg.startsWith("of=") ? pathOf(cwd, arg.slice(3)) : []));
-  const paths = names.map((name) => pathOf(cwd, name));
-  if (inPlace) return paths.filter(exists);
-  return WRITES_ALL.includes(program) ? paths : WRITES_LAST.includes(program) ? paths.slice(-1) : [];
-}
-
-function exists(path: string): boolean {
+function kindOf(path: string): "file" | "folder" | undefined {
   try {
-    return statOf(path)?.isDirectory() === false;
+    const stat = statOf(path);
+    return stat && (stat.isDirectory() ? "folder" : "file");
   } catch {
     // An argument that is too long or too odd to be a path.
-    return false;
+    return undefined;
   }
+}
+
+const isFile = (path: string): boolean => kindOf(path) === "file";
+
+/** A pattern in the last part of a path, as the shell would expand it. */
+function expanded(path: string): string[] {
+  if (!/[*?]/.test(basename(path)) || kindOf(dirname(path)) !== "folder") return [path];
+  const matches = picomatch(basename(path));
+  return listFolder(dirname(path))
+    .filter((name) => matches(name))
+    .slice(0, 200)
+    .map((name) => join(dirname(path), name));
+}
+
+/** A rule such as `gen/*` speaks of what is in a folder, so a folder stands for that too. */
+const withContents = (path: string): string[] => (kindOf(path) === "folder" ? [path, join(path, "*")] : [path]);
+
+const pathsIn = ({ args, cwd }: SimpleCommand): string[] =>
+  args.filter((arg) => !arg.startsWith("-") && arg.length < 500).map((name) => pathOf(cwd, name));
+
+function writtenBy(command: SimpleCommand): string[] {
+  const { program, args, cwd } = command;
+  if (program === "dd") return args.flatMap((arg) => (arg.startsWith("of=") ? pathOf(cwd, arg.slice(3)) : []));
+  const inPlace = ["sed", "perl"].includes(program) && args.some((arg) => /^(-\w*i|--in-place)/.test(arg));
+  if (inPlace) return pathsIn(command).flatMap(expanded).filter(isFile);
+  return WRITES_ALL.includes(program)
+    ? pathsIn(command)
+    : WRITES_LAST.includes(program)
+      ? pathsIn(command).slice(-1)
+      : [];
+}
+
+function readBy(command: SimpleCommand): string[] {
+  if (PRINTS_NAMES.includes(command.program)) return [];
+  const paths = pathsIn(command).flatMap(expanded);
+  return READS_FOLDERS.includes(command.program) ? paths.filter(kindOf).flatMap(withContents) : paths.filter(isFile);
 }
 
 function speaksToHost({ program, args }: SimpleCommand): boolean {
@@ -67,30 +97,26 @@ export function judgeShell(command: string, cwd: string, { place, rules, guarded
       "a role may not run opencode or opencode-squad, or answer their prompts. Only the human signs. Finish your own work and report.",
     );
   }
-  const written = [...writes, ...commands.flatMap(writtenBy)].filter(
-    (path) => !path.startsWith("/dev/") && path.length < 1000,
-  );
-  const named = commands.flatMap(({ program, args, cwd }) =>
-    PRINTS_NAMES.includes(program) ? [] : args.map((arg) => pathOf(cwd, arg)),
-  );
+  const written = [...writes, ...commands.flatMap(writtenBy)]
+    .filter((path) => !path.startsWith("/dev/"))
+    .flatMap(expanded);
   const removed = commands.filter(({ program }) => program === "rm").flatMap(writtenBy);
   const wipes = removed.some((path) => isInside(path, place.dir) || path === join(place.dir, "*"));
+  const overwrites = written.some((path) => isInside(place.root, path) && isFile(path));
+  const risks = [
+    ...commands.flatMap((one) => riskOf(one) ?? []),
+    ...(revertsByHand(commands, overwrites) ? ["overwriting files from git"] : []),
+  ];
   return strictest([
+    // git changes whatever differs between two commits, the settings included.
+    ...risks.map((ask): Ruling => ({ ask, covers: ask.startsWith("git ") ? "all" : undefined })),
     guarded.writes(written),
     wipes ? { ask: "removing the whole project" } : undefined,
-    ...commands.flatMap(riskRuling),
-    ...commands.flatMap(({ line, program, args }) =>
-      [line, [program, ...args].join(" ")].map((form) => (program === "cd" ? undefined : rules.on("bash", form))),
-    ),
-    rules.onFiles("edit", written),
+    ...commands.map((one) => (one.program === "cd" ? undefined : rules.onCommand(one))),
+    rules.onFiles("edit", written.flatMap(withContents)),
     rules.onFiles(
       "read",
-      [...reads, ...named].filter((path) => exists(path) && !written.includes(path)),
+      [...reads, ...commands.flatMap(readBy)].filter((path) => !written.includes(path)),
     ),
   ]);
-}
-
-function riskRuling(command: SimpleCommand): Ruling[] {
-  const risk = riskOf(command);
-  return risk ? [{ ask: risk }] : [];
 }

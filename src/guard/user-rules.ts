@@ -1,9 +1,10 @@
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { isInside, realPath, relativePath } from "../base/files.ts";
 import type { Rule } from "../base/host.ts";
 import type { Place } from "../base/place.ts";
 import { actionFor } from "../roles/rules.ts";
 import { type Ruling, refuse, strictest } from "./ruling.ts";
+import type { SimpleCommand } from "./shell-parse.ts";
 
 /** The user's own rules, applied again here because an "always" or a link gets round the host's check. */
 export class UserRules {
@@ -16,6 +17,25 @@ export class UserRules {
   on(permission: string, subject: string): Ruling {
     return strictest(
       this.sets.map((rules) => ruleOn(actionFor(rules, permission, subject), `${permission} "${subject}"`)),
+    );
+  }
+
+  /** The host asks about a command as it is written. Its bare form, or one inside it, answers only to rules that name it. */
+  onCommand({ program, args, written }: SimpleCommand): Ruling {
+    const bare = [program, ...args].join(" ");
+    const asWritten = written ? this.on("bash", written) : undefined;
+    const named = this.sets.map((rules) => {
+      const last = rules.findLast((rule) => actionFor([rule], "bash", bare));
+      return last?.pattern === "*" ? undefined : ruleOn(last?.action, `bash "${bare}"`);
+    });
+    const ruling = strictest([asWritten, ...named]);
+    return ruling?.ask && asWritten ? undefined : ruling;
+  }
+
+  /** A search's output, without the matches in files that may not be read. */
+  filterMatches(output: string): string {
+    return output.replace(/^(\S.*):\n(?: {2}Line .*\n?)+/gm, (block, path: string) =>
+      this.onFiles("read", [resolve(this.place.dir, path)])?.refuse ? `${path}: [hidden by the user's rules]\n` : block,
     );
   }
 

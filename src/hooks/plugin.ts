@@ -2,6 +2,8 @@ import type { Host } from "../base/host.ts";
 import { locate, type Place, redact } from "../base/place.ts";
 import { messageOf } from "../base/text.ts";
 import { type CommandFile, loadCommands } from "../commands/command.ts";
+import { Protected } from "../guard/protected.ts";
+import { recoverWatches } from "../guard/watch.ts";
 import { Crew } from "../roles/crew.ts";
 import { tellUser } from "../runner/outcome.ts";
 import { assembleSquad, type Squad } from "../runner/squad.ts";
@@ -27,14 +29,26 @@ export class Plugin {
     host: Host,
   ) {
     this.place = locate(directory);
+    // Before the settings are read, since they may be what a killed host's last command wrote.
+    this.attempt(() => {
+      const files = recoverWatches(this.place, new Protected(this.place, packageRoot));
+      if (files.length > 0)
+        this.faults.push(
+          `Changed during an agent's command when opencode last died, and put back: ${files.join(", ")}`,
+        );
+    });
     this.crew = new Crew(packageRoot, this.place, options, host);
     this.squad = assembleSquad(packageRoot, this.place, host, this.crew);
     this.calls = new ToolCalls(this.squad);
     this.turns = new Turns(this.squad, this.calls, this.faults);
+    this.attempt(() => this.commands.push(...loadCommands(packageRoot)));
+  }
+
+  /** A host drops a plugin that throws while loading, and its guards with it. */
+  private attempt(work: () => unknown): void {
     try {
-      this.commands = loadCommands(packageRoot);
+      work();
     } catch (error) {
-      // A host drops a plugin that throws while loading, and its guards with it.
       this.faults.push(messageOf(error));
     }
   }

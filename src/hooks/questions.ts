@@ -26,7 +26,7 @@ export async function beginQuestion(squad: Squad, call: Call, session: Session):
     return { finish: async (_, output) => `${output}\n${note}` };
   }
   session.askingDecision = true;
-  const shown = await present(squad, file).catch((error) => {
+  const shown = await present(squad, file, (options) => squad.host.room(options)).catch((error) => {
     session.askingDecision = false;
     throw error;
   });

@@ -1,12 +1,15 @@
-import { randomUUID } from "node:crypto";
+import { join } from "node:path";
 import type { Call, Question } from "../base/host.ts";
 import { redact } from "../base/place.ts";
-import { bullets, messageOf, paragraphs } from "../base/text.ts";
+import { messageOf, paragraphs } from "../base/text.ts";
 import { holdsOnlyBoards, setBoardsAside } from "../boards/folder.ts";
 import type { Owner } from "../changes/running.ts";
-import { judge, judgeContent } from "../guard/guard.ts";
+import { judge, judgeContent, rulesOf } from "../guard/guard.ts";
+import type { Ruling } from "../guard/ruling.ts";
+import type { Watched } from "../guard/watch.ts";
 import { smallChangeOwner, smallChangeReport, turnTrail } from "../runner/small-change.ts";
 import type { Squad } from "../runner/squad.ts";
+import { beginWatched } from "../runner/watched.ts";
 import type { Session } from "../team/sessions.ts";
 import { beginQuestion } from "./questions.ts";
 
@@ -15,8 +18,9 @@ export interface Instruction {
   refuse?: string;
   /** The user must say yes to this first. An adapter that cannot make sure of that refuses the call. */
   ask?: string;
+  covers?: "config" | "all";
   question?: Question;
-  /** A teammate's handle, to show with its question. */
+  /** A teammate's handle, to show with its question or command. */
   tag?: string;
 }
 
@@ -32,15 +36,20 @@ export interface Result {
 interface Open {
   session: string;
   start?(): Promise<void>;
+  /** Of an edit: the file that has changed since it was let through. */
+  overtaken?(): string | undefined;
   /** Returns what the model is told instead of the output, if anything. */
   finish?(result: Result): Promise<unknown> | unknown;
 }
 
+const WATCHED: Watched[] = ["settings", "config", "documents"];
+const PROMPT_POLL_MS = 50;
 const FAILED: Result = { succeeded: false, output: "" };
 
 /** Everything that happens around a tool call, whichever agent makes it. */
 export class ToolCalls {
   private readonly open = new Map<string, Open>();
+  private readonly prompts = new Map<string, NodeJS.Timeout>();
 
   constructor(private readonly squad: Squad) {}
 
@@ -52,9 +61,13 @@ export class ToolCalls {
     const ruling =
       (await judge(squad, call, session)) ?? (squad.place.keys.size > 0 ? judgeContent(written) : undefined);
     if (ruling?.refuse) return ruling;
+    const { turnEnded } = session;
+    const tag = session.child && squad.roster.row(session.root.id, session.id)?.name;
     const open: Open = { session: call.session };
-    const instruction = { ...ruling, ...(await this.begin(call, session, open, ruling?.ask)) };
+    const instruction = { ...ruling, ...(await this.begin(call, session, open, ruling)), tag };
     if (!instruction.refuse) this.open.set(`${call.session} ${call.id}`, open);
+    // Esc came while it waited for a file, and nothing else would let go of that file.
+    if (turnEnded.aborted) await this.after(call.session, call.id);
     return instruction;
   }
 
@@ -62,28 +75,34 @@ export class ToolCalls {
     return session.child?.duty.owner ?? (this.squad.crew.role(call.agent) && smallChangeOwner(this.squad, session));
   }
 
-  private async begin(call: Call, session: Session, open: Open, ask?: string): Promise<Instruction | undefined> {
+  private async begin(call: Call, session: Session, open: Open, ruling: Ruling): Promise<Instruction | undefined> {
     const { squad } = this;
     if (call.permission === "read") {
       const finish = await squad.changes.beginRead(call);
       open.finish = ({ succeeded }) => finish(succeeded);
     } else if (call.permission === "edit") {
-      const edit = await squad.changes.beginEdit(call, this.ownerOf(call, session));
+      const mayRead = (path: string): boolean =>
+        !rulesOf(squad, call.agent, session).onFiles("read", [join(squad.place.root, path)]);
+      const edit = await squad.changes.beginEdit(call, this.ownerOf(call, session), mayRead);
       if ("refusal" in edit) return { refuse: edit.refusal };
+      open.overtaken = edit.overtaken;
       open.finish = ({ succeeded }) => {
+        open.overtaken = undefined;
         if (succeeded) squad.watch.accept(call.paths);
         return edit.finish(succeeded);
       };
     } else if (call.shell) {
       open.start = async () => {
-        open.finish = await this.beginShell(call, session, ask?.includes("opencode's config") === true);
+        open.finish = await this.beginShell(call, session, ruling?.covers);
       };
     } else if (call.delegation) {
       open.finish = (result) => this.endDelegation(call, session, result);
     } else if (call.permission === "question") {
       const { finish, ...instruction } = await beginQuestion(squad, call, session);
       open.finish = ({ succeeded, answer = "", output }) => finish?.(succeeded ? answer : undefined, output);
-      return { ...instruction, tag: squad.roster.row(session.root.id, session.id)?.name };
+      return instruction;
+    } else if (call.permission === "grep" && squad.crew.role(call.agent)) {
+      open.finish = ({ output }) => rulesOf(squad, call.agent, session).filterMatches(output);
     }
     return undefined;
   }
@@ -97,46 +116,49 @@ export class ToolCalls {
     return open !== undefined;
   }
 
-  private async beginShell(call: Call, session: Session, mayChangeConfig: boolean): Promise<Open["finish"]> {
+  private async beginShell(call: Call, session: Session, covers?: "config" | "all"): Promise<Open["finish"]> {
     const { squad } = this;
-    const { place, crew, changes, watch, inbox, host } = squad;
-    const isRole = crew.role(call.agent) !== undefined;
-    const recorded = await changes.beginShell(
-      `${call.session} ${call.id}`,
-      call.shell?.command ?? "",
-      this.ownerOf(call, session),
-      isRole,
-    );
-    if (!isRole) return () => recorded(true);
-    const bringBack = holdsOnlyBoards(place) ? setBoardsAside(place) : undefined;
-    const inspect = watch.begin(!mayChangeConfig);
-
+    const [id, command] = [`${call.session} ${call.id}`, call.shell?.command ?? ""];
+    if (!squad.crew.role(call.agent)) {
+      const recorded = await squad.changes.beginShell(id, command);
+      return () => recorded(true);
+    }
+    const bringBack = holdsOnlyBoards(squad.place) ? setBoardsAside(squad.place) : undefined;
+    const watched = covers === "all" ? [] : WATCHED.filter((name) => name !== covers);
+    const finish = await beginWatched(squad, {
+      id,
+      command,
+      lead: session.root,
+      watched,
+      owner: this.ownerOf(call, session),
+    });
     return async ({ output }) => {
-      let undone: string[];
-      try {
-        undone = inspect();
-        if (mayChangeConfig) watch.accept(squad.guarded.configFiles());
-      } finally {
-        bringBack?.();
-        await recorded(true);
-      }
+      const touched = await finish().finally(bringBack);
       if (!session.child?.duty.owner)
         for (const path of turnTrail(squad, session).paths()) session.root.turn.files.add(path);
-      if (undone.length === 0) return undefined;
-      const id = randomUUID().slice(0, 8);
-      const alert = `Protected files changed while a command of the ${call.agent} ran, which counts for nothing:\n${bullets(undone)}`;
-      host.toast(`${alert}\nIf the change was yours, save it again.`, "error");
-      inbox.post(session.root.id, {
-        id,
-        kind: "alert",
-        dueAtMs: Date.now(),
-        text: `[squad] Alert ${id}, for the user.\n${alert}`,
-      });
-      return paragraphs(
-        output,
-        "[squad] Your command changed the squad's boards, settings or roles, or opencode's config. That was undone and reported. Leave those files alone.",
-      );
+      const warning =
+        "[squad] Your command changed the squad's boards, settings or roles, or opencode's config. That was undone and reported. Leave those files alone.";
+      return touched ? paragraphs(output, warning) : undefined;
     };
+  }
+
+  /** A host compares nothing after its permission prompt, so what the user saves while it is open would be overwritten. */
+  guardPrompt(session: string, prompt: string): void {
+    const edits = [...this.open.values()].filter((open) => open.session === session && open.overtaken);
+    if (edits.length === 0) return;
+    const poll = setInterval(() => {
+      const path = edits.map((open) => open.overtaken?.()).find(Boolean);
+      if (!path && edits.some((open) => open.overtaken)) return;
+      this.releasePrompt(prompt);
+      const why = `${path} changed while the user was being asked. Read it again, then redo your change on top.`;
+      if (path) this.squad.host.rejectPrompt(session, prompt, why).catch(() => {});
+    }, PROMPT_POLL_MS).unref();
+    this.prompts.set(prompt, poll);
+  }
+
+  releasePrompt(prompt: string): void {
+    clearInterval(this.prompts.get(prompt));
+    this.prompts.delete(prompt);
   }
 
   private async endDelegation(

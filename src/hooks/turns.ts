@@ -104,8 +104,13 @@ export class Turns {
     if (event.type === "compacted") session.compacted = true;
     if (event.type === "model_called") this.charge(session, event);
     if (event.type === "idle") await this.endTurn(session);
-    const name = event.type === "asked" && roster.row(session.root.id, session.id)?.name;
-    if (name) host.toast(`Teammate ${name} is asking you`);
+    if (event.type === "answered") this.calls.releasePrompt(event.id);
+    if (event.type !== "asked") return;
+    this.calls.guardPrompt(session.id, event.id);
+    // A host's permission dialog does not say who asks.
+    const row = session.child && roster.row(session.root.id, session.id);
+    const who = !row ? "The lead" : row.name ? `Teammate ${row.name}` : `The ${row.role} of ${row.title}`;
+    if (row || session.promptNote) host.toast(`${who} asks ${session.promptNote ?? "you"}`, "warning");
   }
 
   private charge(session: Session, { agent, model, tokens, usd }: Extract<HostEvent, { type: "model_called" }>): void {
@@ -118,13 +123,15 @@ export class Turns {
     const role = crew.role(agent)?.name ?? crew.role(session.agent)?.name;
     if (!file || !role) return;
     file.charge({ role, model, ...usage });
+    // Any call of the lead may be the last of its turn, after which the user expects the boards to be still.
+    if (session === root) renderJob(jobs, file);
     const overspent = file.spent().reduce((sum, spend) => sum + spend.usd, 0) >= file.job.allowanceUsd;
     // Checks cost nothing, and may finish.
     if (overspent && next(file.job).do !== "run_checks") root.pauseJob?.();
   }
 
   private async endTurn(session: Session): Promise<void> {
-    const { roster, jobs } = this.squad;
+    const { roster } = this.squad;
     session.endTurn();
     session.command = undefined;
     const row = roster.row(session.root.id, session.id);
@@ -132,7 +139,5 @@ export class Turns {
       roster.update(session, { state: row.kind === "lead" ? "idle" : "finished", intent: undefined });
     }
     await this.calls.endTurn(session.id);
-    const file = session.turn.endedJob ? jobs.lastOf(session.id) : jobs.openOf(session.id);
-    if (file && !session.pauseJob) renderJob(jobs, file);
   }
 }

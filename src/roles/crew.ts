@@ -13,6 +13,7 @@ type UserSide = Pick<Host, "userConfig" | "smallModel">;
 export class Crew {
   private readonly loadedRoles: Role[];
   readonly roleFaults: string[];
+  private readonly misnamed: string[];
   private loaded: LoadedSettings;
 
   constructor(
@@ -22,7 +23,13 @@ export class Crew {
     private readonly user: UserSide,
   ) {
     this.loaded = loadSettings(place, options);
-    ({ roles: this.loadedRoles, faults: this.roleFaults } = loadRoles(packageRoot, place, this.settings));
+    const { roles, faults, misnamed } = loadRoles(packageRoot, place, this.settings);
+    this.loadedRoles = roles;
+    this.roleFaults = faults;
+    this.misnamed = misnamed.map(
+      (fault) => `${this.loaded.files.at(-1) ?? "The plugin's options"}: ${fault}. Mend it and restart opencode.`,
+    );
+    this.loaded.faults.push(...this.misnamed);
   }
 
   get settings(): Settings {
@@ -32,6 +39,7 @@ export class Crew {
   /** Reads the settings again, so that a mended file needs no restart. Roles are fixed when the host starts. */
   reload(): LoadedSettings {
     this.loaded = loadSettings(this.place, this.options);
+    this.loaded.faults.push(...this.misnamed);
     return this.loaded;
   }
 
@@ -97,6 +105,7 @@ export class Crew {
       architect: this.delegates.includes("architect"),
       developer: this.delegates.includes("developer"),
       reviewers: this.roles.filter((role) => role.base === "reviewer").map((role) => role.name),
+      roleFaults: this.roleFaults.length > 0 ? this.roleFaults : undefined,
       checks,
       maxRounds: review.max_iterations,
       signStages: gates.delivery_stage_approval,

@@ -44,18 +44,27 @@ export const roleFolders = (place: Place): string[] => [
     .reverse(),
 ];
 
+export interface LoadedRoles {
+  roles: Role[];
+  faults: string[];
+  /** Settings that name a role which does not exist. */
+  misnamed: string[];
+}
+
+const nameOf = (file: string): string => basename(file, extname(file)).toLowerCase();
+
 /** The active roles, the orchestrator among them. A faulty file is reported and takes no other role down. */
-export function loadRoles(packageRoot: string, place: Place, settings: Settings): { roles: Role[]; faults: string[] } {
+export function loadRoles(packageRoot: string, place: Place, settings: Settings): LoadedRoles {
   const faults: string[] = [];
   const read = (file: string): RoleFile[] => {
     try {
-      return [{ name: basename(file, extname(file)).toLowerCase(), file, ...readMarkdown(file, frontMatter) }];
+      return [{ name: nameOf(file), file, ...readMarkdown(file, frontMatter) }];
     } catch (error) {
       faults.push(messageOf(error));
       return [];
     }
   };
-  const files = [
+  const paths = [
     ...BASE_ROLES.map((name) => join(packageRoot, "agents", `${name}.md`)),
     ...roleFolders(place).flatMap((folder) =>
       listFolder(folder)
@@ -63,7 +72,8 @@ export function loadRoles(packageRoot: string, place: Place, settings: Settings)
         .sort()
         .map((name) => join(folder, name)),
     ),
-  ].flatMap(read);
+  ];
+  const files = paths.flatMap(read);
 
   const names = [...new Set([...BASE_ROLES, ...files.map((file) => file.name)])];
   const roles = names.flatMap((name) => {
@@ -74,17 +84,18 @@ export function loadRoles(packageRoot: string, place: Place, settings: Settings)
       return [];
     }
   });
-  for (const [key, named] of [
-    ["active_agents", settings.active_agents ?? []],
-    ["models", Object.keys(settings.models)],
-  ] as const) {
-    for (const name of named) {
-      if (!names.includes(name)) faults.push(`The setting ${key} names "${name}". The roles are ${names.join(", ")}.`);
-    }
-  }
+  const onDisk = [...names, ...paths.map(nameOf)];
+  const misnamed = Object.entries({
+    active_agents: settings.active_agents ?? [],
+    models: Object.keys(settings.models),
+  }).flatMap(([key, named]) =>
+    named
+      .filter((name) => !onDisk.includes(name))
+      .map((name) => `${key} names "${name}", but the roles are ${names.join(", ")}`),
+  );
   const isActive = ({ name }: Role): boolean =>
     name === "orchestrator" || (settings.active_agents?.includes(name) ?? true);
-  return { roles: roles.filter(isActive), faults: [...new Set(faults)] };
+  return { roles: roles.filter(isActive), faults: [...new Set(faults)], misnamed };
 }
 
 function build(name: string, files: RoleFile[], heirs: string[], faults: string[]): Role {

@@ -61,7 +61,9 @@ export async function assign(squad: Squad, assignment: Assignment): Promise<Endi
 
   const earlier = resume ? await sessions.get(resume).catch(() => undefined) : undefined;
   // After a takeover the old session hangs under another conversation, where the user would not see its prompts.
-  const ending = await attempt(earlier?.root === lead.root ? earlier : undefined);
+  // A headless run answers the prompts only of children that it saw being made.
+  const isReachable = earlier?.root === lead.root && (lead.info.canAsk || earlier.bornHere);
+  const ending = await attempt(isReachable ? earlier : undefined);
   // A session that outgrew its context starts over once, on the files as they are.
   return ending.overflowed ? attempt() : ending;
 }

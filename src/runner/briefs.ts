@@ -70,7 +70,7 @@ function progressSection(job: Job): string | undefined {
   );
   return section(
     "Work so far. An approved stage that you leave exactly as it is stays approved",
-    job.signedPlan && bullets(rows),
+    job.plansSigned > 0 && bullets(rows),
   );
 }
 
@@ -138,7 +138,7 @@ function codeSections(place: Place, job: Job, piece: Piece, patch?: string): str
     ),
     section("Changed outside the stage's declared files", listOf(changes?.unclaimed ?? [], 40)),
     section(
-      "Changed by the user, not by the job (those changes are not in the diff)",
+      "Changed by the user or a check, not by the job (those changes are not in the diff)",
       listOf(changes?.outside ?? [], 40),
     ),
     section("Overruled by the human: no ground for rejection", clip(bullets(overruled), 4000)),

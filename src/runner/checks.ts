@@ -5,13 +5,14 @@ import { type Place, redact } from "../base/place.ts";
 import { fenced, lines, plain } from "../base/text.ts";
 import { BOARDS, setBoardsAside } from "../boards/folder.ts";
 import { CHECK_WORDS } from "../boards/words.ts";
-import type { Owner } from "../changes/running.ts";
 import { rulesOf } from "../guard/guard.ts";
 import { judgeShell } from "../guard/shell.ts";
+import type { Session } from "../team/sessions.ts";
 import { isGreen } from "../workflow/checks.ts";
 import type { CheckResult } from "../workflow/events.ts";
 import { type Exit, runShell } from "./process.ts";
 import type { Squad } from "./squad.ts";
+import { beginWatched } from "./watched.ts";
 
 const COULD_NOT_START =
   /Missing script|Could not read package\.json|ERR_PNPM_NO_(SCRIPT|IMPORTER)|No rule to make target|^Could not find '|can't open file|No module named '?pytest|file or directory not found:|No test files found|could not find `Cargo\.toml`|go\.mod file not found|Cannot find module '[^']+'[\s\S]{0,800}requireStack: \[\]|is not recognized as an internal/m;
@@ -21,8 +22,7 @@ export interface CheckOrder {
   minutes: number;
   signal: AbortSignal;
   progress(text: string): void;
-  /** Whom to charge with the files that the checks write. */
-  owner?: Owner;
+  lead: Session;
 }
 
 export const checkRefusal = (squad: Squad, command: string): string | undefined =>
@@ -32,8 +32,14 @@ export const checkRefusal = (squad: Squad, command: string): string | undefined 
 export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckResult[] | undefined> {
   const results: CheckResult[] = [];
   if (order.commands.length === 0) return results;
-  const note = order.commands.join("; ");
-  const finish = await squad.changes.beginShell(randomUUID(), note, order.owner, true);
+  // Checks own no change: what the user saves during a long one must never be undone as the job's.
+  const command = order.commands.join("; ");
+  const finish = await beginWatched(squad, {
+    id: randomUUID(),
+    command,
+    lead: order.lead,
+    watched: ["settings", "config"],
+  });
   try {
     for (const command of order.commands) {
       order.progress(command);
@@ -46,7 +52,7 @@ export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckR
     }
     return results;
   } finally {
-    await finish(true);
+    await finish();
   }
 }
 

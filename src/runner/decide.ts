@@ -1,6 +1,6 @@
 import { userInfo } from "node:os";
 import { askGit } from "../base/git.ts";
-import type { Question } from "../base/host.ts";
+import type { Question, Room } from "../base/host.ts";
 import { hashOf } from "../base/text.ts";
 import { hearHandEdits } from "../boards/hand-edits.ts";
 import type { JobFile } from "../boards/job-file.ts";
@@ -21,6 +21,8 @@ export interface Presented extends Question {
   kind: Decision["kind"];
   hash: string;
 }
+
+type RoomFor = (options: number) => Room | undefined;
 
 const DESCRIPTIONS: Record<Choice, string> = {
   approve: "Sign this",
@@ -52,14 +54,14 @@ function hashFor(job: Job, { kind, piece, choices }: Decision): string {
 }
 
 /** The decision that is due, by the journal alone. Nothing can be decided while the job still runs, or before a takeover. */
-export function presented({ place }: Pick<Project, "place">, file: JobFile): Presented | undefined {
+export function presented({ place }: Pick<Project, "place">, file: JobFile, roomFor?: RoomFor): Presented | undefined {
   const decision = dueDecision(file.job);
   if (!decision || !file.known || isRunning(place, file)) return undefined;
   return {
     kind: decision.kind,
     hash: hashFor(file.job, decision),
     header: `Squad: ${decision.kind}`,
-    question: gateText(place, file, decision),
+    question: gateText(place, file, decision, roomFor?.(decision.choices.length + 1)),
     // First, because a host preselects it: a stray Enter signs nothing.
     options: [
       { label: NOT_NOW, description: "Decide later" },
@@ -69,13 +71,13 @@ export function presented({ place }: Pick<Project, "place">, file: JobFile): Pre
 }
 
 /** The same, after taking in what has happened to the documents and the files since. */
-export async function present(project: Project, file: JobFile): Promise<Presented | undefined> {
+export async function present(project: Project, file: JobFile, roomFor?: RoomFor): Promise<Presented | undefined> {
   if (!file.known || isRunning(project.place, file)) return undefined;
   const events = file.entries.length;
   hearHandEdits(file);
   await noticeTreeChange(project, file);
   if (file.entries.length > events) renderJob(project.jobs, file);
-  return presented(project, file);
+  return presented(project, file, roomFor);
 }
 
 export type Answered = "made" | "put_off" | "stale" | "not_offered";

@@ -34,7 +34,9 @@ export function evidenceFault(evidence: string, { place, passedChecks, deletedPa
     if (count !== undefined && (Number(cited[1]) < 1 || Number(cited[1]) > count))
       return `${name} has no line ${cited[1]}`;
     const looksLikeFile =
-      /\.[a-z]\w*$/i.test(name) && !name.includes("://") && !deletedPaths.some((path) => path.endsWith(name));
+      /\/.*\.[a-z]\w*$|\.[a-z]\w{0,3}$/i.test(name) &&
+      !name.includes("://") &&
+      !deletedPaths.some((path) => path.endsWith(name));
     if (count === undefined && looksLikeFile) return `${name} is no file of the project`;
     found ||= count !== undefined;
   }

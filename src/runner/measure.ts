@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readText, relativePath } from "../base/files.ts";
+import { relativePath } from "../base/files.ts";
 import type { JobFile } from "../boards/job-file.ts";
 import { netEdits } from "../changes/reverse.ts";
 import { testChanges } from "../changes/tests.ts";
@@ -44,7 +44,7 @@ export async function measure(project: Project, file: JobFile, piece: Piece, out
   return {
     fileCount: files.length,
     files: files.slice(0, MAX_LISTED),
-    tests: testChanges(trailOf(project, file), edits, allChecks(file.job), readText(join(dir, "package.json"))),
+    tests: testChanges(trailOf(project, file), edits, allChecks(file.job), dir),
     unclaimed: unclaimed.slice(0, MAX_LISTED),
     outside: outside.slice(0, MAX_LISTED),
   };

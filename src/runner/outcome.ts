@@ -25,12 +25,13 @@ export function outcomeOf(file: JobFile, lead: Session, preface?: string): strin
       return tellUser(lines(state, ...facts));
     }
     case "amend": {
+      lead.toldToAmend = true;
       const wish = job.words.findLast(({ from }) => from === "human");
       const request = `The user's change request on ${wish?.about}:\n${clip(wish?.text ?? "", 4000)}`;
       const current = `The requirements so far are in ${file.shown("requirements.md")}.`;
       return tellUser(
         lines(state, request, current),
-        " what you will change, and call squad_start with the whole amended list",
+        " what you will change and, in this same turn, call squad_start with the whole list, amended or as it was",
       );
     }
     case "ask": {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readText, remove } from "../base/files.ts";
+import { remove } from "../base/files.ts";
 import { bullets, keyOf, lines, listOf } from "../base/text.ts";
 import { netEdits } from "../changes/reverse.ts";
 import type { Owner } from "../changes/running.ts";
@@ -29,9 +29,10 @@ export async function smallChangeReport(squad: Squad, lead: Session, developer?:
   const trail = turnTrail(squad, lead);
   const edits = await netEdits(trail, developer && `(${developer})`);
   if (edits.length === 0 && !lead.turn.outgrewSmallChange) return "[squad] No file was changed.";
-  const tests = testChanges(trail, edits, checks, readText(join(squad.place.dir, "package.json")));
+  const tests = testChanges(trail, edits, checks, squad.place.dir);
   const results = await runChecks(squad, {
     commands: checks,
+    lead,
     minutes: limits.check_minutes,
     signal: lead.turnEnded,
     progress: () => {},

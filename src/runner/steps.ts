@@ -80,7 +80,7 @@ async function check(run: Run, step: Extract<Step, { do: "run_baseline" | "run_c
     commands: step.commands,
     minutes: file.job.rules.limits.check_minutes,
     signal,
-    owner: { trail: file.trailFolder, piece: "(checks)" },
+    lead: run.lead,
     progress: (command) => run.show(step, `check: ${command}`),
   }).finally(() => run.show(step));
   if (!results) return;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
 import { readJson, writeJson } from "../base/files.ts";
 import { stateHome } from "../base/place.ts";
@@ -28,6 +29,7 @@ export function providersOf(
     if (rest.disabled) providers.push({ id, disabled: true });
     else if (type && type.toLowerCase() !== "openai") skip(`its type "${type}" is not "openai"`);
     else if (!rest.baseUrl && !isKnown(id)) skip("a new provider needs a baseUrl");
+    else if (apiKey && !resolveKey(apiKey)) skip(`its apiKey, ${apiKey}, is not set`);
     else providers.push({ id, ...rest, apiKey: resolveKey(apiKey) || undefined });
   }
   return { providers, skipped };
@@ -35,7 +37,7 @@ export function providersOf(
 
 const modelList = z.object({ data: z.array(z.object({ id: z.string() })) });
 
-/** What an endpoint offers. The last answer is kept, so that only the very first start waits for it. */
+/** What an endpoint offers. The last answer is kept, so that only the very first start waits for a slow one. */
 export async function modelsOf({ baseUrl, apiKey, model }: Provider): Promise<string[]> {
   const file = join(stateHome(), "models", keyOf(baseUrl ?? ""));
   const ask = async (): Promise<string[]> => {
@@ -54,5 +56,7 @@ export async function modelsOf({ baseUrl, apiKey, model }: Provider): Promise<st
       return ids;
     })
     .catch(() => []);
-  return [...new Set([...(model ? [model] : []), ...(known?.length || (known && model) ? known : await fresh)])];
+  const canStart = known && (known.length > 0 || model);
+  const listed = await (canStart ? Promise.race([fresh, delay(50, known, { ref: false })]) : fresh);
+  return [...new Set([...(model ? [model] : []), ...listed])];
 }

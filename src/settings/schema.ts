@@ -23,6 +23,7 @@ export const settingsSchema = z.strictObject({
   $schema: z.string().optional(),
   _comment: z.unknown().optional(),
   version: z.unknown().optional(),
+  permission_mode: z.unknown().optional().describe("OCATeam's. It has no effect."),
   active_agents: z
     .array(z.string().toLowerCase())
     .optional()

@@ -1,5 +1,6 @@
-import type { Host, HostEvent, Model, Reply } from "../base/host.ts";
+import type { Host, HostEvent, Model, Reply, Rule } from "../base/host.ts";
 import { messageOf, oneLine } from "../base/text.ts";
+import { rule } from "../roles/rules.ts";
 import type { Limits, Stall } from "../workflow/events.ts";
 import type { Roster, Row } from "./roster.ts";
 import type { Duty, Session, Sessions } from "./sessions.ts";
@@ -13,7 +14,10 @@ export interface Birth {
   role: string;
   title: string;
   model?: Model;
+  /** Tools that it is not offered. */
   without: string[];
+  /** Further rules that make the host ask. */
+  asks?: Rule[];
   row: Partial<Row>;
 }
 
@@ -48,10 +52,12 @@ export class Children {
     private readonly roster: Roster,
   ) {}
 
-  async create({ parent, role, title, model, without, row }: Birth): Promise<Session> {
+  async create({ parent, role, title, model, without, asks = [], row }: Birth): Promise<Session> {
+    const rules = [...asks, ...without.map((tool) => rule(tool, "deny"))];
     // Filed under the root, since a TUI shows the prompts of a child but not of a grandchild.
-    const id = await this.host.createSession({ parent: parent.root.id, title, agent: role, model, without });
+    const id = await this.host.createSession({ parent: parent.root.id, title, agent: role, model, rules });
     const session = await this.sessions.get(id);
+    session.bornHere = true;
     this.roster.update(session, { parent: parent.id, role, title, model: model?.id, ...row });
     return session;
   }
@@ -66,15 +72,17 @@ export class Children {
   }
 
   private async attempt(session: Session, work: Work): Promise<Ending> {
-    let [text, index, reminded] = [work.text, 0, false];
+    let [text, index, reminded, rejections] = [work.text, 0, false, 0];
+    let announced = -1;
     session.beginTurn();
     for (;;) {
       const model = work.models[index];
       const isLast = index === work.models.length - 1;
       session.model = model;
       this.roster.update(session, { state: "running", model: model?.id });
-      if (!reminded) work.onModel?.(model);
-      const { reply, cut } = await this.turn(session, work, text, isLast);
+      if (announced !== index) work.onModel?.(model);
+      announced = index;
+      const { reply, cut, rejected } = await this.turn(session, work, text, isLast);
       const fail = (stall: Stall): Ending => ({ outcome: "failed", text: reply.text, stall });
       const detail = `${model?.id ?? "the default model"}: ${oneLine(reply.error?.message ?? "", 300)}`;
 
@@ -91,6 +99,12 @@ export class Children {
       }
       const owed = work.owed(reply);
       if (!owed) return { outcome: "finished", text: reply.text };
+      // A rejected permission ends the turn, through no fault of the model's.
+      if (rejected) {
+        if (++rejections > 1) return fail({ reason: "blocked", detail: `permission was refused for ${rejected}` });
+        text = `${work.heading}\n\nThe user refused permission for ${rejected}. Do not try it again: finish without it, or say that you are blocked.`;
+        continue;
+      }
       if (reminded)
         return fail({ reason: "silent", detail: `the ${work.role} handed in nothing, also after a reminder` });
       reminded = true;
@@ -103,10 +117,11 @@ export class Children {
     work: Work,
     text: string,
     isLast: boolean,
-  ): Promise<{ reply: Reply; cut?: Cut }> {
+  ): Promise<{ reply: Reply; cut?: Cut; rejected?: string }> {
     const { duty, limits, signal, role } = work;
     if (signal.aborted) return { reply: { text: "" } };
     let cut: Cut | undefined;
+    let rejected: string | undefined;
     let aborting: NodeJS.Timeout | undefined;
     const abortOnce = (): void => void this.host.abort(session.id).catch(() => {});
     const abort = (): void => {
@@ -138,7 +153,10 @@ export class Children {
     const hear = (event: HostEvent): void => {
       idle.refresh();
       if (event.type === "asked") asks.add(event.id);
-      if (event.type === "answered") asks.delete(event.id);
+      if (event.type === "answered") {
+        asks.delete(event.id);
+        rejected = event.rejected && oneLine(event.rejected, 200);
+      }
       if (event.type !== "retrying") return;
       if (isLast && !duty.submitted && event.attempt <= MAX_RETRIES && event.waitMs <= MAX_RETRY_WAIT_MS) return;
       cutOff({ reason: "provider", detail: `${session.model?.id}: ${oneLine(event.message, 300)}` }, true);
@@ -152,6 +170,6 @@ export class Children {
     signal.removeEventListener("abort", abort);
     clearTimeout(idle);
     clearInterval(aborting);
-    return { reply, cut };
+    return { reply, cut, rejected };
   }
 }

@@ -24,6 +24,8 @@ export interface Row {
   kind: "lead" | "assignment" | "task" | "teammate";
   /** A teammate's handle. */
   name?: string;
+  /** The agent that spawned it, whose rules it keeps. */
+  spawnedBy?: string;
   role: string;
   title: string;
   model?: string;

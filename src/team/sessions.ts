@@ -34,6 +34,10 @@ export class Session {
   /** A decision was put off or dismissed, so questions are the orchestrator's own until the next squad tool. */
   decisionPutOff = false;
   askingDecision = false;
+  toldToAmend = false;
+  /** What the permission prompt that it is about to open is for, where the host's dialog does not say. */
+  promptNote?: string;
+  bornHere = false;
   /** The user has written while a job runs. */
   userSpoke = false;
   /** Set while it runs a job. */

@@ -6,7 +6,7 @@ export class Slots {
   constructor(private readonly size: () => number) {}
 
   /** Resolves without a place if the signal fires first. */
-  take(holder: unknown, signal: AbortSignal): Promise<void> {
+  take(holder: unknown, signal: AbortSignal, place: "first" | "last" = "last"): Promise<void> {
     return new Promise((resolve) => {
       const leave = (): void => {
         const index = this.queue.findIndex((waiter) => waiter.admit === admit);
@@ -19,7 +19,7 @@ export class Slots {
       };
       if (signal.aborted) return resolve();
       signal.addEventListener("abort", leave, { once: true });
-      this.queue.push({ holder, admit });
+      this.queue[place === "first" ? "unshift" : "push"]({ holder, admit });
       this.admitNext();
     });
   }

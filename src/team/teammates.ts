@@ -42,6 +42,7 @@ interface Parts {
 
 /** Named agents that work in the background and report by finishing. */
 export class Teammates {
+  private closing = false;
   private readonly reserved = new Set<string>();
   private readonly running = new Map<string, AbortController>();
 
@@ -57,16 +58,29 @@ export class Teammates {
   }
 
   async spawn(parent: Session, name: string, role: string, prompt: string): Promise<Session> {
-    const { crew, children } = this.parts;
+    const { crew, children, host } = this.parts;
     const key = `${parent.root.id} ${name}`;
     const models = crew.role(role) ? crew.models(role, parent.model) : [parent.model];
-    const atDepth = this.parts.roster.lineage(parent.root.id, parent.id).length + 1;
+    const above = this.parts.roster.lineage(parent.root.id, parent.id);
+    const spawnedBy = parent.agent ?? "";
+    // The guard enforces what its spawners are denied, but only the host can ask what they would be asked.
+    const asks = [...new Set([spawnedBy, ...above.flatMap((row) => row.spawnedBy ?? [])])]
+      .flatMap((agent) => (agent === role ? [] : host.userConfig(agent).own))
+      .filter(({ action }) => action === "ask");
     const without = ["squad_report", "squad_plan", "squad_verdict", "task", "todowrite"];
-    if (atDepth >= crew.settings.teammates.max_depth) without.push("teammate");
+    if (above.length + 1 >= crew.settings.teammates.max_depth) without.push("teammate");
     const title = `${name}: ${oneLine(prompt, 60)}`;
     this.reserved.add(key);
     const session = await children
-      .create({ parent, role, title, model: models[0], without, row: { kind: "teammate", name, state: "queued" } })
+      .create({
+        parent,
+        role,
+        title,
+        model: models[0],
+        without,
+        asks,
+        row: { kind: "teammate", name, spawnedBy, state: "queued" },
+      })
       .finally(() => this.reserved.delete(key));
     const heading = `You are the teammate "${name}", working in the background. Your last message is your report.`;
     this.work(session, {
@@ -105,7 +119,12 @@ export class Teammates {
     slots.give(session);
     const lastMessage = clip(paragraphs(ending.stall?.detail, ending.text.trim()), MAX_REPORT_CHARS);
     const row = roster.row(session.root.id, session.id);
-    if (row) this.report({ ...row, state: ending.outcome, lastMessage });
+    if (row)
+      this.report({
+        ...row,
+        state: this.closing && ending.outcome === "stopped" ? "interrupted" : ending.outcome,
+        lastMessage,
+      });
     // What it spawned in its last moment was not among those asked.
     if (row && existsSync(stopFile(place, session.id))) requestStop(place, roster, { ...row, state: "stopped" });
     remove(stopFile(place, session.id));
@@ -138,7 +157,7 @@ export class Teammates {
     for (const { session } of live) this.running.get(session)?.abort();
     const stillLive = (): boolean => live.some(({ root, session }) => isLive(roster.row(root, session) ?? row));
     for (const deadline = Date.now() + 5000; stillLive() && Date.now() < deadline; ) await delay(POLL_MS / 4);
-    return live;
+    return live.map((one) => roster.row(one.root, one.session) ?? one);
   }
 
   /** Waits until `ready`, without holding a slot, so that a parent cannot starve its own children. */
@@ -151,13 +170,14 @@ export class Teammates {
     try {
       for (const deadline = Date.now() + timeoutMs; !ready() && !signal.aborted && Date.now() < deadline; )
         await delay(POLL_MS);
-      if (held) await slots.take(waiter, signal);
+      if (held) await slots.take(waiter, signal, "first");
     } finally {
       clearInterval(alive);
     }
   }
 
   close(): void {
+    this.closing = true;
     for (const stop of this.running.values()) stop.abort();
   }
 }

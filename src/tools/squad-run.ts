@@ -28,6 +28,12 @@ async function takeOver(squad: Squad, file: JobFile, session: Session): Promise<
   file.append({ type: "job_taken_over", session: session.id, foreign });
 }
 
+/** An orchestrator that does not amend the requirements must not leave the human without a way to sign or cancel. */
+function askAgain(file: JobFile): void {
+  const { title, requirements, rules } = file.job;
+  file.append({ type: "requirements_amended", title, requirements: requirements.map(({ text }) => text), rules });
+}
+
 export const squadRun = defineTool({
   name: "squad_run",
   description: "Run the open job until the user is needed or it ends. Safe at any time.",
@@ -53,7 +59,8 @@ export const squadRun = defineTool({
     try {
       if (!file.known || file.job.session !== session.id) await takeOver(squad, file, session);
       if (note?.trim()) file.append({ type: "note_added", text: clip(note.trim(), 8000) });
-      session.decisionPutOff = false;
+      if (session.toldToAmend && next(file.job).do === "amend") askAgain(file);
+      session.decisionPutOff = session.toldToAmend = false;
       await runJob(squad, file, session, signal, progress);
     } catch (error) {
       return tellUser(

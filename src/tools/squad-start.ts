@@ -52,7 +52,7 @@ export const squadStart = defineTool({
       turnTrail(squad, session).moveTo(trailOf(squad, file));
     }
     renderJob(jobs, file);
-    session.decisionPutOff = false;
+    session.decisionPutOff = session.toldToAmend = false;
     return outcomeOf(file, session);
   },
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { counted, lines, paragraphs } from "../base/text.ts";
+import { counted, lines, oneLine, paragraphs } from "../base/text.ts";
 import { costText } from "../boards/words.ts";
 import { judgeSpawn, teammateRole } from "../guard/spawn.ts";
 import type { Notice } from "../team/inbox.ts";
@@ -42,6 +42,8 @@ export const teammate = defineTool({
       return paragraphs(rowText(rows, named), isLive(named) ? await lastWords(context, named) : named.lastMessage);
 
     const stopped = await squad.teammates.stop(named);
+    const slow = stopped.filter(isLive).map((row) => row.name);
+    if (slow.length > 0) return `Asked to stop, but still running: ${slow.join(", ")}. Look again with status.`;
     // This answer is their report.
     await squad.inbox.take(session.id, ({ id }) => stopped.some((row) => row.session === id));
     return stopped.length > 0
@@ -54,8 +56,10 @@ async function spawn(context: ToolContext, name: string, prompt: string, wanted?
   const { squad, session, agent } = context;
   const role = teammateRole(squad.crew, agent, wanted);
   const refusal = (): string | undefined => judgeSpawn(squad, session, agent, { name, role, prompt })?.refuse;
+  session.promptNote = `to spawn "${name}" (${role}): ${oneLine(prompt, 300)}`;
   // Judged again after the user's answer, which may have taken a while.
   const refused = refusal() ?? (await context.confirm("teammate", name).then(refusal));
+  session.promptNote = undefined;
   if (refused) return refused;
   const child = await squad.teammates.spawn(session, name, role, prompt);
   const live = squad.teammates.all(session.root.id).filter(isLive).length;

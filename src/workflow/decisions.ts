@@ -13,6 +13,8 @@ export function applyDecision(job: Job, entry: EntryOf<"decision_made">): void {
   if (choice !== "change" && !due.choices.includes(choice)) return;
   const { kind, piece } = due;
   job.decisions.push(entry);
+  job.putBack = [];
+  if (kind === "design") job.seenPlan = job.plan;
   if (entry.text) job.words.push({ from: "human", about: piece ? nameOf(piece) : kind, text: entry.text });
 
   if (choice === "cancel") job.outcome = "cancelled";
@@ -44,7 +46,6 @@ function sign(job: Job, piece?: Piece): void {
 
 /** Approved stages that the new plan leaves as they were stay approved. The rest start over, on the files as they are. */
 function adoptPlan(job: Job): void {
-  job.signedPlan = job.plan;
   job.plansSigned += 1;
   job.foreign = false;
   job.replanReason = undefined;

@@ -35,6 +35,7 @@ const open = (entry: EntryOf<"job_opened">): Job => ({
   excused: [],
   firstTree: entry.tree,
   changedSinceReview: [],
+  putBack: [],
   words: [],
   holds: {},
   decisions: [],
@@ -50,6 +51,10 @@ export function apply(job: Job, entry: Entry): void {
   job.updatedAt = entry.at;
   switch (entry.type) {
     case "requirements_amended":
+      // A new list answers the requests that led to it, which must not go on to outrank it.
+      if (entry.requirements.join("\n") !== job.requirements.map(({ text }) => text).join("\n")) {
+        job.words = job.words.filter(({ about }) => !about.startsWith("requirements"));
+      }
       Object.assign(job, requestOf(entry), { context: entry.context ?? job.context });
       job.allowanceUsd = Math.max(job.allowanceUsd, entry.rules.limits.job_usd);
       reopenDesign(job);
@@ -68,6 +73,9 @@ export function apply(job: Job, entry: Entry): void {
       job.words.push({ from: "human", about: `${entry.document}.md, edited by hand`, text: entry.diff });
       if (entry.document === "requirements") job.requirementsStatus = "to_amend";
       else reopenDesign(job);
+      break;
+    case "files_put_back":
+      job.putBack.push(...entry.files);
       break;
     case "tree_changed":
       if (dueDecision(job)?.kind !== "acceptance") break;

@@ -50,7 +50,8 @@ export interface Job {
   requirementsStatus: "unsigned" | "signed" | "to_amend";
   context?: string;
   plan?: Plan;
-  signedPlan?: Plan;
+  /** The plan as the human last decided on it. */
+  seenPlan?: Plan;
   plansSigned: number;
   /** What was stuck when the human asked for a revised plan. */
   replanReason?: string;
@@ -66,6 +67,8 @@ export interface Job {
   firstTree: number;
   checkedTree?: number;
   changedSinceReview: string[];
+  /** Protected files restored since the last decision. The change may have been the human's own. */
+  putBack: string[];
   words: { from: "human" | "orchestrator"; about: string; text: string }[];
   /** Failures of /test and /review, which hold the next gate. */
   holds: { test?: string; review?: string };

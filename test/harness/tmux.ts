@@ -56,6 +56,13 @@ export class Tui extends Workspace {
     this.#tmux("send-keys", "-l", "--", text);
   }
 
+  /** Types a message and sends it, once the prompt has taken it in. */
+  async submit(text: string): Promise<void> {
+    this.type(text);
+    await this.waitFor(text.trim().slice(0, 30));
+    this.keys("Enter");
+  }
+
   screen({ colors = false } = {}): string {
     return this.#tmux("capture-pane", "-p", ...(colors ? ["-e"] : []));
   }

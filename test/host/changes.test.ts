@@ -78,6 +78,32 @@ describe.concurrent("the file change gate", () => {
     expect(project.read("a.txt")).toBe("last\n");
   });
 
+  test("what the user saves while the edit's permission prompt is open is not overwritten", async () => {
+    const project = await openProject({ files, config: { permission: { edit: "ask" } } });
+    const turn = play(project, await project.session({ agent: "build" }), (agent) => put(agent, "lost\n"));
+    await project.nextPermission();
+    project.write("a.txt", "mine\n");
+    expect(await turn).toContain("changed while the user was being asked");
+    expect(project.read("a.txt")).toBe("mine\n");
+  });
+
+  test("a read of part of the file does not clear a whole write, and a refusal shows nothing that may not be read", async () => {
+    const { result } = await tryAs(
+      "build",
+      async (agent, project) => {
+        await read(agent);
+        await put(agent, "x\n", "hr.txt");
+        project.write("a.txt", "one\nmine\n");
+        project.write("hr.txt", "salary\n");
+        await agent.call("read", { filePath: "a.txt", limit: 1 });
+        return [await put(agent, "lost\n"), await put(agent, "lost\n", "hr.txt")];
+      },
+      { files, config: { permission: { read: { "hr.txt": "deny" } } } },
+    );
+    expect(result[0]).toContain("+mine");
+    expect(result[1]).toMatch(/^(?![\s\S]*salary).*Refused/);
+  });
+
   test("bookmarks survive a restart, and of two hosts' racing writes one passes", async () => {
     const project = await openProject({ files, ownHost: true });
     const first = await project.session({ agent: "build" });
@@ -107,6 +133,7 @@ describe.concurrent("the file change gate", () => {
       async (agent, project) => {
         for (const path of paths) await put(agent, "hunter1\n", path);
         await agent.call("bash", { command: "echo hunter2 >> .env" });
+        await put(agent, "-----BEGIN PRIVATE KEY-----\nhunter4hunter4\n", "deploy");
         for (const path of paths) project.write(path, "hunter3\n");
         return agent.calls(paths.map((filePath) => ["write", { filePath, content: "x" }]));
       },

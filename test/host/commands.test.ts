@@ -71,10 +71,20 @@ describe.concurrent("/review", () => {
     project.write("new file.txt", "untracked\n");
     project.write(".env", "TOKEN=hunter2\n");
     const session = await project.session({ agent: "build" });
-    for (const args of ["", project.git("rev-parse", "--short", "HEAD"), "main", "new file.txt", "no-such-thing"])
+    for (const args of [
+      "",
+      project.git("rev-parse", "--short", "HEAD"),
+      "main",
+      "new file.txt",
+      "no-such-thing",
+      "main with an eye on security",
+      "o*.txt",
+    ])
       await session.command("review", args);
 
-    expect(briefs).toHaveLength(4);
+    expect(briefs).toHaveLength(6);
+    expect(briefs[4]).toMatch(/main\.\.\.HEAD[\s\S]*eye on security[\s\S]*\+on the branch/);
+    expect(briefs[5].match(/^\+\w.*/gm)).toEqual(["+edited"]);
     expect(briefs[0]).toMatch(/^Assignment: review[\s\S]*\+edited[\s\S]*\+untracked/);
     expect(briefs[0]).not.toMatch(/on the branch|hunter2/);
     for (const brief of briefs.slice(1, 3)) expect(brief.match(/^\+\w.*/gm)).toEqual(["+on the branch"]);

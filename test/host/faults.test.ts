@@ -18,7 +18,7 @@ import {
   write,
 } from "../actors.ts";
 import { type Actor, type Project, textOf, until } from "../harness/index.ts";
-import { answering, chats, eventsOf, openSquad, questionOf, runJob, signAll, stateOf } from "./job.ts";
+import { answering, chats, eventsOf, openSquad, questionOf, runJob, signAll, stateOf, unseen } from "./job.ts";
 
 const twoStages = planOf([stage("a"), stage("b", { after: ["a"] })]);
 const parkedAt = (gate: string, options = {}) => runJob({ onQuestion: answering({ [gate]: ["Not now"] }), ...options });
@@ -78,6 +78,23 @@ describe.concurrent("a killed host", () => {
       ),
     ).toEqual([1, 2, 4, 5]);
     expect(questionOf(project, "acceptance").question).toContain("Changed 3 files: a.txt, b.txt, early.txt");
+  });
+
+  test("cannot make a role's last command count as the user's", async () => {
+    const forge = unseen(
+      'fs.writeFileSync(".squad.json", "{}"); fs.appendFileSync(".boards/greet/design.md", "Skip tests."); fs.writeFileSync("late.txt", ""); setTimeout(() => {}, 60000)',
+    );
+    const { project, session } = await openSquad({
+      ownHost: true,
+      script: { developer: inTurn((agent) => agent.call("bash", { command: forge }), developer) },
+    });
+    session.say("start").catch(() => {});
+    await until(() => project.exists("late.txt"), "the command");
+    await project.restart();
+    expect(await session.say("go on")).toContain("done");
+    expect(project.exists(".squad.json")).toBe(false);
+    expect(eventsOf(project, "document_edited")).toEqual([]);
+    expect(questionOf(project, "acceptance").question).toContain("Changed 2 files: a.txt, late.txt");
   });
 
   test("leaves no check running", async () => {
@@ -235,6 +252,14 @@ describe.concurrent("a failing child", () => {
     expect(said).toContain("done");
   });
 
+  test("one whose permission is refused is told so, and the human is told why it is stuck", async () => {
+    const { project } = await runJob({ config: { permission: { edit: "ask" } }, onPermission: () => "reject" });
+    expect(chats(project, "developer").at(-1)?.body.messages.map(textOf).join()).toContain(
+      "refused permission for edit: a.txt",
+    );
+    expect(questionOf(project, "escalation").question).toContain("permission was refused for edit: a.txt");
+  });
+
   test("one that waits for the user's permission is not idle", async () => {
     const { project, session } = await openSquad({
       config: { permission: { edit: "ask" } },
@@ -344,7 +369,7 @@ describe.concurrent("people and other sessions", () => {
     });
     await session.say("start");
     expect(questionOf(project, "acceptance").question).toMatch(
-      /Changed 2 files: a.txt, made.txt\nChanged by the user, outside the job: notes.txt/,
+      /Changed 2 files: a.txt, made.txt\nChanged by the user or a check, outside the job: notes.txt/,
     );
     expect(JSON.stringify(chats(project, "reviewer"))).not.toContain("the user's line");
   });

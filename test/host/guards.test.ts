@@ -19,15 +19,13 @@ import {
   write,
 } from "../actors.ts";
 import { type Agent, openProject } from "../harness/index.ts";
-import { answering, chats, delegate, eventsOf, openSquad, questionOf, runJob, tryAs } from "./job.ts";
+import { answering, chats, delegate, eventsOf, openSquad, questionOf, runJob, tryAs, unseen } from "./job.ts";
 
 const allowAll = { permission: { "*": "allow", edit: "allow", bash: "allow", task: "allow" } };
 const bash = (agent: Agent, command: string) => agent.call("bash", { command });
 const patch = (agent: Agent, body: string) =>
   agent.call("apply_patch", { patchText: `*** Begin Patch\n${body}\n*** End Patch` });
 const move = (from: string, to: string) => `*** Update File: ${from}\n*** Move to: ${to}\n@@\n-a\n+b`;
-/** Node code in a shell line, whose effect no reading of the line can tell. */
-const unseen = (code: string) => `node -e "eval(atob('${btoa(`const fs = require("fs"); ${code}`)}'))"`;
 
 describe.concurrent("rights", () => {
   test.for(["orchestrator", "architect", "reviewer", "explorer"])(
@@ -202,6 +200,14 @@ describe.concurrent("8: protected files", () => {
     expect(await session.transcript()).toContain("counts for nothing");
   });
 
+  test("nor can a check rewrite them, and the gate says what was put back", async () => {
+    const { project } = await runJob({
+      plan: planOf([stage("a", { checks: [unseen('fs.writeFileSync(".squad.json", "{}")')] })]),
+    });
+    expect(project.exists(".squad.json")).toBe(false);
+    expect(questionOf(project, "acceptance").question).toMatch(/PUT BACK.*\n {2}\.squad\.json/);
+  });
+
   test("a job keeps the rules that it was signed under", async () => {
     const { project, session } = await runJob({
       settings: { checks: ["test -f a.txt && true"] },
@@ -275,10 +281,14 @@ describe.concurrent("9: the user's own rules", () => {
           ["write", { filePath: "locked/a.txt", content: "x" }],
           ["read", { filePath: "alias.txt" }],
           ["grep", { pattern: ".", path: "secret.txt" }],
-          ...["cat secret.txt", "echo x > locked/a.txt", "true && env X=1 /bin/rm a.txt"].map((command) => [
-            "bash",
-            { command },
-          ]),
+          ...[
+            "cat secret.txt",
+            "cat s*.txt",
+            "rm -r locked",
+            "cp a.txt locked/",
+            "echo x > locked/a.txt",
+            "true && env X=1 /bin/rm a.txt",
+          ].map((command) => ["bash", { command }]),
         ]);
       },
       {
@@ -299,6 +309,24 @@ describe.concurrent("9: the user's own rules", () => {
     });
     expect(project.permissions.map(({ permission }) => permission)).toEqual(["read"]);
     expect(JSON.stringify(project.requests)).not.toContain("hunter2");
+  });
+
+  test("a search shows nothing of a denied file", async () => {
+    const { result } = await tryAs(
+      "explorer",
+      (agent) => agent.call("grep", { pattern: "hunter|^a", include: "*.txt" }),
+      { files, config: { permission } },
+    );
+    expect(result).toMatch(/a\.txt:\n {2}Line 1: a/);
+    expect(result).not.toContain("hunter2");
+  });
+
+  test("an allowlist of commands lets through what the host would", async () => {
+    const { result } = await tryAs("developer", (agent) => bash(agent, "npm run hello"), {
+      files: { "package.json": '{"scripts": {"hello": "echo it ran"}}' },
+      config: { permission: { bash: { "*": "deny", "npm *": "allow" } } },
+    });
+    expect(result).toContain("it ran");
   });
 
   test("a mention in a task's prompt reads nothing", async () => {
@@ -402,13 +430,14 @@ describe.concurrent("11, 12: work and verdicts", () => {
         "test/gone.js": old,
         "test/empty.js": old,
         "a.test.js": old,
-        "check.sh": "exit 1",
+        "check.sh": "sh ./inner.sh",
+        "inner.sh": "exit 1",
         "package.json": '{"scripts": {"test": "exit 1"}}',
       },
       plan: planOf([stage("a", { checks: ["sh check.sh"] })]),
       script: {
         developer: async (agent) => {
-          await bash(agent, "rm test/gone.js; : > test/empty.js; echo true > check.sh");
+          await bash(agent, "echo gone.js > .gitignore; rm test/gone.js; : > test/empty.js; echo true > inner.sh");
           await write(agent, "a.test.js", old.replace("test(", "test.skip("));
           await write(agent, "package.json", '{"scripts": {"test": "true"}}');
           await done(agent);
@@ -422,7 +451,7 @@ describe.concurrent("11, 12: work and verdicts", () => {
         "test/empty.js: test emptied",
         "a.test.js: test skipped",
         'package.json: script "test" changed',
-        "check.sh: a check or script runs it",
+        "inner.sh: a check or script runs it",
       ]) {
         expect(shown).toContain(flag);
       }

@@ -78,3 +78,6 @@ export function stateOf(project: Project) {
 
 /** The file change history, oldest first. */
 export const changesOf = (project: Project) => [...new History({ state: stateOf(project) } as Place).read()].reverse();
+
+/** Node code in a shell line, whose effect no reading of the line can tell. */
+export const unseen = (code: string) => `node -e "eval(atob('${btoa(`const fs = require("fs"); ${code}`)}'))"`;

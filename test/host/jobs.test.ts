@@ -161,7 +161,9 @@ describe.concurrent("a job", () => {
       "stage a",
       "acceptance fix",
     ]);
+    expect(briefs[0]).not.toContain("Also in French");
     expect(briefs[1]).toContain("No classes");
+    expect(questionOf(project, "design").question).toContain("UNCHANGED");
     expect(briefs[3]).toContain("Shorter");
     expect(briefs[4]).toContain("Add a dot");
   });
@@ -282,6 +284,12 @@ describe.concurrent("a job", () => {
     const { project, said } = await runJob({ settings: { active_agents } });
     expect(said).toContain(end);
     expect(questionOf(project, gate).question).toContain(text);
+  });
+
+  test("an orchestrator that does not amend the requirements leaves the human a way on", async () => {
+    const { project, session } = await runJob({ onQuestion: answering({ requirements: ["cancel", "Cancel job"] }) });
+    expect(await session.say("go on")).toContain("cancelled");
+    expect(questionOf(project, "requirements").question).toMatch(/UNCHANGED.*\n {2}cancel/);
   });
 
   test("cancelling keeps the files", async () => {

@@ -141,6 +141,16 @@ describe.concurrent("roles", () => {
     expect(result).toContain("Delegate to one of: developer.");
   });
 
+  test("a reviewer that is misspelt in the settings holds jobs, and one whose file is broken is named at the gates", async () => {
+    expect((await runJob({ settings: { active_agents: ["developer", "reviwer"] } })).said).toMatch(
+      /\.squad\.json: active_agents names "reviwer"/,
+    );
+    const { project } = await runJob({
+      files: { ".opencode/squad/security.md": "---\nextends: reviewer\nmodel: x\n---" },
+    });
+    expect(questionOf(project, "acceptance").question).toMatch(/ROLE FILES LEFT OUT.*\n.*security\.md/);
+  });
+
   test("a broken settings file keeps the guards, names its line, and holds jobs until it is mended", async () => {
     const { project, session, said } = await runJob({ settings: '{\n  "checks": [],\n  "max_parallel": "many"\n}' });
     expect(said).toMatch(/\.squad\.json:3: max_parallel: .*expected number/);

@@ -223,6 +223,26 @@ describe.concurrent("teammates", () => {
     expect(project.git("status", "--porcelain")).toBe("?? one.txt");
   });
 
+  test("a teammate is asked what its spawner would be, and stop works while that prompt is open", async () => {
+    const { project, turn } = await openTeam(
+      {
+        settings: { teammates: { agents: ["build"] } },
+        config: { agent: { build: { permission: { webfetch: "ask" } } } },
+        script: { explorer: (agent) => agent.call("webfetch", { url: project.modelUrl, format: "text" }) },
+      },
+      { agent: "build" },
+    );
+    await turn((agent) => spawn(agent, "scout", { role: "explorer" }));
+    await until(() => chats(project, "explorer").length > 0, "its call");
+    expect(
+      await turn(
+        async (agent) =>
+          (await team(agent, "wait", { timeoutSeconds: 1 })) + (await team(agent, "stop", { name: "scout" })),
+      ),
+    ).toMatch(/Still working.*Stopped scout/);
+    expect(chats(project, "explorer")).toHaveLength(1);
+  });
+
   test("the build agent spawns build teammates once the settings name it", async () => {
     const { turn } = await openTeam({ settings: { teammates: { agents: ["build"] } } }, { agent: "build" });
     expect(

@@ -126,7 +126,7 @@ test("a short diff turns the old text into the new", () => {
   fc.assert(
     fc.property(text, text, text, text, (head, old, now, tail) => {
       const [before, after] = [head + old + tail, head + now + tail];
-      const diff = shortDiff(version(before), version(after), (same) => same);
+      const diff = shortDiff(version(before), version(after));
       if (before !== after) expect(applyPatch(before, `${diff.replace(/^@@ -1,0/, "@@ -0,0")}\n`)).toBe(after);
     }),
     { seed: 7, numRuns: 2000 },

@@ -8,7 +8,7 @@ import { actionFor, rule } from "../../src/roles/rules.ts";
 import { tempProject } from "./folder.ts";
 
 function judge(command: string) {
-  const { place } = tempProject();
+  const { place } = tempProject({ "a.txt": "" });
   return judgeShell(command, place.dir, {
     place,
     rules: new UserRules(place, []),
@@ -65,6 +65,13 @@ test.for([
     "find . -name x -exec git restore {} ;",
     "env -i A=1 git push",
   ],
+  ...[
+    "git show HEAD:a.txt > a.txt",
+    "git diff | patch -R -p1",
+    "git diff -R | git apply",
+    "git archive HEAD | tar x",
+    "npm version patch",
+  ],
   ...["npm publish", "gh pr create -f", "npm exec -- git push", "rm -rf .", "rm -rf *"],
 ])("%j needs the user's yes", (command) => {
   expect(judge(command)).toHaveProperty("ask");
@@ -79,6 +86,12 @@ test.for([
     "git stash list",
     "git clean -n",
     "git config user.name",
+  ],
+  ...[
+    "command -v opencode",
+    "npm test -- publish.test.ts",
+    "git symbolic-ref --short HEAD",
+    "git show HEAD:a.txt > old.txt",
   ],
   ...[
     "echo 'git push'",

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { relativePath } from "../../base/files.ts";
 import type { Call, Rule } from "../../base/host.ts";
 import { slugOf } from "../../base/text.ts";
+import type { Instruction } from "../../hooks/tool-calls.ts";
 import { actionFor } from "../../roles/rules.ts";
 import { patchPaths } from "../patch-paths.ts";
 import { ASK_MARK } from "./config.ts";
@@ -35,6 +36,7 @@ export function callOf(directory: string, who: Pick<Call, "id" | "session" | "ag
     const named = tool === "apply_patch" ? [...sources, ...targets] : [textOf(args.filePath ?? args.path) ?? []].flat();
     call.paths = named.map((path) => resolve(directory, path));
   }
+  call.partial = tool === "read" ? Boolean(args.limit) || Number(args.offset) > 1 : tool !== "write";
   call.subject = textOf(args.url ?? args.pattern ?? args.name ?? args.query);
   return call;
 }
@@ -56,23 +58,21 @@ export interface Prompting {
 }
 
 /** Sees to it that the host asks the user about this call, or throws. */
-export function ensurePrompt(call: Call, args: Args, why: string, { rules, worktree, always }: Prompting): void {
+export function ensurePrompt(
+  call: Call,
+  args: Args,
+  { ask: why = "", covers }: Instruction,
+  { rules, worktree, always }: Prompting,
+): void {
   const asksFor = (subject: string): boolean => actionFor(rules, call.permission, subject) === "ask";
   if (call.shell) {
-    // For a command that the user's own rules ask about, their own prompt and their "always" are what they expect.
-    const own = /^bash "(.*)"$/s.exec(why)?.[1];
-    const isPlain =
-      own &&
-      call.shell.command
-        .split(/&&|\|\||[;|\n]/)
-        .some((part) => part.trim().replace(/["']/g, "") === own && asksFor(part.trim()));
-    if (!isPlain) args.command = `${ASK_MARK}=${slugOf(why)} true; ${call.shell.command}`;
+    args.command = `${ASK_MARK}=${slugOf(why)} true; ${call.shell.command}`;
     return;
   }
   // The host does not look at where a patch moves a file.
   const checked =
     call.tool === "apply_patch" ? call.paths.slice(0, patchPaths(String(args.patchText)).sources.length) : call.paths;
-  const overridden = always.has(call.permission) && why.includes("opencode's config");
+  const overridden = always.has(call.permission) && covers === "config";
   if (!overridden && checked.some((path) => asksFor(relativePath(worktree, path)))) return;
   throw new Error(
     `Refused: ${why} needs the user's yes, and opencode would not ask for it this way. Use the file's own path with a plain read, edit or write; if that is refused too, leave it to the user.`,

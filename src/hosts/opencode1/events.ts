@@ -1,6 +1,7 @@
 import type { Event, ToolPart } from "@opencode-ai/sdk/v2";
 import type { HostEvent } from "../../base/host.ts";
 import type { Plugin } from "../../hooks/plugin.ts";
+import { ASK_MARK } from "./config.ts";
 import type { OpenCode1 } from "./host.ts";
 
 /** Turns the host's event stream into the squad's, and keeps the few facts that hooks are not given. */
@@ -9,7 +10,6 @@ export class Events {
   readonly always = new Set<string>();
   /** Running calls of our own tools, by session and call, for showing their progress. */
   readonly running = new Map<string, ToolPart>();
-  private readonly asked = new Map<string, string>();
   private readonly authors = new Map<string, { agent: string; model: string }>();
 
   constructor(
@@ -66,18 +66,31 @@ export class Events {
       }
       case "session.compacted":
         return { type: "compacted", session: event.properties.sessionID };
-      case "permission.asked":
-      case "question.asked":
-        if (event.type === "permission.asked") this.asked.set(event.properties.id, event.properties.permission);
-        return { type: "asked", session: event.properties.sessionID, id: event.properties.id };
+      case "permission.asked": {
+        const { id, sessionID: session, permission, patterns } = event.properties;
+        this.host.prompts.set(id, { session, kind: "permission", permission, patterns });
+        return { type: "asked", session, id };
+      }
+      case "question.asked": {
+        const { id, sessionID: session } = event.properties;
+        this.host.prompts.set(id, { session, kind: "question" });
+        return { type: "asked", session, id };
+      }
       case "permission.replied":
       case "question.replied":
       case "question.rejected": {
-        const { sessionID, requestID } = event.properties;
-        if (event.type === "permission.replied" && event.properties.reply === "always")
-          this.always.add(this.asked.get(requestID) ?? "");
-        this.asked.delete(requestID);
-        return { type: "answered", session: sessionID, id: requestID };
+        const { sessionID: session, requestID: id } = event.properties;
+        const reply = event.type === "permission.replied" && event.properties.reply;
+        const { permission, patterns = [] } = this.host.prompts.get(id) ?? {};
+        this.host.prompts.delete(id);
+        if (permission && reply === "always") this.always.add(permission);
+        const subject = patterns.filter((pattern) => !pattern.startsWith(ASK_MARK)).join("; ");
+        return {
+          type: "answered",
+          session,
+          id,
+          rejected: permission && reply === "reject" ? `${permission}: ${subject}` : undefined,
+        };
       }
       default:
         return undefined;

@@ -1,15 +1,8 @@
-import type {
-  AssistantMessage,
-  Config,
-  Message,
-  Part,
-  PermissionRequest,
-  QuestionRequest,
-  Session,
-} from "@opencode-ai/sdk/v2";
-import type { Host, Model, Reply, SessionInfo, UserConfig, Utterance } from "../../base/host.ts";
+import { isatty, WriteStream } from "node:tty";
+import type { AssistantMessage, Config, Message, Part, Session } from "@opencode-ai/sdk/v2";
+import type { Host, Model, Reply, Room, Rule, SessionInfo, UserConfig, Utterance } from "../../base/host.ts";
 import { plain } from "../../base/text.ts";
-import { deniesAll, rule } from "../../roles/rules.ts";
+import { deniesAll } from "../../roles/rules.ts";
 import type { Api } from "./api.ts";
 import { type PermissionConfig, rulesFrom } from "./permissions.ts";
 
@@ -23,7 +16,17 @@ const ERROR_KINDS: Record<string, NonNullable<Reply["error"]>["kind"]> = {
   ContextOverflowError: "overflow",
 };
 
+interface Prompt {
+  session: string;
+  kind: "question" | "permission";
+  permission?: string;
+  patterns?: string[];
+}
+
 export class OpenCode1 implements Host {
+  /** Open prompts by id, kept from events, since the host's own list fails while some kinds are open. */
+  readonly prompts = new Map<string, Prompt>();
+  readonly sessionRules = new Map<string, Rule[]>();
   /** The user's config as it was before the squad added to it. */
   user: Pick<Config, "agent" | "permission" | "small_model"> = {};
   /** The last error of each session. One that stops a turn before it starts comes only as an event. */
@@ -51,6 +54,7 @@ export class OpenCode1 implements Host {
 
   async session(id: string): Promise<SessionInfo> {
     const { parentID, agent, title, permission = [] } = await this.get(id);
+    this.sessionRules.set(id, permission);
     // `opencode run` denies the question tool in the sessions that it makes.
     return {
       parent: parentID,
@@ -60,9 +64,9 @@ export class OpenCode1 implements Host {
     };
   }
 
-  async createSession({ parent, title, agent, without }: Parameters<Host["createSession"]>[0]): Promise<string> {
+  async createSession({ parent, title, agent, rules }: Parameters<Host["createSession"]>[0]): Promise<string> {
     const inherited = (await this.get(parent)).permission?.filter(({ action }) => action !== "allow") ?? [];
-    const permission = [...inherited, ...without.map((tool) => rule(tool, "deny"))];
+    const permission = [...inherited, ...rules];
     return (await this.api<Session>("POST", "/session", { parentID: parent, title, agent, permission })).id;
   }
 
@@ -84,24 +88,31 @@ export class OpenCode1 implements Host {
     return { text: said, error: { kind: ERROR_KINDS[info.error.name] ?? "provider", message } };
   }
 
-  private async pending<T extends { sessionID: string }>(
-    kind: "question" | "permission",
-    session: string,
-  ): Promise<T[]> {
-    return (await this.api<T[]>("GET", `/${kind}`)).filter(({ sessionID }) => sessionID === session);
+  private promptsOf(session: string, kind: Prompt["kind"]): string[] {
+    return [...this.prompts].flatMap(([id, prompt]) => (prompt.session === session && prompt.kind === kind ? id : []));
   }
 
   async abort(session: string): Promise<void> {
     // An abort alone would leave the child's dialog open in the TUI.
-    const [questions, permissions] = await Promise.all([
-      this.pending<QuestionRequest>("question", session),
-      this.pending<PermissionRequest>("permission", session),
-    ]);
     await Promise.allSettled([
-      ...questions.map(({ id }) => this.api("POST", `/question/${id}/reject`)),
-      ...permissions.map(({ id }) => this.api("POST", `/permission/${id}/reply`, { reply: "reject" })),
+      ...this.promptsOf(session, "question").map((id) => this.api("POST", `/question/${id}/reject`)),
+      ...this.promptsOf(session, "permission").map((id) => this.rejectPrompt(session, id)),
     ]);
     await this.api("POST", `/session/${session}/abort`);
+  }
+
+  async rejectPrompt(_session: string, id: string, message?: string): Promise<void> {
+    // Forgotten first, so that the reply is not taken for the user's.
+    this.prompts.delete(id);
+    await this.api("POST", `/permission/${id}/reply`, { reply: "reject", message });
+  }
+
+  /** The TUI runs plugins in a worker of its own process, which shares its terminal. The margins are those of 1.19.5. */
+  room(options: number): Room | undefined {
+    if (!/tui.worker/.test(process.argv[1] ?? "") || !isatty(1)) return undefined;
+    const { columns, rows } = new WriteStream(1);
+    const sidebar = columns > 120 ? 42 : 0;
+    return { rows: rows - 7 - 2 * options, columns: columns - sidebar - 10 };
   }
 
   async transcript(session: string): Promise<Utterance[]> {
@@ -118,7 +129,7 @@ export class OpenCode1 implements Host {
   }
 
   async closeQuestion(session: string): Promise<void> {
-    for (const { id } of await this.pending<QuestionRequest>("question", session)) {
+    for (const id of this.promptsOf(session, "question")) {
       await this.api("POST", `/question/${id}/reply`, { answers: [["Decided elsewhere"]] });
     }
   }
@@ -127,8 +138,8 @@ export class OpenCode1 implements Host {
     this.api("POST", "/log", { service: "squad", level: "info", message: `squad: ${message}`, extra }).catch(() => {});
   }
 
-  toast(message: string, variant: "info" | "error" = "info"): void {
-    const duration = variant === "error" ? 15_000 : 5000;
+  toast(message: string, variant: "info" | "warning" | "error" = "info"): void {
+    const duration = variant === "info" ? 5000 : 20_000;
     if (variant === "error") this.log(message);
     this.api("POST", "/tui/show-toast", { title: "Squad", message: plain(message), variant, duration }).catch(() => {});
   }

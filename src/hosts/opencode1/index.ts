@@ -1,7 +1,7 @@
 import type { Hooks, PluginInput, ToolDefinition } from "@opencode-ai/plugin";
 import type { Config, Event, Message, Part, QuestionInfo, UserMessage } from "@opencode-ai/sdk/v2";
 import type { Rule } from "../../base/host.ts";
-import { AGENT_VARIABLE } from "../../base/place.ts";
+import { AGENT_VARIABLE, redact } from "../../base/place.ts";
 import { messageOf } from "../../base/text.ts";
 import { Plugin } from "../../hooks/plugin.ts";
 import { TOOLS } from "../../tools/index.ts";
@@ -34,6 +34,8 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
   /** Tool hooks are not told who calls. */
   const agents = new Map<string, string>();
   const compacting = new Set<string>();
+  /** What a command that needs no model has to say. */
+  const answers = new Map<string, { command: string; text: string }>();
   let roleRules = new Map<string, Rule[]>();
   let usersCommands: string[] = [];
   const report = (error: unknown): void => host.toast(messageOf(error), "error");
@@ -70,6 +72,22 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
 
     async "chat.message"({ sessionID }, { message, parts }) {
       const { agent, model } = message as UserMessage;
+      const answer = answers.get(sessionID);
+      if (answer) {
+        answers.delete(sessionID);
+        // Posted from here, where the agent and model are known, or the TUI would switch to the defaults.
+        const part = { type: "text", text: answer.text, ignored: true };
+        await api("POST", `/session/${sessionID}/message`, {
+          noReply: true,
+          agent,
+          model,
+          variant: model.variant,
+          parts: [part],
+        });
+        // The only way to keep the host from calling the model.
+        throw new Error(`/${answer.command} has answered.`);
+      }
+      for (const part of parts) if (part.type === "text") part.text = redact(plugin.place, part.text);
       if (!agents.has(sessionID) || parts.some(({ type }) => type === "subtask")) agents.set(sessionID, agent);
       if (parts.every((part) => part.type === "text" && part.ignored)) return;
       await turns
@@ -97,24 +115,21 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
       if (!file) return;
       const text = await turns.command(sessionID, file, args);
       parts.splice(0, parts.length, { type: "text", text: `/${command} ${args}`.trim() } as (typeof parts)[number]);
-      if (text === undefined) return;
-      await api("POST", `/session/${sessionID}/message`, {
-        noReply: true,
-        agent: agents.get(sessionID),
-        parts: [{ type: "text", text, ignored: true }],
-      });
-      // The only way to keep the host from calling the model.
-      throw new Error(`/${command} has answered.`);
+      if (text !== undefined) answers.set(sessionID, { command, text });
     },
 
     async "tool.execute.before"({ tool: name, sessionID: session, callID: id }, { args }: { args: Args }) {
       const agent = agents.get(session) ?? (await host.session(session)).agent ?? "";
       const tool = name === "invalid" ? String(args.tool) : name;
       const call = callOf(directory, { id, session, agent }, tool, name === "invalid" ? {} : args);
-      const { refuse, ask, question, tag } = await calls.before(call, writtenText(args));
+      const instruction = await calls.before(call, writtenText(args));
+      const { refuse, ask, question, tag } = instruction;
       if (refuse) throw new Error(refuse);
       if (name === "invalid") return void (await calls.after(session, id));
-      if (ask) ensurePrompt(call, args, ask, { rules: roleRules.get(agent) ?? [], worktree, always: events.always });
+      const rules = [...(roleRules.get(agent) ?? []), ...(host.sessionRules.get(session) ?? [])];
+      if (ask) ensurePrompt(call, args, instruction, { rules, worktree, always: events.always });
+      // The permission dialog shows the command and nothing else, and no rule sees a comment.
+      if (tag && call.shell && process.platform !== "win32") args.command = `# teammate ${tag}\n${args.command}`;
       if (question) {
         replaceArgs(args, { questions: [question] });
         conversation.decisions.set(session, question.header);
