@@ -38,7 +38,10 @@ export interface Reply {
 
 export interface Utterance {
   from: "user" | "assistant" | "tool";
+  /** Of a tool call, its result. */
   text: string;
+  /** Of a tool call: its name, with the path or command. */
+  title?: string;
 }
 
 /** The space for a question's text, in lines and characters. */
@@ -57,7 +60,7 @@ export interface Host {
   prompt(turn: { session: string; agent: string; model?: Model; text: string }): Promise<Reply>;
   /** Ends the session's turn and closes its open prompts. */
   abort(session: string): Promise<void>;
-  transcript(session: string): Promise<Utterance[]>;
+  transcript(session: string, lastMessages?: number): Promise<Utterance[]>;
   /** Closes the session's open question, which has been answered elsewhere, so that its turn goes on. */
   closeQuestion(session: string): Promise<void>;
   /** Rejects a permission prompt for the user, and tells the model why. */

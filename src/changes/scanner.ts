@@ -100,7 +100,7 @@ export class Scanner {
       const tracked = paths.filter((path) => !isIgnored(path));
       this.unabsorbable = paths.length - tracked.length + (await this.snapshot.absorb(tracked)).length;
       await this.snapshot.dropOldContents();
-      for (const folder of ["bookmarks", "output", "turns", "hosts", "agents"])
+      for (const folder of ["bookmarks", "output", "turns", "hosts", "agents", "conversations"])
         pruneFolder(join(this.place.state, folder));
     });
   }

@@ -1,5 +1,6 @@
 import { redact } from "../base/place.ts";
 import { bullets, counted } from "../base/text.ts";
+import { keepDisplaced } from "../boards/folder.ts";
 import { applyUndo, planUndo } from "../changes/reverse.ts";
 import { trailOf } from "../runner/measure.ts";
 import { runningJob, takeWorktree } from "../runner/run.ts";
@@ -28,7 +29,8 @@ export async function run({ target, yes }: Args): Promise<void> {
     throw new Error(`Nothing was undone, because later changes overlap those of job ${file.id}:\n${where}`);
   }
 
-  showPatch(redact(place, await trail.patch(undo.edits)));
+  const patch = await trail.patch(undo.edits);
+  showPatch(redact(place, patch));
   if (undo.skipped.length > 0)
     say(`These stay, since their earlier contents were not recorded:\n${bullets(undo.skipped)}`);
   if (undo.edits.length === 0) return say(`Nothing of job ${file.id} is left to undo.`);
@@ -38,10 +40,13 @@ export async function run({ target, yes }: Args): Promise<void> {
   // A job may have started while the user was reading.
   const release = await takeWorktree(place, file);
   if (!release) throw new Error(BUSY);
+  // A file that the user saved during one of the job's commands is among these, so nothing may go for good.
+  const kept = keepDisplaced(place, `${file.id}.patch`, patch);
   try {
     applyUndo(place, trail, undo);
   } finally {
     release();
   }
   say(`Undid ${what}.${file.job.outcome ? "" : " The job is still open; cancel it at its next decision."}`);
+  say(`To get it back: git apply -R ${JSON.stringify(kept)}`);
 }

@@ -57,7 +57,11 @@ export class Protected {
     if (files.length === 0) return undefined;
     const { place, packageRoot } = this;
     const squadPlaces = [stateHome(), join(place.dir, BOARDS), ...roleFolders(place), ...this.squadFiles()];
-    const ownCode = ["agents", "skills", "commands", "dist"].map((name) => join(packageRoot, name));
+    const installed = [
+      join(place.config, "opencode-squad"),
+      ...this.projectFolders.map((folder) => join(folder, ".opencode-squad")),
+    ];
+    const ownCode = [...installed, ...["agents", "skills", "commands", "dist"].map((name) => join(packageRoot, name))];
     const [squad, config] = [squadPlaces, [...this.configFolders, ...this.configFiles(), ...ownCode]].map(withTargets);
     return strictest(
       files

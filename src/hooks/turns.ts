@@ -104,6 +104,9 @@ export class Turns {
     if (event.type === "compacted") session.compacted = true;
     if (event.type === "model_called") this.charge(session, event);
     if (event.type === "idle") await this.endTurn(session);
+    const isOurs = session.bornHere || this.squad.crew.role(session.agent);
+    if (isOurs && (event.type === "idle" || event.type === "model_called"))
+      await this.squad.conversations.save(session.id, event.type === "idle");
     if (event.type === "answered") this.calls.releasePrompt(event.id);
     if (event.type !== "asked") return;
     this.calls.guardPrompt(session.id, event.id);

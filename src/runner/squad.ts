@@ -6,6 +6,7 @@ import { Protected } from "../guard/protected.ts";
 import { Watch } from "../guard/watch.ts";
 import type { Crew } from "../roles/crew.ts";
 import { Children } from "../team/children.ts";
+import { Conversations } from "../team/conversations.ts";
 import { Inbox } from "../team/inbox.ts";
 import { Roster } from "../team/roster.ts";
 import { Sessions } from "../team/sessions.ts";
@@ -28,6 +29,7 @@ export interface Squad extends Project {
   children: Children;
   slots: Slots;
   inbox: Inbox;
+  conversations: Conversations;
   teammates: Teammates;
   guarded: Protected;
   watch: Watch;
@@ -52,6 +54,7 @@ export function assembleSquad(packageRoot: string, place: Place, host: Host, cre
     children: new Children(host, sessions, project.roster),
     slots: new Slots(() => crew.settings.max_parallel),
     inbox: new Inbox(place, host),
+    conversations: new Conversations(place, host),
   };
   return { ...parts, teammates: new Teammates(parts) };
 }

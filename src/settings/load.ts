@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { findNodeAtLocation, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
+import { findNodeAtLocation, type ParseError, parse, parseTree } from "jsonc-parser";
 import { ancestorsOf, readText } from "../base/files.ts";
 import type { Place } from "../base/place.ts";
 import { messageOf } from "../base/text.ts";
+import { causeOf, lineAt } from "./jsonc-fault.ts";
 import { type Settings, settingsSchema } from "./schema.ts";
 
 export const SETTINGS_NAMES = [".squad.json", ".ocat.json"];
@@ -50,14 +51,11 @@ function readLayer(file: string): Layer {
     return { value: {}, faults: [`${file}: ${messageOf(error)}`] };
   }
   if (text.includes("\0")) return { value: {}, faults: [`${file}:1: this is not UTF-8 text; save it as UTF-8`] };
-  const at = (offset = 0): string => `${file}:${text.slice(0, offset).split("\n").length}`;
+  const at = (offset = 0): string => `${file}:${lineAt(text, offset)}`;
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [error] = errors;
-  if (error) {
-    const cause = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
-    return { value: {}, faults: [`${at(error.offset)}: ${cause.toLowerCase()}`] };
-  }
+  if (error) return { value: {}, faults: [`${at(error.offset)}: ${causeOf(error)}`] };
   return validate(value ?? {}, (path) => {
     const tree = parseTree(text);
     return at(tree && findNodeAtLocation(tree, path)?.offset);

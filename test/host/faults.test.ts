@@ -86,6 +86,7 @@ describe.concurrent("a killed host", () => {
     );
     const { project, session } = await openSquad({
       ownHost: true,
+      files: { "old.txt": "" },
       script: { developer: inTurn((agent) => agent.call("bash", { command: forge }), developer) },
     });
     session.say("start").catch(() => {});

@@ -2,7 +2,7 @@ import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
 import { approve, assignmentOf, inTurn, lead, reject } from "../actors.ts";
 import { type Agent, hostVersion, type ModelRequest, openProject, textOf } from "../harness/index.ts";
-import { chats, delegate, eventsOf, openSquad, runJob, tryAs } from "./job.ts";
+import { chats, delegate, eventsOf, openSquad, questionOf, runJob, tryAs } from "./job.ts";
 
 const systemOf = ({ messages }: ModelRequest["body"]) =>
   messages

@@ -228,12 +228,12 @@ describe.concurrent("teammates", () => {
       {
         settings: { teammates: { agents: ["build"] } },
         config: { agent: { build: { permission: { webfetch: "ask" } } } },
-        script: { explorer: (agent) => agent.call("webfetch", { url: project.modelUrl, format: "text" }) },
+        script: { explorer: (agent) => agent.call("webfetch", { url: project.modelUrl, format: "text", timeout: 5 }) },
       },
       { agent: "build" },
     );
     await turn((agent) => spawn(agent, "scout", { role: "explorer" }));
-    await until(() => chats(project, "explorer").length > 0, "its call");
+    expect((await project.nextPermission()).permission).toBe("webfetch");
     expect(
       await turn(
         async (agent) =>

@@ -1,7 +1,8 @@
 // Edits JSON with comments by splicing, so that every other byte stays. `without` is the exact inverse of `append`.
 // jsonc-parser's own edits reformat their neighbours, and can corrupt a file when they remove an item.
 import { isUtf8 } from "node:buffer";
-import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { type Node, type ParseError, parseTree } from "jsonc-parser";
+import { causeOf, lineAt } from "../../settings/jsonc-fault.ts";
 
 export interface Jsonc {
   file: string;
@@ -14,7 +15,7 @@ const TRIVIA = /(?:\s|\/\/[^\r\n]*|\/\*[\s\S]*?\*\/)*/y;
 const REST_OF_LINE = /(?:[ \t]|\/\*[\s\S]*?\*\/|\/\/[^\r\n]*)*/y;
 
 export const faultAt = ({ file, text }: Jsonc, offset: number, cause: string): Error =>
-  new Error(`${file}:${text.slice(0, offset).split(/\r\n?|\n/).length}: ${cause}`);
+  new Error(`${file}:${lineAt(text, offset)}: ${cause}`);
 
 export function parseJsonc(file: string, text: string): Jsonc {
   // opencode fills in {env:…} and {file:…} before it parses, also outside strings. The masks keep every offset.
@@ -28,14 +29,7 @@ export function parseJsonc(file: string, text: string): Jsonc {
     root: parseTree(masked, errors, { allowTrailingComma: true, allowEmptyContent: true }),
   };
   const [error] = errors;
-  if (error)
-    throw faultAt(
-      document,
-      error.offset,
-      printParseErrorCode(error.error)
-        .replace(/\B[A-Z]/g, " $&")
-        .toLowerCase(),
-    );
+  if (error) throw faultAt(document, error.offset, causeOf(error));
   if (document.root && document.root.type !== "object")
     throw faultAt(document, document.root.offset, "expected an object");
   return document;

@@ -1,7 +1,7 @@
 import { isatty, WriteStream } from "node:tty";
 import type { AssistantMessage, Config, Message, Part, Session } from "@opencode-ai/sdk/v2";
 import type { Host, Model, Reply, Room, Rule, SessionInfo, UserConfig, Utterance } from "../../base/host.ts";
-import { plain } from "../../base/text.ts";
+import { oneLine, plain } from "../../base/text.ts";
 import { deniesAll } from "../../roles/rules.ts";
 import type { Api } from "./api.ts";
 import { type PermissionConfig, rulesFrom } from "./permissions.ts";
@@ -115,15 +115,25 @@ export class OpenCode1 implements Host {
     return { rows: rows - 7 - 2 * options, columns: columns - sidebar - 10 };
   }
 
-  async transcript(session: string): Promise<Utterance[]> {
-    const messages = await this.api<{ info: Message; parts: Part[] }[]>("GET", `/session/${session}/message`);
+  async transcript(session: string, lastMessages?: number): Promise<Utterance[]> {
+    const messages = await this.api<{ info: Message; parts: Part[] }[]>(
+      "GET",
+      `/session/${session}/message${lastMessages ? `?limit=${lastMessages}` : ""}`,
+    );
     return messages.flatMap(({ info, parts }) =>
       parts.flatMap((part): Utterance[] => {
         if (part.type === "text") return [{ from: info.role, text: part.text }];
         if (part.type !== "tool") return [];
         const { state } = part;
         const result = state.status === "completed" ? state.output : state.status === "error" ? state.error : "";
-        return [{ from: "tool", text: `${part.tool} ${JSON.stringify(state.input)}\n${result}` }];
+        const { filePath, pattern, command, name, status, verdict } = state.input;
+        return [
+          {
+            from: "tool",
+            text: result,
+            title: oneLine(`${part.tool} ${filePath ?? pattern ?? command ?? name ?? status ?? verdict ?? ""}`, 200),
+          },
+        ];
       }),
     );
   }
