@@ -1,10 +1,11 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { AGENT_VARIABLE } from "../../src/base/place.ts";
 import { done, lead, REQUEST, write } from "../actors.ts";
-import { CLI, type RunOptions, runCli } from "../cli.ts";
+import { CLI, type RunOptions, run, runCli } from "../cli.ts";
 import { type Project, until } from "../harness/index.ts";
-import { eventsOf, openSquad, runJob } from "./job.ts";
+import { eventsOf, openSquad, runJob, unseen } from "./job.ts";
 
 const cliIn =
   ({ dir, env }: Project, folder = "") =>
@@ -106,5 +107,27 @@ describe.concurrent("the command line", () => {
 
     expect((await cli("undo --yes")).code).toBe(0);
     expect([project.read("a.txt"), project.exists("new.txt")]).toEqual([before.replace("8", "mine"), false]);
+  });
+
+  test("gives back what undo took away, also from a subfolder and where a file is not UTF-8 text", async () => {
+    const odd = { "logo.png": [0, 1, 255], "latin1.txt": [99, 233, 10] };
+    const { project } = await runJob({
+      files: { "sub/keep": "" },
+      script: {
+        developer: async (agent) => {
+          await write(agent, "a.txt", "hello\n");
+          for (const [name, bytes] of Object.entries(odd))
+            await agent.call("bash", { command: unseen(`fs.writeFileSync("${name}", Buffer.from([${bytes}]))`) });
+          await done(agent);
+        },
+      },
+    });
+    const { stdout } = await cliIn(project, "sub")("undo --yes");
+    const restOf = (words: string) => stdout.split(words)[1]?.split("\n")[0] ?? "";
+    expect(project.exists("a.txt")).toBe(false);
+    await run("sh", ["-c", restOf("To get it back: ")], { cwd: join(project.dir, "sub"), env: project.env });
+    expect(project.read("a.txt")).toBe("hello\n");
+    for (const [name, bytes] of Object.entries(odd))
+      expect([...readFileSync(restOf(`${name} is saved as `))]).toEqual(bytes);
   });
 });
