@@ -3,9 +3,14 @@ import { delimiter } from "node:path";
 import { fileURLToPath } from "node:url";
 import "./scripts/build.ts";
 
-// npm runs a script in the checkout, wherever the user typed the command.
-if (process.env.npm_lifecycle_event?.startsWith("install:")) process.chdir(process.env.INIT_CWD ?? ".");
-// It also puts the tests' opencode on the PATH, and the models to pick from must be those of the user's.
+if (process.env.npm_lifecycle_event?.startsWith("install:")) {
+  // npm runs a script in the checkout, wherever the user typed the command.
+  process.chdir(process.env.INIT_CWD ?? ".");
+  // Without a `--` before them, npm takes these for its own, and runs the script all the same.
+  if (process.env.npm_config_dry_run === "true") process.argv.push("--dry-run");
+  if (process.env.npm_config_yes === "true") process.argv.push("--yes");
+}
+// npm puts the tests' opencode on the PATH, and the models to pick from must be those of the user's.
 const ownBin = fileURLToPath(new URL("node_modules/.bin", import.meta.url));
 process.env.PATH = (process.env.PATH ?? "")
   .split(delimiter)

@@ -91,6 +91,8 @@ describe.concurrent("a job runs after an install", () => {
   test("from a checkout by both npm scripts, and only the project's copy runs, also after a reload", async () => {
     const checkout = readyCheckout();
     const { project } = await expectJobDone(async (_, workspace) => {
+      await succeed(["npm", "--prefix", checkout, "run", "install:project", "--dry-run"], shellOf(workspace));
+      expect(workspace.exists(".opencode-squad")).toBe(false);
       for (const script of ["install:global", "install:project"])
         await succeed(["npm", "--prefix", checkout, "run", script], shellOf(workspace));
       renameSync(checkout, `${checkout}-gone`);
