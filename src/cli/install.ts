@@ -24,10 +24,14 @@ export async function run(args: Args): Promise<void> {
   const plan = planInstall(target);
   if (args["dry-run"]) return showPlan(target, plan);
 
+  const earlier = manifestOf(copy)?.version;
   carryOut(target, plan);
   if (plan.copy.length > 0) chmodSync(join(copy, CLI_FILE), 0o755);
   const changed = plan.configs.length + plan.copy.length > 0;
-  say(`${NAME} ${manifestOf(copy)?.version} is ${changed ? "now" : "already"} installed in ${copy}`, "green");
+  const version = manifestOf(copy)?.version;
+  // An old command on the PATH would otherwise downgrade a shared project unnoticed.
+  const replaced = earlier && earlier !== version ? `, in place of ${earlier}` : "";
+  say(`${NAME} ${version} is ${changed ? "now" : "already"} installed in ${copy}${replaced}`, "green");
   if (changed && target.scope === "project")
     sayHowToShare(
       target,

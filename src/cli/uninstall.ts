@@ -1,11 +1,25 @@
 import { existsSync } from "node:fs";
+import { createStateFolder } from "../base/place.ts";
+import { keepDisplaced } from "../boards/folder.ts";
+import { isOnPath, NAME, packageRoot } from "./package.ts";
 import { carryOut, showPlan } from "./setup/carry-out.ts";
+import { hasOptions } from "./setup/entry.ts";
+import { decodeJsonc } from "./setup/jsonc.ts";
 import { type Plan, planUninstall } from "./setup/plan.ts";
-import { namedTarget, projectPlace, targetFor } from "./setup/target.ts";
+import { namedTarget, projectPlace, type Target, targetFor } from "./setup/target.ts";
 import { say, UsageError } from "./terminal.ts";
 import type { Args } from "./verbs.ts";
 
 const hasWork = ({ configs, copy }: Plan): boolean => configs.length + copy.length > 0;
+
+/** Options go with the entry, and are the user's work. They may hold a key, so they are saved rather than printed. */
+function keepOptions({ place }: Target, { configs }: Plan): void {
+  for (const { file, before = Buffer.alloc(0) } of configs) {
+    if (!hasOptions(decodeJsonc(file, before))) continue;
+    createStateFolder(place);
+    say(`The entry in ${file} had options. The file as it was is now ${keepDisplaced(place, file, before)}`);
+  }
+}
 
 export function run(args: Args): void {
   const named = namedTarget(args);
@@ -20,8 +34,13 @@ export function run(args: Args): void {
     showPlan(found.target, found.plan);
   } else {
     const { copy } = found.target;
+    keepOptions(found.target, found.plan);
     carryOut(found.target, found.plan);
-    if (found.plan.copy.length > 0) say(existsSync(copy) ? `Left your own files in ${copy}` : `Removed ${copy}`);
+    if (found.plan.copy.length > 0)
+      say(
+        existsSync(copy) ? `Left ${copy}, which holds files that the installer has no record of.` : `Removed ${copy}`,
+      );
     say("Uninstalled. Boards and settings stay.");
+    if (isOnPath() && !existsSync(packageRoot)) say(`To remove the command's link too: npm uninstall --global ${NAME}`);
   }
 }

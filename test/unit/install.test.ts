@@ -77,6 +77,7 @@ describe("install", () => {
 
     const { text } = await cli("install --project");
     expect(read("opencode.json")).toBe('{"plugin": [["./.opencode-squad", {"max_parallel": 2}], "b"]}');
+    expect(text).toContain("in place of 0.0.1");
     expect(read(".opencode-squad/package.json")).not.toContain("0.0.1");
     expect(existsSync(at(".opencode-squad/dist/gone.js"))).toBe(false);
     expect(read(/Your version is now (.*)/.exec(text)?.[1] ?? "")).toBe("My words");
@@ -92,6 +93,25 @@ describe("install", () => {
     const before = tree();
     expect(await cli("install --project")).toMatchObject({ code: 1, text: expect.stringContaining(cause) });
     expect(tree()).toEqual(before);
+  });
+
+  test("mends a copy whose receipt has a merge conflict", async () => {
+    const { cli, read, write, at } = setUp();
+    await cli("install --project");
+    write(".opencode-squad/installed.json", `<<<<<<< HEAD\n${read(".opencode-squad/installed.json")}`);
+    expect((await cli("install --project")).code).toBe(0);
+    await cli("uninstall --project");
+    expect(existsSync(at(".opencode-squad"))).toBe(false);
+  });
+
+  // Root may write anywhere, and Windows ignores a folder's mode.
+  test.skipIf(!process.getuid?.())("says what to do about a config that is generated and read-only", async () => {
+    const { cli, at } = setUp({ "store/config": "{}" });
+    symlinkSync("store/config", at("opencode.json"));
+    chmodSync(at("store"), 0o555);
+    const { text } = await cli("install --project");
+    chmodSync(at("store"), 0o755);
+    expect(text).toContain("make the change that --dry-run shows");
   });
 
   test("that cannot write the config takes its copy back", async () => {
@@ -110,6 +130,14 @@ test("uninstall keeps what the user has added since, and removes nothing outside
   await cli("uninstall --project");
   expect(JSON.parse(read("opencode.json")).plugin).toEqual(["later"]);
   expect([read("notes.md"), read(".opencode-squad/mine.md")]).toEqual(["Mine", "Mine"]);
+});
+
+test("uninstall saves the options that go with the entry", async () => {
+  const config = '{"plugin": [["./.opencode-squad", {"max_parallel": 2}]]}';
+  const { cli, read } = setUp({ "opencode.json": config });
+  const { text } = await cli("uninstall --project");
+  expect(read("opencode.json")).toBe('{"plugin": []}');
+  expect(read(/as it was is now (.*)/.exec(text)?.[1] ?? "")).toBe(config);
 });
 
 test.each([

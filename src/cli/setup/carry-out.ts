@@ -1,6 +1,7 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { codeOf } from "../../base/files.ts";
 import { createStateFolder } from "../../base/place.ts";
-import { counted } from "../../base/text.ts";
+import { counted, messageOf } from "../../base/text.ts";
 import { keepDisplaced } from "../../boards/folder.ts";
 import { say, showPatch } from "../terminal.ts";
 import { applyChanges, type Change, removeEmptyFolders } from "./changes.ts";
@@ -29,6 +30,12 @@ export function carryOut({ copy, place }: Target, plan: Plan): void {
   const isWrite = ({ after }: Change): boolean => after !== undefined;
   try {
     applyChanges([...plan.copy.filter(isWrite), ...plan.configs, ...plan.copy.filter((change) => !isWrite(change))]);
+  } catch (error) {
+    // Nix and other dotfile managers link the config to a file that nobody may write.
+    if (!["EACCES", "EPERM", "EROFS"].includes(codeOf((error as Error).cause) ?? "")) throw error;
+    throw new Error(
+      `${messageOf(error)}\nNothing was changed. If that file is generated, make the change that --dry-run shows in its source, then run this again.`,
+    );
   } finally {
     removeEmptyFolders(copy);
   }

@@ -16,7 +16,7 @@ function naming<T>(file: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw new Error(`${file}: ${messageOf(error).replace(/, \w+ '.*/, "")}`);
+    throw new Error(`${file}: ${messageOf(error).replace(/, \w+ '.*/, "")}`, { cause: error });
   }
 }
 

@@ -16,7 +16,11 @@ export interface Receipt {
   files: Record<string, string>;
 }
 
-export const receiptOf = (folder: string): Receipt | undefined => readJson(join(folder, RECEIPT));
+/** One that is damaged, as by a merge conflict, vouches for no file but still marks the folder as the installer's. */
+export function receiptOf(folder: string): Receipt | undefined {
+  const file = join(folder, RECEIPT);
+  return statOf(file) && { configs: {}, files: {}, ...readJson<Receipt>(file) };
+}
 
 function packageFiles(): Map<string, Buffer | string> {
   const manifest = manifestOf(packageRoot);

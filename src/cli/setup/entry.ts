@@ -35,6 +35,8 @@ export const ownEntries = (config: Jsonc): Node[] =>
     return typeof value === "string" && isOurs(value, dirname(config.file));
   });
 
+export const hasOptions = (config: Jsonc): boolean => ownEntries(config).some(({ children }) => children?.[1]);
+
 /** Relative, so that it holds wherever the project or the home folder is moved. */
 function specFor({ file }: Jsonc, folder: string): string {
   const way = relativePath(dirname(file), folder);

@@ -43,6 +43,9 @@ function optionsFor(role: BaseRole, models: OfferedModel[]): { value: string; la
     }));
 }
 
+/** Enter on a search that matches nothing would skip the role. */
+const validate = (choice: unknown): string | undefined => (choice === undefined ? "No model matches that." : undefined);
+
 async function offeredModels({ place }: Target, program?: string): Promise<OfferedModel[]> {
   const waiting = spinner();
   waiting.start("Asking opencode for its models");
@@ -68,7 +71,7 @@ async function pick(target: Target, program?: string): Promise<void> {
   for (const role of BASE_ROLES) {
     const keep = { value: "", label: `Keep ${oneLine([settings.models[role] ?? "the default"].flat().join(", "))}` };
     const options = [keep, ...optionsFor(role, models)];
-    const model = await autocomplete({ message: `The ${role} ${ADVICE[role]}`, options, maxItems: 8 });
+    const model = await autocomplete({ message: `The ${role} ${ADVICE[role]}`, options, maxItems: 8, validate });
     if (typeof model === "symbol") return log.info("No models were saved.");
     if (model) picked.push([role, model]);
   }
