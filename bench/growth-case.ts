@@ -1,0 +1,110 @@
+// One case of growth.ts, in a process of its own so that its memory can be told. Arguments: case, size, and a step.
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { renderJob } from "../src/boards/render.ts";
+import { netEdits } from "../src/changes/reverse.ts";
+import { Trail } from "../src/changes/trail.ts";
+import { patchFor } from "../src/runner/patch.ts";
+import { openProject, type Squad } from "../src/runner/squad.ts";
+import { jobViews } from "../src/view/jobs.ts";
+import { addFiles, addJobs, jobEvents, sourcePath } from "./fixtures.ts";
+import { median, repeated, timed } from "./table.ts";
+
+const [name, given, step] = process.argv.slice(2);
+const size = Number(given);
+const dir = join(process.cwd(), "project");
+mkdirSync(dir, { recursive: true });
+const project = openProject(dir);
+const { jobs, changes, place } = project;
+const owner = { trail: join(place.state, "trail"), piece: "a" };
+const append = (index: number) => appendFileSync(join(dir, sourcePath(index)), "// more\n");
+
+async function shell(work: () => void) {
+  const finish = await changes.beginShell("call", "a command", owner);
+  work();
+  await finish(true);
+}
+
+async function edit(index: number) {
+  const pass = await changes.beginEdit(
+    {
+      id: "call",
+      session: "s",
+      agent: "build",
+      tool: "edit",
+      permission: "edit",
+      paths: [join(dir, sourcePath(index))],
+    },
+    owner,
+  );
+  if ("refusal" in pass) throw new Error(pass.refusal);
+  append(index);
+  await pass.finish(true);
+}
+
+const CASES: Record<string, Record<string, () => unknown>> = {
+  stages: {
+    measure: () =>
+      timed(() => {
+        const file = jobs.create("Greet");
+        for (const { at: _, ...event } of jobEvents(size)) {
+          file.append(event);
+          if (event.type === "checks_ran" || event.type === "wave_started") renderJob(jobs, file);
+        }
+      }),
+  },
+  journal: {
+    prepare() {
+      const [first, ...rest] = jobEvents(10);
+      const assignment = {
+        ...first,
+        type: "assignment_started",
+        piece: "s1",
+        task: "review",
+        role: "reviewer",
+        model: "m",
+      };
+      const padding = Array.from({ length: (size - rest.length) / 2 }, (_, session) => [
+        { ...assignment, session: `${session}` },
+        { type: "assignment_ended", at: first.at, session: `${session}`, outcome: "finished" },
+      ]);
+      const file = jobs.create("Greet");
+      file.append(first);
+      appendFileSync(
+        join(file.stateFolder, "journal.jsonl"),
+        [...padding.flat(), ...rest].map((entry) => `${JSON.stringify({ v: 1, ...entry })}\n`).join(""),
+      );
+    },
+    measure: () => timed(() => renderJob(jobs, jobs.list()[0].file)),
+  },
+  jobs: { prepare: () => addJobs(project, size), measure: () => timed(() => jobViews(jobs)) },
+  files: {
+    prepare: () => addFiles(dir, size),
+    snapshot: () => timed(() => changes.prepare()),
+    shell: async () => median(await repeated(11, (index) => shell(() => append(index)))),
+    edit: async () => median(await repeated(101, (index) => edit(100 + index))),
+  },
+  diff: {
+    prepare: () => changes.prepare(),
+    measure: () =>
+      timed(async () => {
+        await shell(() =>
+          writeFileSync(
+            join(dir, "big.txt"),
+            Array.from({ length: size / 50 }, (_, line) => `${line}`.padEnd(49, ".")).join("\n"),
+          ),
+        );
+        const trail = new Trail(place, owner.trail);
+        const brief = patchFor(
+          { ...project, crew: { userRules: () => [] } } as unknown as Squad,
+          "reviewer",
+          await trail.patch(await netEdits(trail)),
+        );
+        if (brief.length > 30_000) throw new Error("The brief grew with the diff.");
+      }),
+  },
+};
+
+const before = process.resourceUsage().maxRSS;
+const ms = await CASES[name][step]?.();
+console.log(JSON.stringify({ ms, mib: (process.resourceUsage().maxRSS - before) / 1024 }));

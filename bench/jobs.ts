@@ -1,0 +1,101 @@
+// Whole jobs in the real host: what the lead costs, whether the prompt cache holds, and how long it takes.
+import { approve, assignmentOf, JOURNAL, planOf, reject, squad, stage } from "../test/actors.ts";
+import { Project, type ProjectOptions } from "../test/harness/project.ts";
+import { inOrderOf, median, printTable, spread } from "./table.ts";
+import { cacheBreaks, inputOf } from "./tokens.ts";
+
+const LATENCY_MS = 1000;
+
+async function runJob(stages: number, rejectEvery: number, options: ProjectOptions = {}) {
+  const plan = planOf(Array.from({ length: stages }, (_, index) => stage(`s${index + 1}`)));
+  const rejected = new Set<number>();
+  const script = squad(
+    {
+      reviewer(agent) {
+        const number = Number(/^stage review s(\d+)/.exec(assignmentOf(agent))?.[1]);
+        return number % rejectEvery === 0 && !rejected.has(number) && rejected.add(number)
+          ? reject(agent)
+          : approve(agent);
+      },
+    },
+    plan,
+  );
+  const project = await new Project({ script, onQuestion: () => "Approve", ...options }).open();
+  const said = await (await project.session()).say("start");
+  if (!said.includes("Job greet: done")) throw new Error(`The job did not finish: ${said}`);
+  const events = project
+    .read(JOURNAL)
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const requests = project.requests.filter(({ kind }) => kind === "chat");
+  await project.close();
+  return { requests, events: events.map((event) => ({ ...event, ms: Date.parse(event.at) })) };
+}
+
+/** From an assignment's end to the next one's start, less the time of the project's own checks. No human stands between. */
+function handovers(events) {
+  return events.flatMap((event, index) => {
+    const last = events.findLastIndex(({ type }, earlier) => earlier < index && type.startsWith("assignment_"));
+    const between = events.slice(last, index);
+    if (event.type !== "assignment_started" || events[last]?.type !== "assignment_ended") return [];
+    if (between.some(({ type }) => type === "decision_made")) return [];
+    return (
+      event.ms -
+      events[last].ms -
+      between.flatMap(({ results = [] }) => results).reduce((sum, { durationMs }) => sum + durationMs, 0)
+    );
+  });
+}
+
+export async function lead() {
+  const rows = [];
+  for (const stages of [3, 10, 50]) {
+    const { requests, events } = await runJob(stages, 3);
+    const leads = requests.filter(({ role }) => role === "orchestrator");
+    rows.push([
+      stages,
+      leads.length,
+      leads.reduce((sum, { body }) => sum + inputOf(body), 0),
+      events.filter(({ type }) => type === "assignment_started").length,
+      `${cacheBreaks(requests).length} of ${requests.length}`,
+      spread(handovers(events)),
+    ]);
+  }
+  printTable(
+    "A whole job, with every third stage rejected once",
+    [
+      "Stages",
+      "Lead calls",
+      "Lead input tokens",
+      "Assignments",
+      "Requests that break the cache",
+      "Between assignments, ms",
+    ],
+    rows,
+  );
+}
+
+export async function wall() {
+  const variants = [1, 4, 8].map((max_parallel) => ({ max_parallel, seconds: [] as number[] }));
+  for (let round = 0; round < 3; round++) {
+    for (const { max_parallel, seconds } of inOrderOf(round, variants)) {
+      const { events } = await runJob(8, Number.POSITIVE_INFINITY, {
+        settings: { max_parallel },
+        latencyMs: LATENCY_MS,
+      });
+      const start = events.find(({ type }) => type === "wave_started");
+      const end = events.find(({ type, piece }) => type === "changes_measured" && piece === "acceptance");
+      seconds.push((end.ms - start.ms) / 1000);
+    }
+  }
+  printTable(
+    `Eight independent stages, at ${LATENCY_MS} ms per model call`,
+    ["`max_parallel`", "Seconds", "Times as fast"],
+    variants.map(({ max_parallel, seconds }) => [
+      max_parallel,
+      spread(seconds),
+      median(variants[0].seconds) / median(seconds),
+    ]),
+  );
+}
