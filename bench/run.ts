@@ -1,10 +1,11 @@
 import { cpus, totalmem } from "node:os";
 import { stopSharedHosts } from "../test/harness/project.ts";
 import { growth } from "./growth.ts";
+import { interfaces } from "./interfaces.ts";
 import { lead, wall } from "./jobs.ts";
 import { overhead } from "./overhead.ts";
 
-const PARTS = { overhead, lead, wall, growth };
+const PARTS = { overhead, lead, wall, growth, interfaces };
 
 const wanted = process.argv.slice(2);
 const unknown = wanted.filter((name) => !Object.hasOwn(PARTS, name));

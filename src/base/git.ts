@@ -34,8 +34,11 @@ export function runProgram(program: string, args: string[], options: ProgramOpti
   });
 }
 
+export const gitBytes = (args: string[], options: ProgramOptions): Promise<Buffer> =>
+  runProgram("git", ["-c", "core.quotePath=false", ...args], options);
+
 export const git = async (args: string[], options: ProgramOptions): Promise<string> =>
-  (await runProgram("git", ["-c", "core.quotePath=false", ...args], options)).toString();
+  (await gitBytes(args, options)).toString();
 
 /** One short answer, or nothing where git has none. */
 export function askGit(cwd: string, ...args: string[]): string | undefined {

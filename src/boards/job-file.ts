@@ -160,6 +160,8 @@ export class JobFile {
   /** Model calls are gathered here, and reach the journal in one line per step. */
   charge(spend: Spend): void {
     appendRecord(this.unbilled, spend);
+    // Each call adds them all up, so a long step is billed in parts.
+    if ((statOf(this.unbilled)?.size ?? 0) > 32_000) this.bill();
   }
 
   /** All that the job has cost, up to the last model call. */

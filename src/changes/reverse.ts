@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { chmodSync, readdirSync, rmdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { realPath, remove, statOf, unlessMissing, withFolder, writeWhole } from "../base/files.ts";
-import { runProgram } from "../base/git.ts";
+import { gitBytes } from "../base/git.ts";
 import type { Place } from "../base/place.ts";
 import { type Edit, isKept, type Trail } from "./trail.ts";
 import { isBinary, LINK_MODE, readVersion, sameVersion, type Version } from "./version.ts";
@@ -27,7 +27,7 @@ async function reverse(trail: Trail, edits: Edit[], now: Version | null): Promis
     const cwd = join(trail.folder, randomUUID());
     for (const [index, side] of sides.entries()) writeWhole(join(cwd, String(index)), side ?? "");
     const args = ["merge-file", "-p", "--marker-size=40", "0", "1", "2"];
-    const merged = await runProgram("git", args, { cwd, accept: MERGE_CONFLICTS }).finally(() => remove(cwd));
+    const merged = await gitBytes(args, { cwd, accept: MERGE_CONFLICTS }).finally(() => remove(cwd));
     const mark = merged.indexOf(CONFLICT_MARK);
     if (mark >= 0)
       return { conflict: `changed since, near line ${merged.toString("utf8", 0, mark).split("\n").length}` };

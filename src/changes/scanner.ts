@@ -53,7 +53,7 @@ export class Scanner {
     await this.locked(async () => {
       if (this.scannedAtMs !== undefined) return;
       createGitDir(this.place);
-      const left = await this.snapshot.absorb([...(await this.snapshot.differences()).keys()]);
+      const left = await this.snapshot.absorb([...(await this.snapshot.differences()).keys()], true);
       for (const path of left) this.ledger.observe(path, { ignored: false, author: () => USER });
       writeFileSync(this.stampFile, "");
     });

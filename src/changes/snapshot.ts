@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { remove, statOf, writeWhole } from "../base/files.ts";
-import { git, runProgram, splitNul } from "../base/git.ts";
+import { askGit, git, gitBytes, splitNul } from "../base/git.ts";
 import type { Place } from "../base/place.ts";
 import { type Ignores, isSecret, UNTRACKED_FOLDERS } from "./privacy.ts";
 import { MAX_KEPT_BYTES, type Version } from "./version.ts";
 
 const MAX_FILES = 300_000;
+const BATCH = 10_000;
 const MAX_BYTES = 4 * 2 ** 30;
 
 export const privateGitDir = (place: Place): string => join(place.state, "git");
@@ -68,7 +69,7 @@ export class Snapshot {
   }
 
   /** Takes in those of the paths whose contents may be kept, and returns the others. */
-  async absorb(paths: string[]): Promise<string[]> {
+  async absorb(paths: string[], isFirst = false): Promise<string[]> {
     const left: string[] = [];
     const taken: string[] = [];
     let bytes = 0;
@@ -85,7 +86,20 @@ export class Snapshot {
     }
     // The caller holds the scan lock, so a lock on the index was left by a killed process.
     remove(join(privateGitDir(this.place), "index.lock"));
-    await this.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], taken.join("\0"));
+    // Since 2.37, git streams "big" files into one pack, which is three times as fast as an object file for each.
+    // It searches that pack linearly, hence the batches. Later contents stay loose, so that they can be pruned.
+    const packs = isFirst && /version (2\.(3[7-9]|[4-9]\d)|[3-9])/.test(askGit(this.place.root, "version") ?? "");
+    const update = [
+      ...(packs ? ["-c", "core.bigFileThreshold=1"] : []),
+      "update-index",
+      "--add",
+      "--remove",
+      "--replace",
+      "-z",
+      "--stdin",
+    ];
+    for (let start = 0; start < taken.length; start += BATCH)
+      await this.git(update, taken.slice(start, start + BATCH).join("\0"));
     return left;
   }
 
@@ -97,7 +111,7 @@ export class Snapshot {
     const found = new Map<string, Buffer>();
     if (ids.length === 0) return found;
     const options = { cwd: this.place.root, env: { GIT_DIR: privateGitDir(this.place) }, input: `${ids.join("\n")}\n` };
-    const output = await runProgram("git", ["cat-file", "--batch"], options);
+    const output = await gitBytes(["cat-file", "--batch"], options);
     for (let offset = 0; offset < output.length; ) {
       const start = output.indexOf("\n", offset) + 1;
       const [id = "", , size] = output.toString("latin1", offset, start - 1).split(" ");

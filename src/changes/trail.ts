@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
 import { appendRecord, readBytes, readRecords, remove, writeWhole } from "../base/files.ts";
-import { git, PLAIN_DIFF } from "../base/git.ts";
+import { git, gitBytes, PLAIN_DIFF } from "../base/git.ts";
 import type { Place } from "../base/place.ts";
 import { createGitDir, privateGitDir } from "./snapshot.ts";
 import { blobHeader, blobId, isBlobId, sameVersion, type Version } from "./version.ts";
@@ -77,13 +77,22 @@ export class Trail {
     return byPath;
   }
 
-  /** git compares two trees that hold only these files, so the size of the project does not matter. */
   async patch(edits: Edit[]): Promise<string> {
+    return (await this.compare(edits)).toString();
+  }
+
+  /** For `git apply`: binary files are in it, and text keeps its encoding. */
+  exactPatch(edits: Edit[]): Promise<Buffer> {
+    return this.compare(edits, "--binary");
+  }
+
+  /** git compares two trees that hold only these files, so the size of the project does not matter. */
+  private async compare(edits: Edit[], ...options: string[]): Promise<Buffer> {
     const kept = edits.filter(isKept);
     const unkept = edits
       .filter((edit) => !isKept(edit))
       .map(({ path }) => `# ${path} changed; its contents are not recorded\n`);
-    if (kept.length === 0) return unkept.join("");
+    if (kept.length === 0) return Buffer.from(unkept.join(""));
     createGitDir(this.place);
     const env = { GIT_DIR: privateGitDir(this.place), GIT_OBJECT_DIRECTORY: join(this.folder, "objects") };
     const cwd = this.place.state;
@@ -100,7 +109,8 @@ export class Trail {
       }
     };
     const trees = await Promise.all([treeOf("before"), treeOf("after")]);
-    return unkept.join("") + (await git(["diff-tree", "-p", "-M", ...PLAIN_DIFF, ...trees], { cwd, env }));
+    const patch = await gitBytes(["diff-tree", "-p", "-M", ...PLAIN_DIFF, ...options, ...trees], { cwd, env });
+    return Buffer.concat([Buffer.from(unkept.join("")), patch]);
   }
 
   /** Hands everything to a trail that is still empty. */

@@ -1,5 +1,5 @@
 import { redact } from "../base/place.ts";
-import { patchOf } from "../runner/measure.ts";
+import { editsOf, trailOf } from "../runner/measure.ts";
 import { openHere, ownJob } from "./project.ts";
 import { showPatch, spelledOut, warn } from "./terminal.ts";
 import type { Args } from "./verbs.ts";
@@ -7,9 +7,10 @@ import type { Args } from "./verbs.ts";
 export async function run({ target, raw }: Args): Promise<void> {
   const project = openHere();
   const file = ownJob(project, target);
-  const patch = await patchOf(project, file);
+  const [trail, edits] = [trailOf(project, file), await editsOf(project, file)];
+  const patch = await trail.patch(edits);
   if (!patch) return warn(`Job ${file.id} has changed no files.`);
-  if (raw) return void process.stdout.write(patch);
+  if (raw) return void process.stdout.write(await trail.exactPatch(edits));
   const shown = redact(project.place, patch);
   showPatch(shown);
   if (spelledOut(shown) !== patch)

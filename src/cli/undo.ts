@@ -1,10 +1,7 @@
-import { isUtf8 } from "node:buffer";
-import { type Place, redact } from "../base/place.ts";
+import { redact } from "../base/place.ts";
 import { bullets, counted } from "../base/text.ts";
 import { keepDisplaced } from "../boards/folder.ts";
 import { applyUndo, planUndo } from "../changes/reverse.ts";
-import type { Edit, Trail } from "../changes/trail.ts";
-import { isBinary } from "../changes/version.ts";
 import { trailOf } from "../runner/measure.ts";
 import { runningJob, takeWorktree } from "../runner/run.ts";
 import { openHere, ownJob, refuseAgents } from "./project.ts";
@@ -17,27 +14,6 @@ async function agreed(message: string): Promise<boolean> {
   if (!canAsk()) throw new Error("Nothing was undone. Without a terminal, add --yes.");
   const { confirm } = await import("@clack/prompts");
   return (await confirm({ message, initialValue: false })) === true;
-}
-
-/**
- * Saves what the edits take away, and returns how to get it back. A file that the user saved during one of the job's
- * commands is among them, so nothing may go for good.
- */
-async function keepUndone(place: Place, trail: Trail, id: string, edits: Edit[]): Promise<string[]> {
-  // A patch holds only UTF-8 text, and git refuses all of it over one file that it cannot restore.
-  const asText = edits.filter(({ before, after }) =>
-    [before, after]
-      .map((side) => trail.contentOf(side))
-      .every((bytes) => !bytes || (isUtf8(bytes) && !isBinary(bytes))),
-  );
-  const whole = edits.flatMap((edit) => {
-    const bytes = !asText.includes(edit) && trail.contentOf(edit.before);
-    return bytes ? `${edit.path} is saved as ${keepDisplaced(place, edit.path, bytes)}` : [];
-  });
-  if (asText.length === 0) return whole;
-  const patch = keepDisplaced(place, `${id}.patch`, await trail.patch(asText));
-  // From a subfolder, git would skip every path outside it without a word.
-  return [`To get it back: git -C ${shellWord(place.root)} apply -R ${shellWord(patch)}`, ...whole];
 }
 
 export async function run({ target, yes }: Args): Promise<void> {
@@ -60,7 +36,8 @@ export async function run({ target, yes }: Args): Promise<void> {
   const what = `job ${file.id} in ${counted(undo.edits.length, "file")}`;
   if (!yes && !(await agreed(`Undo ${what}?`))) return say("Nothing was undone.");
 
-  const waysBack = await keepUndone(place, trail, file.id, undo.edits);
+  // A file that the user saved during one of the job's commands is among these, so nothing may go for good.
+  const kept = keepDisplaced(place, `${file.id}.patch`, await trail.exactPatch(undo.edits));
   // A job may have started while the user was reading.
   const release = await takeWorktree(place, file);
   if (!release) throw new Error(BUSY);
@@ -70,5 +47,6 @@ export async function run({ target, yes }: Args): Promise<void> {
     release();
   }
   say(`Undid ${what}.${file.job.outcome ? "" : " The job is still open; cancel it at its next decision."}`);
-  for (const way of waysBack) say(way);
+  // From a subfolder, git would skip every path outside it without a word.
+  say(`To get it back: git -C ${shellWord(place.root)} apply -R ${shellWord(kept)}`);
 }

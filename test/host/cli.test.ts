@@ -127,7 +127,6 @@ describe.concurrent("the command line", () => {
     expect(project.exists("a.txt")).toBe(false);
     await run("sh", ["-c", restOf("To get it back: ")], { cwd: join(project.dir, "sub"), env: project.env });
     expect(project.read("a.txt")).toBe("hello\n");
-    for (const [name, bytes] of Object.entries(odd))
-      expect([...readFileSync(restOf(`${name} is saved as `))]).toEqual(bytes);
+    for (const [name, bytes] of Object.entries(odd)) expect([...readFileSync(join(project.dir, name))]).toEqual(bytes);
   });
 });
