@@ -10,31 +10,43 @@ import { licencesOf } from "./licences.ts";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 
-const { outputFiles, metafile } = await build({
+const shared = {
   absWorkingDir: root,
-  entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts" },
   // Chunks lie beside the entries, so the package's root is one folder up from any of them.
   outdir: dist,
   bundle: true,
-  splitting: true,
   minify: true,
   format: "esm",
+  metafile: true,
+  write: false,
+  logLevel: "warning",
+} as const;
+
+const forNode = build({
+  ...shared,
+  entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts" },
+  splitting: true,
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
   alias: { "js-yaml": "./scripts/js-yaml.ts" },
   // Some bundled packages are CommonJS and require Node's own modules.
   banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
-  metafile: true,
-  write: false,
-  logLevel: "warning",
 });
+const forBrowser = build({ ...shared, entryPoints: { board: "src/web/page/main.tsx" }, target: "es2022" });
+const builds = await Promise.all([forNode, forBrowser]);
 
 const schema = z.toJSONSchema(settingsSchema, { io: "input", target: "draft-7" });
 const outputs = new Map([
-  ...outputFiles.map(({ path, text }) => [path, text] as const),
+  ...builds.flatMap(({ outputFiles }) => outputFiles).map(({ path, text }) => [path, text] as const),
   [join(dist, "squad.schema.json"), `${JSON.stringify(schema, null, 2)}\n`],
-  [join(dist, "LICENSES.txt"), licencesOf(root, metafile)],
+  [
+    join(dist, "LICENSES.txt"),
+    licencesOf(
+      root,
+      builds.map(({ metafile }) => metafile),
+    ),
+  ],
 ]);
 
 // File by file, since a host may be loading the plugin from this checkout.

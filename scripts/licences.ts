@@ -10,8 +10,9 @@ function noticeOf(folder: string): { name: string; text: string } {
 }
 
 /** The licence of every package that has code in the bundle. */
-export function licencesOf(root: string, { outputs }: Metafile): string {
-  const folders = Object.values(outputs)
+export function licencesOf(root: string, builds: Metafile[]): string {
+  const folders = builds
+    .flatMap(({ outputs }) => Object.values(outputs))
     .flatMap(({ inputs }) => Object.entries(inputs))
     .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
     .flatMap(([path]) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);

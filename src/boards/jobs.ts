@@ -33,17 +33,20 @@ export class Jobs {
     return this.ids().includes(id) ? this.file(id) : undefined;
   }
 
-  /** Newest first. A damaged job is listed with its fault. An ended one whose folder the user removed is not listed. */
+  /** A damaged job comes with its fault. */
+  load(file: JobFile): Listed {
+    try {
+      return { file, job: file.job };
+    } catch (error) {
+      return { file, fault: messageOf(error) };
+    }
+  }
+
+  /** Newest first. An ended one whose folder the user removed is not listed. */
   list(): Listed[] {
-    const listed = this.ids().flatMap((id): Listed[] => {
-      const file = this.file(id);
-      const onBoard = existsSync(file.folder);
-      try {
-        return onBoard || (file.known && !file.job.outcome) ? [{ file, job: file.job }] : [];
-      } catch (error) {
-        return [{ file, fault: messageOf(error) }];
-      }
-    });
+    const listed = this.ids()
+      .map((id) => this.load(this.file(id)))
+      .filter(({ file, job }) => existsSync(file.folder) || (file.known && !job?.outcome));
     return listed.sort((a, b) => (b.job?.openedAt ?? "").localeCompare(a.job?.openedAt ?? ""));
   }
 

@@ -10,6 +10,7 @@ export interface Args {
   answer?: string;
   hash?: string;
   host?: string;
+  port?: string;
 }
 
 type Flags = { [Name in keyof Args]?: { help: string; value?: string; short?: string } };
@@ -81,5 +82,11 @@ export const VERBS: Verb[] = [
     help: "Reverse a job's own changes (by default the newest)",
     flags: YES,
     load: () => import("./undo.ts"),
+  },
+  {
+    name: "web",
+    help: "Serve the board for your browser, and print its address",
+    flags: { port: { value: "n", help: "The port on 127.0.0.1 (by default any free one)" } },
+    load: () => import("./web.ts"),
   },
 ];

@@ -17,13 +17,15 @@ function pathOfPart(part: string): string {
   return named?.[1] ?? "";
 }
 
+export const splitPatch = (patch: string): { path: string; text: string }[] =>
+  patch.split(/^(?=diff --git )/m).map((text) => ({ path: pathOfPart(text), text }));
+
 /** A patch for a brief: bounded however large it is, and without what the role could not read from the files. */
 export function patchFor(squad: Squad, role: string, patch: string): string {
   if (!patch.trim()) return "No file was changed.";
   const { place } = squad;
   const rules = rulesOf(squad, role);
-  const parts = patch.split(/^(?=diff --git )/m).map((text) => {
-    const path = pathOfPart(text);
+  const parts = splitPatch(patch).map(({ path, text }) => {
     const hidden =
       path && (isSecret(path) || holdsPrivateKey(text) || rules.onFiles("read", [join(place.root, path)])?.refuse);
     return { path, text: hidden ? `# ${path} changed; its contents are not shown\n` : redact(place, text) };

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { listFolder, readJson, writeJson } from "../base/files.ts";
+import { listFolder, readJson, statOf, writeJson } from "../base/files.ts";
 import { holderOf, type Release, tryLock } from "../base/lock.ts";
 import { createStateFolder, type Place, redact } from "../base/place.ts";
 import { keyOf } from "../base/text.ts";
@@ -58,9 +58,13 @@ export const isLive = ({ state }: Row): boolean => state === "running" || state 
 export const descendantsOf = (rows: Row[], session: string): Row[] =>
   rows.filter((row) => row.parent === session).flatMap((row) => [row, ...descendantsOf(rows, row.session)]);
 
+/** Some file systems keep times no finer than this, so a younger time may hide a second write. */
+const SETTLED_MS = 2000;
+
 export class Roster {
   private readonly id = randomUUID();
   private readonly folder: string;
+  private readonly settled = new Map<string, { changedAtMs: number; rows: Row[] }>();
   private presence?: Release;
 
   constructor(private readonly place: Place) {
@@ -71,9 +75,8 @@ export class Roster {
     return join(this.place.state, "hosts", id);
   }
 
-  private read(file: string): Row | undefined {
-    const row = readJson<Row>(file);
-    if (!row || !isLive(row) || row.runBy === this.id || holderOf(this.presenceFile(row.runBy))?.alive) return row;
+  private asOfNow(row: Row): Row {
+    if (!isLive(row) || row.runBy === this.id || holderOf(this.presenceFile(row.runBy))?.alive) return row;
     return { ...row, state: row.kind === "lead" ? "idle" : "interrupted", intent: undefined };
   }
 
@@ -82,14 +85,29 @@ export class Roster {
   }
 
   row(root: string, session: string): Row | undefined {
-    return this.read(this.fileOf(root, session));
+    const row = readJson<Row>(this.fileOf(root, session));
+    return row && this.asOfNow(row);
+  }
+
+  /** Each save renames a file into the folder, so the folder's time tells whether any row has changed. */
+  private stored(folder: string): Row[] {
+    const changedAtMs = statOf(folder)?.ctimeMs;
+    if (changedAtMs === undefined) return [];
+    const known = this.settled.get(folder);
+    if (known?.changedAtMs === changedAtMs) return known.rows;
+    const isSettled = Date.now() - changedAtMs > SETTLED_MS;
+    const rows = listFolder(folder).flatMap(
+      (name) => (name.endsWith(".json") && readJson<Row>(join(folder, name))) || [],
+    );
+    if (isSettled) this.settled.set(folder, { changedAtMs, rows });
+    return rows;
   }
 
   /** Of one conversation or of all, oldest first. An agent whose process has died reads as interrupted. */
   rows(root?: string): Row[] {
     return (root ? [keyOf(root)] : listFolder(this.folder))
-      .flatMap((folder) => listFolder(join(this.folder, folder)).map((name) => join(this.folder, folder, name)))
-      .flatMap((file) => (file.endsWith(".json") && this.read(file)) || [])
+      .flatMap((folder) => this.stored(join(this.folder, folder)))
+      .map((row) => this.asOfNow(row))
       .sort((a, b) => (a.startedAt < b.startedAt ? -1 : 1));
   }
 

@@ -1,6 +1,6 @@
 import type { Place } from "../base/place.ts";
 import type { Jobs, Listed } from "../boards/jobs.ts";
-import { costText, pieceState, standing } from "../boards/words.ts";
+import { costText, decisionTitle, pieceState, standing } from "../boards/words.ts";
 import { isRunning } from "../runner/run.ts";
 import { type Job, phaseOf, roundOf } from "../workflow/job.ts";
 import { dueDecision } from "../workflow/next.ts";
@@ -12,6 +12,8 @@ export interface JobView {
   state: "running" | "waiting" | "paused" | "done" | "designed" | "cancelled" | "damaged";
   /** Where it stands or what it waits for, in words. For a damaged job, the fault. */
   standing: string;
+  /** The decision that it waits for. */
+  due?: string;
   phase?: ReturnType<typeof phaseOf>;
   stages: { id: string; title: string; state: string; round: number; after: string[] }[];
   cost: { text: string; usd: number; childrenUsd: number };
@@ -35,11 +37,14 @@ export function jobView(place: Place, { file, job, fault }: Listed): JobView {
   };
   const common = { id: file.id, cost, foreign: !file.known };
   if (!job) return { ...common, title: file.id, state: "damaged", standing: fault, stages: [] };
+  const state = stateOf(job, !job.outcome && isRunning(place, file));
+  const decision = state === "waiting" ? dueDecision(job) : undefined;
   return {
     ...common,
     title: job.title,
-    state: stateOf(job, !job.outcome && isRunning(place, file)),
+    state,
     standing: standing(job),
+    due: decision && decisionTitle(decision),
     phase: phaseOf(job),
     stages: job.stages.map((piece) => ({
       id: piece.id,

@@ -1,0 +1,23 @@
+import { join } from "node:path";
+import { codeOf } from "../base/files.ts";
+import { serveBoard } from "../web/server.ts";
+import { packageRoot } from "./package.ts";
+import { openHere, refuseAgents } from "./project.ts";
+import { say, spelledOut, UsageError } from "./terminal.ts";
+import type { Args } from "./verbs.ts";
+
+export async function run({ port = "0" }: Args): Promise<void> {
+  if (!/^\d+$/.test(port) || Number(port) > 65_535) throw new UsageError("--port takes a number from 0 to 65535.");
+  const project = openHere();
+  const { place } = project;
+  // Whoever reads the address can sign.
+  refuseAgents(place, "open the board");
+  const manners = { spelledOut, refuseAgents: () => refuseAgents(place, "sign") };
+  const address = await serveBoard(project, manners, join(packageRoot, "dist"), Number(port)).catch((error) => {
+    throw codeOf(error) === "EADDRINUSE"
+      ? new Error(`Port ${port} is taken. Give another, or leave --port out.`)
+      : error;
+  });
+  say(`The board of ${place.dir} is at\n\n  ${address}\n`);
+  say("Whoever has this address can sign, so keep it from your agents. Ctrl+C stops the board.");
+}

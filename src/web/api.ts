@@ -1,0 +1,120 @@
+import { basename } from "node:path";
+import { type Context, Hono } from "hono";
+import { parseJson } from "../base/files.ts";
+import { redact } from "../base/place.ts";
+import { messageOf } from "../base/text.ts";
+import type { JobFile } from "../boards/job-file.ts";
+import type { FileChange } from "../changes/history.ts";
+import { outputOf } from "../runner/checks.ts";
+import { answer } from "../runner/decide.ts";
+import type { Project } from "../runner/squad.ts";
+import { loadSettings } from "../settings/load.ts";
+import { readConversation } from "../team/conversations.ts";
+import { isLive, type Row } from "../team/roster.ts";
+import { requestStop } from "../team/teammates.ts";
+import { agentTree, agentViews } from "../view/agents.ts";
+import { jobDetail } from "../view/job-detail.ts";
+import { jobViews } from "../view/jobs.ts";
+import { signingOf } from "../view/signing.ts";
+import { refuse } from "./gatekeeper.ts";
+
+const DEFAULT_CHANGES = 50;
+const MAX_CHANGES = 500;
+
+export interface ChangePage {
+  changes: FileChange[];
+  /** Gives the next older page, if there is one. */
+  cursor: string | null;
+}
+
+/** The rules that the board shares with the command line. */
+export interface Manners {
+  /** Throws if the answer could be an agent's. */
+  refuseAgents(): void;
+  spelledOut(text: string): string;
+}
+
+/** An empty parameter counts as left out. */
+function wholeNumber(context: Context, name: string, max = Number.MAX_SAFE_INTEGER): number | undefined {
+  const text = context.req.query(name);
+  if (!text) return undefined;
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= max) return Number(text);
+  return refuse(400, `${name} must be a whole number from 1 to ${max}.`);
+}
+
+function changePage({ changes: { ledger } }: Project, context: Context): ChangePage {
+  const path = (context.req.query("path") ?? "").replace(/^\.(\/|$)/, "");
+  if (/^\/|\0|(^|\/)\.\.(\/|$)/.test(path)) refuse(400, "path must be a file or folder, from the top of the worktree.");
+  const limit = wholeNumber(context, "limit", MAX_CHANGES) ?? DEFAULT_CHANGES;
+  const changes: FileChange[] = [];
+  for (const change of ledger.history.read({ path, before: wholeNumber(context, "cursor") })) {
+    if (changes.length === limit) return { changes, cursor: String(changes.at(-1)?.id) };
+    changes.push(change);
+  }
+  return { changes, cursor: null };
+}
+
+async function bodyOf(context: Context): Promise<{ hash: string; text: string }> {
+  const body = parseJson<Record<string, unknown> | null>(await context.req.text());
+  const field = (name: string): string => {
+    const value = body?.[name];
+    return typeof value === "string" ? value : refuse(400, `${name} must be a string in a JSON body.`);
+  };
+  return { hash: field("hash"), text: field("answer") };
+}
+
+export function api(project: Project, { refuseAgents, spelledOut }: Manners): Hono {
+  const { place, jobs, roster } = project;
+  const send = (context: Context, value: unknown): Response => {
+    // Each time, since a key may have been added while the board runs.
+    loadSettings(place);
+    const shown = (_: string, field: unknown): unknown =>
+      typeof field === "string" ? spelledOut(redact(place, field)) : field;
+    return context.body(JSON.stringify(value, shown), 200, { "content-type": "application/json" });
+  };
+  const jobFile = (id: string): JobFile => jobs.find(id) ?? refuse(404, `There is no job "${id}" here.`);
+  const agentRow = (session: string): Row =>
+    roster.rows().find((row) => row.session === session) ?? refuse(404, "There is no agent with that session here.");
+
+  return new Hono()
+    .get("/project", (context) => send(context, { name: basename(place.dir) }))
+    .get("/jobs", (context) => send(context, jobViews(jobs)))
+    .get("/jobs/:id", (context) => send(context, jobDetail(place, jobs.load(jobFile(context.req.param("id"))))))
+    .get("/jobs/:id/output/:log", (context) => {
+      const { id, log } = context.req.param();
+      const results = jobFile(id).entries.flatMap((entry) => ("results" in entry ? entry.results : []));
+      const result = results.find((one) => one.log === log) ?? refuse(404, "The job ran no check with that log.");
+      return send(context, { output: outputOf(place, result) });
+    })
+    .get("/jobs/:id/decision", async (context) => {
+      const signing = await signingOf(project, jobFile(context.req.param("id")));
+      return send(context, signing ?? refuse(404, "No decision is due now."));
+    })
+    .post("/jobs/:id/decision", async (context) => {
+      const file = jobFile(context.req.param("id"));
+      const body = await bodyOf(context);
+      loadSettings(place);
+      try {
+        refuseAgents();
+      } catch (error) {
+        refuse(409, messageOf(error));
+      }
+      const result = await answer(project, file, { ...body, via: "web" });
+      if (result === "stale") refuse(409, "That answer does not count: what was shown has changed since.");
+      if (result === "not_offered") refuse(400, "answer is not among the choices here. Nothing was decided.");
+      return send(context, { decided: result === "made" });
+    })
+    .get("/board/roster", (context) => send(context, agentViews(roster.rows(), wholeNumber(context, "limit"))))
+    .get("/agents/:session", (context) => {
+      const { root, session } = agentRow(context.req.param("session"));
+      const agent = agentTree(roster.rows(root)).find((view) => view.session === session);
+      return send(context, { agent, conversation: readConversation(place, session) });
+    })
+    .post("/agents/:session/stop", (context) => {
+      const row = agentRow(context.req.param("session"));
+      if (row.kind !== "teammate") refuse(409, "Only a teammate can be stopped here. Esc in opencode pauses a job.");
+      if (!isLive(row)) refuse(409, `That teammate has already ended: ${row.state}.`);
+      return send(context, { stopping: requestStop(place, roster, row).map(({ name }) => name) });
+    })
+    .get("/file-changes", (context) => send(context, changePage(project, context)));
+}

@@ -1,0 +1,70 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import { Fold } from "./parts.tsx";
+
+/** A longer diff starts folded, so that a lockfile does not bury the rest. */
+const MAX_OPEN_LINES = 400;
+
+interface Line {
+  kind: "added" | "removed" | "same" | "note";
+  text: string;
+  before?: number;
+  after?: number;
+}
+
+/** Forgiving, since the history cuts a long diff in the middle of a hunk. */
+function linesOf(diff: string): Line[] {
+  let [before, after, inHunk] = [0, 0, false];
+  return diff.split("\n").flatMap((line): Line | [] => {
+    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
+    if (hunk) [before, after, inHunk] = [Number(hunk[1]), Number(hunk[2]), true];
+    if (!line || (!inHunk && /^(diff --git|index|---|\+\+\+|new file mode 100644)( |$)/.test(line))) return [];
+    const text = line.slice(1);
+    if (inHunk && line[0] === "+") return { kind: "added", text, after: after++ };
+    if (inHunk && line[0] === "-") return { kind: "removed", text, before: before++ };
+    if (inHunk && line[0] === " ") return { kind: "same", text, before: before++, after: after++ };
+    return { kind: "note", text: line };
+  });
+}
+
+const SIGNS = { added: "+", removed: "−", same: "", note: "" };
+
+interface Props {
+  text: string;
+  heading: ComponentChildren;
+  marked?: boolean;
+  folded?: boolean;
+}
+
+export function Diff({ text, heading, marked, folded }: Props): VNode {
+  const lines = useMemo(() => linesOf(text), [text]);
+  const count = (kind: Line["kind"]): number => lines.filter((line) => line.kind === kind).length;
+  const summary = (
+    <>
+      <span class="heading">{heading}</span>
+      <span class="tally">
+        <ins>+{count("added")}</ins> <del>−{count("removed")}</del>
+      </span>
+    </>
+  );
+  return (
+    <Fold
+      class={marked ? "diff marked" : "diff"}
+      summary={summary}
+      open={marked || (!folded && lines.length <= MAX_OPEN_LINES)}
+    >
+      {() => (
+        <div class="lines">
+          {lines.map(({ kind, text, before, after }, index) => (
+            <div key={index} class={kind}>
+              <i>{before}</i>
+              <i>{after}</i>
+              <b>{SIGNS[kind]}</b>
+              <span>{text}</span>
+            </div>
+          ))}
+        </div>
+      )}
+    </Fold>
+  );
+}

@@ -1,0 +1,125 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { JobRecord } from "../../view/job-detail.ts";
+import type { FileDiff, Signing } from "../../view/signing.ts";
+import type { Tone } from "../../view/tones.ts";
+import { Diff } from "./diff.tsx";
+import { capitalized, pathTo } from "./format.ts";
+import { post, useLive } from "./live.ts";
+import { Markdown } from "./markdown.tsx";
+import { Card, Pending, Pill } from "./parts.tsx";
+
+const OWN_ANSWER = { label: "Type your own answer", description: "Say what should change" };
+const MAX_OPEN_FILES = 40;
+
+export type Outcome = { tone: Tone; text: string };
+
+interface Props {
+  job: string;
+  title: string;
+  documents: JobRecord["documents"];
+  onOutcome(outcome: Outcome): void;
+}
+
+/** As in the TUI, the first option is chosen at the start, so that a stray Enter signs nothing. */
+function Choices({ job, signing, onOutcome }: Pick<Props, "job" | "onOutcome"> & { signing: Signing }): VNode {
+  const [chosen, choose] = useState(signing.options[0]?.label);
+  const [sending, setSending] = useState(false);
+  const typing = chosen === OWN_ANSWER.label;
+  const send = async (form: HTMLFormElement): Promise<void> => {
+    const answer = typing ? new FormData(form).get("text") : chosen;
+    setSending(true);
+    try {
+      const { decided } = JSON.parse(await post(pathTo("jobs", job, "decision"), { hash: signing.hash, answer }));
+      onOutcome(
+        decided
+          ? { tone: "good", text: `Recorded: ${answer}` }
+          : { tone: "quiet", text: "Not decided. The job waits." },
+      );
+    } catch (error) {
+      onOutcome({ tone: "bad", text: (error as Error).message });
+    }
+    setSending(false);
+  };
+  return (
+    <form
+      class="choices"
+      onSubmit={(event) => {
+        event.preventDefault();
+        void send(event.currentTarget);
+      }}
+    >
+      <div role="radiogroup" aria-label="Your answer">
+        {[...signing.options, OWN_ANSWER].map(({ label, description }) => (
+          <label key={label}>
+            <input type="radio" name="choice" checked={label === chosen} onChange={() => choose(label)} />
+            <strong>{label}</strong>
+            <span class="muted">{description}</span>
+          </label>
+        ))}
+      </div>
+      {typing && <textarea name="text" rows={3} required aria-label="Your own answer" />}
+      <footer>
+        <span class="muted" title={signing.hash}>
+          Bound to <code>{signing.hash.slice(0, 12)}</code>
+        </span>
+        <button type="submit" class="primary" disabled={sending}>
+          Send answer
+        </button>
+      </footer>
+    </form>
+  );
+}
+
+const Files = ({ files }: { files: FileDiff[] }): VNode => (
+  <section class="stack" aria-label="The diff">
+    {files.length === 0 && <p class="notice quiet">No file was changed.</p>}
+    {files.map(({ path, text, changedTest }, index) => (
+      <Diff
+        key={path}
+        text={text}
+        marked={changedTest !== undefined}
+        folded={index >= MAX_OPEN_FILES}
+        heading={
+          <>
+            <code>{path || "Not recorded"}</code>
+            {changedTest && <Pill state={changedTest} tone="due" />}
+          </>
+        }
+      />
+    ))}
+  </section>
+);
+
+/** The gate's text puts its gravest lines in capitals, and indents the rows of a list. */
+const lineKind = (line: string): string => (line.startsWith(" ") ? "item" : /^[A-Z]{3,}/.test(line) ? "grave" : "");
+
+/** Give it the decision's hash as its key, so that a choice never carries over to another decision. */
+export function Sign({ job, title, documents, onOutcome }: Props): VNode {
+  const loaded = useLive<Signing>(pathTo("jobs", job, "decision"), { once: true });
+  const signing = loaded.data;
+  if (!signing) return <Pending of={loaded} />;
+  return (
+    <div class="signing">
+      {signing.files && <Files files={signing.files} />}
+      {signing.document && (
+        <Card title={capitalized(signing.document)}>
+          <Markdown text={documents[signing.document] ?? ""} />
+        </Card>
+      )}
+      <Card title={capitalized(title)}>
+        <div class="question">
+          {signing.question
+            .split("\n")
+            .slice(1)
+            .map((line, index) => (
+              <p key={index} class={lineKind(line)}>
+                {line}
+              </p>
+            ))}
+        </div>
+        <Choices job={job} signing={signing} onOutcome={onOutcome} />
+      </Card>
+    </div>
+  );
+}

@@ -1,0 +1,36 @@
+import type { VNode } from "preact";
+import { useRef, useState } from "preact/hooks";
+import type { AgentView } from "../../view/agents.ts";
+import { pathTo } from "./format.ts";
+import { post } from "./live.ts";
+import { Notice } from "./parts.tsx";
+
+/** Nothing, unless the agent is a teammate at work. */
+export function Stop({ agent: { kind, live, handle, session } }: { agent: AgentView }): VNode | null {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [error, setError] = useState<string>();
+  if (kind !== "teammate" || !live) return null;
+  const close = (): void => dialog.current?.close();
+  const stop = (): Promise<void> =>
+    post(pathTo("agents", session, "stop")).then(close, (fault: Error) => setError(fault.message));
+  return (
+    <>
+      <button type="button" class="stop" aria-label={`Stop ${handle}`} onClick={() => dialog.current?.showModal()}>
+        Stop
+      </button>
+      <dialog ref={dialog} aria-label={`Stop ${handle}?`}>
+        <h2>Stop {handle}?</h2>
+        <p>Any teammates that it started stop too. Its edits so far stay, and its parent is told.</p>
+        {error && <Notice tone="bad" text={error} />}
+        <footer>
+          <button type="button" onClick={close}>
+            Keep it running
+          </button>
+          <button type="button" class="danger" onClick={stop}>
+            Stop teammate
+          </button>
+        </footer>
+      </dialog>
+    </>
+  );
+}
