@@ -17,6 +17,10 @@ const onHost = (version: 1 | 2) => ({
 export default defineConfig({
   test: {
     maxWorkers: 2,
-    projects: [{ test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: 20_000 } }, onHost(1)],
+    projects: [
+      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: 20_000 } },
+      onHost(1),
+      onHost(2),
+    ],
   },
 });

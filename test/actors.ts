@@ -37,7 +37,7 @@ export const lead =
   async (agent) =>
     follow(
       agent,
-      await (/^"?start/.test(agent.prompt) ? agent.call("squad_start", request) : agent.call("squad_run", {})),
+      await (/^"?start/m.test(agent.prompt) ? agent.call("squad_start", request) : agent.call("squad_run", {})),
     );
 
 export const planner =

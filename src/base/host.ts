@@ -27,7 +27,7 @@ export interface SessionInfo {
   parent?: string;
   agent?: string;
   title: string;
-  /** False in a headless run. */
+  /** False in a headless run. A host may learn that only from a first question that nobody could answer. */
   canAsk: boolean;
 }
 
@@ -68,7 +68,7 @@ export interface Host {
   /** Known only where the dialog cannot scroll. */
   room(options: number): Room | undefined;
   log(message: string, details?: Record<string, unknown>): void;
-  /** Tells the user, outside the conversation. */
+  /** Tells the user, outside the conversation, where the host can. What they must hear also goes to the inbox. */
   toast(message: string, tone?: "info" | "warning" | "error"): void;
 }
 
@@ -84,7 +84,7 @@ export interface Call {
   paths: string[];
   /** Whether it reads or writes only part of a file. */
   partial?: boolean;
-  shell?: { command: string; cwd: string };
+  shell?: { command: string; cwd: string; background?: boolean };
   delegation?: { role: string; resume?: string; picksModel?: boolean; background?: boolean };
   /** Whether a `question` call carries questions of the model's own. */
   hasQuestions?: boolean;

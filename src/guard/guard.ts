@@ -116,6 +116,10 @@ async function judgeDelegation(parts: GuardParts, { delegation }: Call, session:
 
 function judgeAccess({ place, guarded }: GuardParts, call: Call, rules: UserRules): Ruling {
   const { permission, paths, shell } = call;
+  if (shell?.background)
+    return refuse(
+      "a command in the background would outlast the record of what it changes. Run it in the foreground; start and stop a server within one command.",
+    );
   if (shell) return judgeShell(shell.command, shell.cwd, { place, rules, guarded });
   if (permission === "edit")
     return strictest([guarded.writes(paths), rules.onFiles("edit", paths), rules.onEscapes(paths)]);

@@ -40,17 +40,16 @@ export class UserRules {
   }
 
   onFiles(permission: string, files: string[]): Ruling {
-    const { root } = this.place;
+    const { root, dir } = this.place;
     return strictest(
       files
         .flatMap((file) => [...new Set([file, realPath(file)])])
         .flatMap((file) => {
           const shown = relativePath(root, file);
+          // Hosts match a path relative to the worktree, the project folder or the root of the disk; users also write it whole.
+          const names = [shown, relativePath(dir, file), file, file.slice(1)];
           return this.sets.map((rules) => {
-            // Hosts match a path relative to the worktree, which outside git is the root of the disk; users also write it whole.
-            const last = rules.findLast((rule) =>
-              [shown, file, file.slice(1)].some((name) => actionFor([rule], permission, name)),
-            );
+            const last = rules.findLast((rule) => names.some((name) => actionFor([rule], permission, name)));
             return ruleOn(last?.action, `${permission} "${shown}"`);
           });
         }),

@@ -57,6 +57,7 @@ export async function beginQuestion(squad: Squad, call: Call, session: Session):
       return outcomeOf(file, session, preface);
     };
     if (decidedElsewhere()) return tell("The user has decided this outside opencode.");
+    if (text === undefined && !session.info.canAsk) return outcomeOf(file, session);
     session.decisionPutOff = text === undefined;
     if (text === undefined) return undefined;
     if (shellRan || squad.changes.roleShellsBegun > shellsBefore) {

@@ -35,7 +35,8 @@ export interface Result {
 
 interface Open {
   session: string;
-  start?(): Promise<void>;
+  /** Of a shell: begins its record and its watch, which last while it has a `finish`. */
+  start?(): Promise<Open["finish"]>;
   /** Of an edit: the file that has changed since it was let through. */
   overtaken?(): string | undefined;
   /** Returns what the model is told instead of the output, if anything. */
@@ -92,9 +93,7 @@ export class ToolCalls {
         return edit.finish(succeeded);
       };
     } else if (call.shell) {
-      open.start = async () => {
-        open.finish = await this.beginShell(call, session, ruling?.covers);
-      };
+      open.start = () => this.beginShell(call, session, ruling?.covers);
     } else if (call.delegation) {
       open.finish = (result) => this.endDelegation(call, session, result);
     } else if (call.permission === "question") {
@@ -110,10 +109,26 @@ export class ToolCalls {
   /** To be called as late as the host allows, so that what the user saves while a prompt is open stays theirs. */
   async shellStarts(session: string, id: string): Promise<boolean> {
     const open = this.open.get(`${session} ${id}`);
-    const start = open?.start;
-    if (open) open.start = undefined;
-    await start?.();
-    return open !== undefined;
+    if (!open?.start || open.finish) return open !== undefined;
+    open.finish = await open.start();
+    // The turn was cut off meanwhile, and nothing else would end the watch.
+    if (this.open.get(`${session} ${id}`) !== open) await open.finish?.(FAILED);
+    return true;
+  }
+
+  /** Takes back `shellStarts`, for a command that turns out to wait for the user's permission. */
+  async shellWaits(session: string, id: string): Promise<void> {
+    const open = this.open.get(`${session} ${id}`);
+    const finish = open?.finish;
+    if (open) open.finish = undefined;
+    await finish?.(FAILED);
+  }
+
+  /** For a command that runs on after its call and its turn. Call the returned function when it has ended. */
+  detach(session: string, id: string): () => Promise<unknown> {
+    const open = this.open.get(`${session} ${id}`);
+    this.open.delete(`${session} ${id}`);
+    return async () => open?.finish?.(FAILED);
   }
 
   private async beginShell(call: Call, session: Session, covers?: "config" | "all"): Promise<Open["finish"]> {

@@ -14,6 +14,9 @@ import type { Session } from "../team/sessions.ts";
 import { next } from "../workflow/next.ts";
 import type { ToolCalls } from "./tool-calls.ts";
 
+/** Follows the verdict of a command, for the model alone. */
+export const RELAY = "[squad] The user has read this. Sum it up in one sentence, and start nothing in this turn.";
+
 /** Everything that happens around the turns of a conversation. */
 export class Turns {
   private toldFaults = "";
@@ -40,6 +43,11 @@ export class Turns {
       void squad.changes.prepare();
     }
     session.beginTurn();
+  }
+
+  /** A turn may begin without a message, or change its agent or model on the way. */
+  async speaking(id: string, agent: string, model: Model): Promise<void> {
+    Object.assign(await this.squad.sessions.get(id), { agent, model });
   }
 
   private reportFaults(session: Session): void {
@@ -98,7 +106,7 @@ export class Turns {
   }
 
   async hear(event: HostEvent): Promise<void> {
-    const { sessions, roster, host } = this.squad;
+    const { sessions, host } = this.squad;
     const session = await sessions.get(event.session);
     session.child?.hear(event);
     if (event.type === "compacted") session.compacted = true;
@@ -110,10 +118,16 @@ export class Turns {
     if (event.type === "answered") this.calls.releasePrompt(event.id);
     if (event.type !== "asked") return;
     this.calls.guardPrompt(session.id, event.id);
-    // A host's permission dialog does not say who asks.
-    const row = session.child && roster.row(session.root.id, session.id);
+    const caption = await this.promptCaption(session.id);
+    if (caption) host.toast(caption, "warning");
+  }
+
+  /** Who asks, and what for, since a host's permission dialog does not say. */
+  async promptCaption(id: string): Promise<string | undefined> {
+    const session = await this.squad.sessions.get(id);
+    const row = session.child && this.squad.roster.row(session.root.id, id);
     const who = !row ? "The lead" : row.name ? `Teammate ${row.name}` : `The ${row.role} of ${row.title}`;
-    if (row || session.promptNote) host.toast(`${who} asks ${session.promptNote ?? "you"}`, "warning");
+    return row || session.promptNote ? `${who} asks ${session.promptNote ?? "you"}` : undefined;
   }
 
   private charge(session: Session, { agent, model, tokens, usd }: Extract<HostEvent, { type: "model_called" }>): void {

@@ -11,7 +11,8 @@ type UserSide = Pick<Host, "userConfig" | "smallModel">;
 
 /** The roles at work, with what the settings and the user's own config make of them. */
 export class Crew {
-  private readonly loadedRoles: Role[];
+  /** With those that the user has disabled. */
+  readonly allRoles: Role[];
   readonly roleFaults: string[];
   private readonly misnamed: string[];
   private loaded: LoadedSettings;
@@ -24,7 +25,7 @@ export class Crew {
   ) {
     this.loaded = loadSettings(place, options);
     const { roles, faults, misnamed } = loadRoles(packageRoot, place, this.settings);
-    this.loadedRoles = roles;
+    this.allRoles = roles;
     this.roleFaults = faults;
     this.misnamed = misnamed.map(
       (fault) => `${this.loaded.files.at(-1) ?? "The plugin's options"}: ${fault}. Mend it and restart opencode.`,
@@ -48,7 +49,7 @@ export class Crew {
   }
 
   get roles(): Role[] {
-    return this.loadedRoles.filter((role) => !this.user.userConfig(role.name).disabled);
+    return this.allRoles.filter((role) => !this.user.userConfig(role.name).disabled);
   }
 
   /** The roles in the stamp: all that the orchestrator may delegate to. */
@@ -57,7 +58,7 @@ export class Crew {
   }
 
   role(name?: string): Role | undefined {
-    return this.loadedRoles.find((role) => role.name === name);
+    return this.allRoles.find((role) => role.name === name);
   }
 
   /** The models to try in turn. */

@@ -12,6 +12,9 @@ export const GROUPS = {
 export const TEAM_TOOLS = ["teammate", "schedule", "update_intent"];
 export const SQUAD_TOOLS = ["squad_start", "squad_run", "squad_plan", "squad_report", "squad_verdict", ...TEAM_TOOLS];
 
+/** A host's tools for sessions and worktrees. A session that moved to another folder would leave the guards behind. */
+export const MANAGE_HOST = "manage_host";
+
 /** Permissions by name. `*` is whatever the user's build agent has, less what `never` lists. */
 export interface Rights {
   has: string[];
@@ -23,7 +26,7 @@ export const RIGHTS: Record<BaseRole, Rights> = {
   architect: { has: ["read", ...GROUPS.search, "squad_plan"], never: [] },
   developer: {
     has: ["*", "squad_report"],
-    never: [...GROUPS.web, "task", ...SQUAD_TOOLS.filter((tool) => tool !== "squad_report")],
+    never: [...GROUPS.web, "task", MANAGE_HOST, ...SQUAD_TOOLS.filter((tool) => tool !== "squad_report")],
   },
   reviewer: { has: ["read", ...GROUPS.search, "squad_verdict"], never: [] },
   explorer: { has: ["read", ...GROUPS.search, ...GROUPS.web], never: [] },

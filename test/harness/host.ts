@@ -72,6 +72,8 @@ export type HostEvent = { type: "asked" } | { type: "idle"; session: string };
 export interface Dialect {
   toolName(hostName: string): string;
   toolCall(tool: string, args: ToolArgs): { name: string; args: ToolArgs };
+  /** A result as the script sees it. */
+  toolResult(sent: string): string;
 }
 
 /** All that differs between the two hosts. */

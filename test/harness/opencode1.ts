@@ -126,6 +126,7 @@ export const opencode1: Host = {
   },
   api,
   toolName: (name) => name,
+  toolResult: (sent) => sent,
   toolCall: (name, args) => ({
     name,
     args: name === "bash" || name === "task" ? { description: "Scripted call", ...args } : args,

@@ -1,4 +1,5 @@
 import { type Api, type Host, type Http, platformBinary, type ToolArgs } from "./host.ts";
+import { until } from "./until.ts";
 
 const TOOLS: Record<string, { name?: string; args?: Record<string, string>; defaults?: ToolArgs }> = {
   bash: { name: "shell" },
@@ -25,6 +26,7 @@ interface Message {
   text?: string;
   description?: string;
   summary?: string;
+  metadata?: Record<string, unknown>;
   content?: Content[];
 }
 
@@ -55,7 +57,20 @@ function textsOf({ text, description, summary, content = [] }: Message): (string
 function api(http: Http, dir: string): Api {
   const get = async <T>(path: string) => (await http<{ data: T }>("GET", `/api${path}`)).data;
   const post = (path: string, body?: object) => http("POST", `/api${path}`, body);
-  const idle = (session: string) => post(`/experimental/session/${session}/wait`);
+
+  // A turn that is interrupted in order to go on with a new message is idle for a moment, with that message waiting.
+  async function idle(session: string): Promise<void> {
+    await until(
+      async () => {
+        await post(`/experimental/session/${session}/wait`);
+        const inbox = await get<{ payload: Message }[]>(`/session/${session}/inbox`);
+        const resuming = inbox.some(({ payload }) => payload.metadata?.resumes);
+        return !resuming && !(session in (await get<object>("/session/active")));
+      },
+      "the session to rest",
+      Number.POSITIVE_INFINITY,
+    );
+  }
 
   async function list<T>(path: string): Promise<T[]> {
     const items: T[] = [];
@@ -162,6 +177,8 @@ export const opencode2: Host = {
   },
   api,
   toolName,
+  // An error reaches the model as JSON.
+  toolResult: (sent) => (sent.startsWith('{"error":{"type":') ? JSON.parse(sent).error.message : sent),
   toolCall(tool, args) {
     const { name = tool, args: renamed = {}, defaults } = TOOLS[tool] ?? {};
     const entries = Object.entries(args).map(([key, value]) => [renamed[key] ?? key, value]);

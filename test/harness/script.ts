@@ -82,7 +82,9 @@ export class Director {
     this.#waiting.delete(session);
     if (!waiting) return false;
     const news = body.messages.slice(body.messages.findLastIndex(({ role }) => role === "assistant") + 1);
-    const results = waiting.callIds.flatMap((id) => news.filter((message) => message.tool_call_id === id).map(textOf));
+    const results = waiting.callIds
+      .flatMap((id) => news.filter((message) => message.tool_call_id === id).map(textOf))
+      .map(this.dialect.toolResult);
     if (results.length < waiting.callIds.length) return false;
     const prompted = news.some(({ role }) => role === "user");
     if (prompted && (waiting.turnEnded || results.some((result) => CUT_OFF.test(result)))) return false;

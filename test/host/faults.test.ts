@@ -182,7 +182,10 @@ describe.concurrent("Esc", () => {
     await started(project, "shell.pid");
     await session.abort();
     await until(
-      () => eventsOf(project, "assignment_ended").filter(({ outcome }) => outcome === "stopped").length === 2,
+      // The boards are out of sight until the shell has ended.
+      () =>
+        project.exists(JOURNAL) &&
+        eventsOf(project, "assignment_ended").filter(({ outcome }) => outcome === "stopped").length === 2,
       "both children",
     );
     await until(() => !isAlive(project, "shell.pid"), "the shell to end");

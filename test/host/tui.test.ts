@@ -11,7 +11,7 @@ describe.skipIf(!hasTmux)("in the TUI", () => {
       rows: 24,
       script: squad({ orchestrator: lead({ title: "Long", requirements }) }, planOf(stages)),
     });
-    tui.keys(hostVersion === 1 ? "Tab" : "BTab");
+    tui.keys(...(hostVersion === 1 ? ["Tab"] : ["BTab", "BTab"]));
     await tui.waitFor("Orchestrator");
     await tui.submit("/squad ");
     await tui.waitFor("No jobs here yet");

@@ -6,42 +6,8 @@ import type { Call, Rule } from "../../base/host.ts";
 import { slugOf } from "../../base/text.ts";
 import type { Instruction } from "../../hooks/tool-calls.ts";
 import { actionFor } from "../../roles/rules.ts";
-import { patchPaths } from "../patch-paths.ts";
+import { type Args, patchPaths } from "../calls.ts";
 import { ASK_MARK } from "./config.ts";
-
-export type Args = Record<string, unknown>;
-
-const PERMISSIONS: Record<string, string> = {
-  write: "edit",
-  apply_patch: "edit",
-  multiedit: "edit",
-  read_mcp_resource: "mcp_resource",
-};
-
-const textOf = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
-
-export function callOf(directory: string, who: Pick<Call, "id" | "session" | "agent">, tool: string, args: Args): Call {
-  const call: Call = { ...who, tool, permission: PERMISSIONS[tool] ?? tool, paths: [] };
-  if (tool === "bash")
-    call.shell = { command: textOf(args.command) ?? "", cwd: resolve(directory, textOf(args.workdir) ?? ".") };
-  else if (tool === "task") {
-    call.delegation = {
-      role: String(args.subagent_type),
-      resume: textOf(args.task_id),
-      background: args.background === true,
-    };
-  } else if (tool === "question") call.hasQuestions = Array.isArray(args.questions) && args.questions.length > 0;
-  else if (["read", "edit", "grep"].includes(call.permission)) {
-    const { sources, targets } = patchPaths(textOf(args.patchText) ?? "");
-    const named = tool === "apply_patch" ? [...sources, ...targets] : [textOf(args.filePath ?? args.path) ?? []].flat();
-    call.paths = named.map((path) => resolve(directory, path));
-  }
-  call.partial = tool === "read" ? Boolean(args.limit) || Number(args.offset) > 1 : tool !== "write";
-  call.subject = textOf(args.url ?? args.pattern ?? args.name ?? args.query);
-  return call;
-}
-
-export const writtenText = (args: Args): string => textOf(args.content ?? args.newString ?? args.patchText) ?? "";
 
 /** The host reads a file that a task's prompt mentions as `@path`, past every permission. A backtick makes it plain text. */
 export const withoutMentions = (directory: string, prompt: string): string =>

@@ -1,10 +1,8 @@
 import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2";
 import pLimit from "p-limit";
 import { paragraphs } from "../../base/text.ts";
-import type { Turns } from "../../hooks/turns.ts";
+import { RELAY, type Turns } from "../../hooks/turns.ts";
 import type { Api } from "./api.ts";
-
-const RELAY = "[squad] The user has read this. Sum it up in one sentence, and start nothing in this turn.";
 
 /** Writes into stored messages. Only the newest is ever changed, before a provider has seen it, so its cache holds. */
 export class Conversation {

@@ -1,15 +1,12 @@
 import { isatty, WriteStream } from "node:tty";
 import type { AssistantMessage, Config, Message, Part, Session } from "@opencode-ai/sdk/v2";
-import type { Host, Model, Reply, Room, Rule, SessionInfo, UserConfig, Utterance } from "../../base/host.ts";
-import { oneLine, plain } from "../../base/text.ts";
+import type { Host, Reply, Room, Rule, SessionInfo, UserConfig, Utterance } from "../../base/host.ts";
+import { plain } from "../../base/text.ts";
 import { deniesAll } from "../../roles/rules.ts";
+import { titleOf } from "../calls.ts";
+import { modelRef } from "../models.ts";
 import type { Api } from "./api.ts";
 import { type PermissionConfig, rulesFrom } from "./permissions.ts";
-
-export function modelRef({ id }: Model): { providerID: string; modelID: string } {
-  const [providerID = "", ...rest] = id.split("/");
-  return { providerID, modelID: rest.join("/") };
-}
 
 const ERROR_KINDS: Record<string, NonNullable<Reply["error"]>["kind"]> = {
   MessageAbortedError: "aborted",
@@ -126,14 +123,7 @@ export class OpenCode1 implements Host {
         if (part.type !== "tool") return [];
         const { state } = part;
         const result = state.status === "completed" ? state.output : state.status === "error" ? state.error : "";
-        const { filePath, pattern, command, name, status, verdict } = state.input;
-        return [
-          {
-            from: "tool",
-            text: result,
-            title: oneLine(`${part.tool} ${filePath ?? pattern ?? command ?? name ?? status ?? verdict ?? ""}`, 200),
-          },
-        ];
+        return [{ from: "tool", text: result, title: titleOf(part.tool, state.input) }];
       }),
     );
   }

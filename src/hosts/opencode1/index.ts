@@ -1,13 +1,14 @@
 import type { Hooks, PluginInput, ToolDefinition } from "@opencode-ai/plugin";
-import type { Config, Event, Message, Part, QuestionInfo, UserMessage } from "@opencode-ai/sdk/v2";
+import type { Config, Event, Message, Part, UserMessage } from "@opencode-ai/sdk/v2";
 import type { Rule } from "../../base/host.ts";
 import { AGENT_VARIABLE, redact } from "../../base/place.ts";
 import { messageOf } from "../../base/text.ts";
 import { Plugin } from "../../hooks/plugin.ts";
 import { TOOLS } from "../../tools/index.ts";
-import { inputRefusal, type Tool, withoutNulls } from "../../tools/tool.ts";
+import type { Tool } from "../../tools/tool.ts";
+import { type Args, callOf, finalArgs, writtenText } from "../calls.ts";
 import { apiOf } from "./api.ts";
-import { type Args, callOf, ensurePrompt, withoutMentions, writtenText } from "./calls.ts";
+import { ensurePrompt, withoutMentions } from "./calls.ts";
 import { configure } from "./config.ts";
 import { Conversation } from "./conversation.ts";
 import { Events } from "./events.ts";
@@ -130,19 +131,9 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
       if (ask) ensurePrompt(call, args, instruction, { rules, worktree, always: events.always });
       // The permission dialog shows the command and nothing else, and no rule sees a comment.
       if (tag && call.shell && process.platform !== "win32") args.command = `# teammate ${tag}\n${args.command}`;
-      if (question) {
-        replaceArgs(args, { questions: [question] });
-        conversation.decisions.set(session, question.header);
-      }
-      if (tag && call.hasQuestions)
-        for (const asked of args.questions as QuestionInfo[]) asked.question = `[${tag}] ${asked.question}`;
+      if (question) conversation.decisions.set(session, question.header);
       if (call.delegation && plugin.crew.role(agent)) args.prompt = withoutMentions(directory, String(args.prompt));
-      const own = TOOLS.find((one) => one.name === name);
-      if (!own) return;
-      // The host's own check of the arguments does not say what is wrong.
-      replaceArgs(args, withoutNulls(args));
-      const refusal = inputRefusal(own, args);
-      if (refusal) throw new Error(refusal);
+      replaceArgs(args, finalArgs(call, args, instruction));
     },
 
     async "shell.env"({ sessionID, callID }, { env }) {

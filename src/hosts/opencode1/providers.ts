@@ -1,10 +1,10 @@
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Config } from "@opencode-ai/sdk/v2";
 import { readJson } from "../../base/files.ts";
-import { stateHome } from "../../base/place.ts";
 import { modelsOf, providersOf } from "../../settings/providers.ts";
 import type { Settings } from "../../settings/schema.ts";
+import { hasPickedModel, withoutModels } from "../models.ts";
 
 // The host cannot be asked while it starts. Its catalogue is on disk once fetched; these stand in until then.
 const ALWAYS_KNOWN = [
@@ -28,9 +28,6 @@ function catalogueHas(id: string): boolean {
   );
 }
 
-const hasPickedModel = (): boolean =>
-  Boolean(readJson<{ recent?: unknown[] }>(join(dirname(stateHome()), "opencode", "model.json"))?.recent?.length);
-
 /** Returns a message for each provider that is skipped. */
 export async function addProviders(config: Config, settings: Settings): Promise<string[]> {
   const isKnown = (id: string): boolean =>
@@ -46,8 +43,7 @@ export async function addProviders(config: Config, settings: Settings): Promise<
     }
     const old = config.provider?.[id];
     const models = { ...Object.fromEntries((listed[index] ?? []).map((name) => [name, {}])), ...old?.models };
-    if (Object.keys(models).length === 0 && !isKnown(id))
-      skipped.push(`Provider "${id}" lists no models. Give it a "model".`);
+    if (Object.keys(models).length === 0 && !isKnown(id)) skipped.push(withoutModels(id));
     const options = { ...old?.options, ...(baseUrl && { baseURL: baseUrl }), ...(apiKey && { apiKey }) };
     // With no `npm`, the host keeps a built-in provider's own package and takes the OpenAI-compatible one for a new id.
     config.provider = { ...config.provider, [id]: { ...old, ...(label && { name: label }), options, models } };

@@ -1,0 +1,190 @@
+import type { PermissionEvaluation } from "@opencode/plugin/promise/permission";
+import type { Result as ToolResult } from "@opencode/plugin/promise/tool";
+import type { Call } from "../../base/host.ts";
+import { messageOf, paragraphs } from "../../base/text.ts";
+import type { Plugin } from "../../hooks/plugin.ts";
+import { type Args, finalArgs, writtenText } from "../calls.ts";
+import type { Context } from "./context.ts";
+import type { OpenCode2 } from "./host.ts";
+import { ourName, translateCall } from "./names.ts";
+
+interface Before {
+  tool: string;
+  sessionID: string;
+  agent: string;
+  messageID: string;
+  id: string;
+  input: unknown;
+}
+
+type After = Before & ({ status: "completed"; result: ToolResult } | { status: "error"; error: Error });
+
+interface Open {
+  call: Call;
+  /** The host's id, which the calls inside an `execute` script share with it. */
+  hostId: string;
+  input: unknown;
+  /** What the user has to say yes to, or once they have, nothing. */
+  ask?: string;
+  approved?: boolean;
+}
+
+type Request = Parameters<Context["permission"]["assert"]>[0];
+
+/** Marks a permission request of our own, which must reach the user whatever they have answered "always" to. */
+const OURS = "squadAsks";
+const HEADLESS = /non-interactive run/;
+
+function textOf({ content }: ToolResult): string {
+  return typeof content === "string"
+    ? content
+    : (content ?? []).flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
+}
+
+function withText(result: ToolResult, text: string): ToolResult {
+  const files = typeof result.content === "string" ? [] : (result.content ?? []).filter(({ type }) => type !== "text");
+  return { ...result, content: [{ type: "text", text }, ...files] };
+}
+
+/** Takes each tool call through the squad's hooks. */
+export class Calls {
+  private readonly open = new Set<Open>();
+  /** By shell: ends the watch over a role's command that the user has sent to the background. */
+  private readonly backgrounded = new Map<string, () => Promise<unknown>>();
+  private count = 0;
+
+  constructor(
+    private readonly ctx: Context,
+    private readonly plugin: Plugin,
+    private readonly host: OpenCode2,
+  ) {}
+
+  /** The innermost first. */
+  private find(session: string, hostId?: string): Open[] {
+    return [...this.open]
+      .filter((one) => one.call.session === session && (hostId ?? one.hostId) === one.hostId)
+      .reverse();
+  }
+
+  async before(event: Before): Promise<void> {
+    const { tool, sessionID: session, agent, messageID, id: hostId } = event;
+    const { calls } = this.plugin;
+    const args = Object(event.input) as Args;
+    const id = `${hostId} ${this.count++}`;
+    const call = translateCall(this.ctx.location.directory, { id, session, agent }, tool, args);
+    const instruction = await calls.before(call, writtenText(args));
+    if (instruction.refuse) throw new Error(instruction.refuse);
+    const open: Open = { call, hostId, input: event.input, ask: instruction.ask };
+    this.open.add(open);
+    try {
+      if (typeof event.input === "object") open.input = event.input = finalArgs(call, args, instruction);
+      if (!call.shell) return;
+      // Not left to `evaluate`, since the host checks no permission for a line that is only a redirect.
+      const source = { type: "tool", messageID, id: hostId } as const;
+      if (open.ask)
+        await this.ask({ sessionID: session, agent, source, action: "shell", resources: [call.shell.command] });
+      open.approved = Boolean(open.ask);
+      await calls.shellStarts(session, id);
+    } catch (error) {
+      await this.drop([open]);
+      throw error;
+    }
+  }
+
+  private ask(request: Request): Promise<void> {
+    return this.ctx.permission.assert({ ...request, metadata: { ...request.metadata, [OURS]: true } });
+  }
+
+  /** The host is about to allow an action, or to ask. */
+  async evaluate(event: PermissionEvaluation): Promise<void> {
+    const { crew, turns } = this.plugin;
+    const permission = ourName(event.action);
+    const open = event.source ? this.find(event.sessionID, event.source.id) : [];
+    const judged = open.find(({ call }) => call.permission === permission);
+    if (!judged && crew.role(event.agent) && event.source && ["bash", "edit"].includes(permission)) {
+      event.effect = "deny";
+      event.message = "Refused: the squad cannot follow what this tool runs or writes. Use shell, edit or write.";
+      return;
+    }
+    const ours = event.metadata?.[OURS];
+    if (ours || (judged?.ask && !judged.approved)) event.effect = "ask";
+    else if (judged?.approved) event.effect = "allow";
+    if (event.effect !== "ask") return;
+    const why = judged?.ask && `This needs your yes: ${judged.ask}`;
+    event.message ??= paragraphs(await turns.promptCaption(event.sessionID), why) || undefined;
+    const shell = open.find(({ call }) => call.shell);
+    if (shell && !ours) await this.askForShell(event, shell.call);
+  }
+
+  /** No hook runs between the host's prompt and the command, so the prompt is put from here, while the watch rests. */
+  private async askForShell(event: PermissionEvaluation, { session, id }: Call): Promise<void> {
+    const { calls } = this.plugin;
+    await calls.shellWaits(session, id);
+    await this.ask(event);
+    await calls.shellStarts(session, id);
+    event.effect = "allow";
+  }
+
+  /** The host does not say whose shell it starts. */
+  isAgents(command: string): boolean {
+    return [...this.open].some(({ call }) => call.shell?.command === command);
+  }
+
+  async after(event: After): Promise<void> {
+    const { calls, turns, crew } = this.plugin;
+    const { sessionID: session } = event;
+    const sameId = this.find(session, event.id);
+    const sameTool = sameId.filter(({ call }) => call.tool === event.tool);
+    const open = sameTool.find(({ input }) => input === event.input) ?? sameTool[0];
+    if (open) this.open.delete(open);
+    const id = open?.call.id ?? event.id;
+    const output = event.status === "completed" ? textOf(event.result) : messageOf(event.error);
+    const {
+      answers,
+      sessionID: child,
+      status,
+      shellID,
+    } = (event.status === "completed" && event.result.metadata) || {};
+    if (event.tool === "question" && event.status === "error" && HEADLESS.test(output)) this.host.headless.add(session);
+    if (status === "running" && shellID && crew.role(event.agent))
+      this.backgrounded.set(shellID, calls.detach(session, id));
+
+    const succeeded = event.status === "completed" && status !== "running";
+    const told = await calls.after(session, id, { succeeded, output, answer: answers?.[0]?.[0], child });
+    // In front, since the last line of a squad tool's answer says what to do next. A script's inner calls reach no model.
+    const text = sameId.length > 1 ? told : paragraphs(await turns.notices(session), told);
+    if (text === output) return;
+    if (event.status === "completed") event.result = withText(event.result, text);
+    else event.error.message = text;
+  }
+
+  private async drop(calls: Open[]): Promise<string[]> {
+    for (const open of calls) this.open.delete(open);
+    return Promise.all(calls.map(({ call }) => this.plugin.calls.after(call.session, call.id)));
+  }
+
+  /** The after hook is skipped for a call that is cut off, dismissed, or of a tool that is not offered. */
+  async abandon(session: string, hostId?: string): Promise<void> {
+    await this.drop(this.find(session, hostId));
+  }
+
+  async endQuestion(session: string): Promise<string | undefined> {
+    return (await this.drop(this.find(session).filter(({ call }) => call.permission === "question"))).find(Boolean);
+  }
+
+  async shellEnded(shell: string): Promise<void> {
+    const finish = this.backgrounded.get(shell);
+    this.backgrounded.delete(shell);
+    await finish?.();
+  }
+
+  /** The instance that follows a reload knows of none of these, so a role's command must not run on unwatched. */
+  async close(): Promise<void> {
+    const shells = [...this.open].filter(({ call }) => call.shell && this.plugin.crew.role(call.agent));
+    await Promise.allSettled(shells.map(({ call }) => this.host.abort(call.session)));
+    await Promise.allSettled([
+      this.drop([...this.open]),
+      ...[...this.backgrounded.keys()].map((id) => this.shellEnded(id)),
+    ]);
+  }
+}

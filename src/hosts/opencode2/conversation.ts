@@ -1,0 +1,56 @@
+import type { SessionContext, SessionPrompt } from "@opencode/plugin/promise/session";
+import { redact } from "../../base/place.ts";
+import { paragraphs } from "../../base/text.ts";
+import type { CommandFile } from "../../commands/command.ts";
+import type { Plugin } from "../../hooks/plugin.ts";
+import { RELAY } from "../../hooks/turns.ts";
+import type { Context } from "./context.ts";
+import type { Events } from "./events.ts";
+import type { OpenCode2 } from "./host.ts";
+import { modelFrom } from "./names.ts";
+
+/** Messages and commands. No request is rewritten: all that the model is told is stored first, so its cache holds. */
+export class Conversation {
+  constructor(
+    private readonly ctx: Context,
+    private readonly plugin: Plugin,
+    private readonly host: OpenCode2,
+    private readonly events: Events,
+  ) {}
+
+  async prompt({ sessionID, prompt }: SessionPrompt): Promise<void> {
+    const { ctx, plugin } = this;
+    this.events.sessions.add(sessionID);
+    this.host.headless.delete(sessionID);
+    prompt.text = redact(plugin.place, prompt.text);
+    const { agent, model } = await ctx.session.get({ sessionID });
+    // The host lists its default agent first.
+    const speaker = agent ?? (await ctx.agent.list()).data[0]?.id ?? "build";
+    await plugin.turns.message(sessionID, speaker, model && modelFrom(model));
+    await this.events.postNotices(sessionID);
+  }
+
+  async command(sessionID: string, file: CommandFile, args: string): Promise<void> {
+    const answer = await this.plugin.turns.command(sessionID, file, args);
+    if (answer)
+      await this.host.post(sessionID, `[squad] The user looked at /${file.name}. It needs no answer.`, answer);
+    else await this.ctx.session.prompt({ sessionID, text: `/${file.name} ${args}`.trim() });
+  }
+
+  /** Runs inside the turn, just before each model call. */
+  async beforeModel({ sessionID, agent, model }: SessionContext): Promise<void> {
+    const { turns } = this.plugin;
+    this.events.sessions.add(sessionID);
+    await turns.speaking(sessionID, agent, modelFrom(model));
+    let stopped = false;
+    const stop = (): void => {
+      stopped = true;
+    };
+    this.host.endings.once(sessionID, stop);
+    const verdict = await turns.runCommand(sessionID, () => {}).finally(() => this.host.endings.off(sessionID, stop));
+    if (!verdict) return;
+    // This request is already built, so it is given up for one that holds the verdict.
+    if (stopped) await this.host.post(sessionID, verdict, verdict);
+    else await this.host.goOnWith(sessionID, paragraphs(verdict, RELAY), verdict);
+  }
+}

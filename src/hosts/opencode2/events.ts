@@ -1,0 +1,115 @@
+import type { HostEvent } from "../../base/host.ts";
+import { messageOf } from "../../base/text.ts";
+import type { Plugin } from "../../hooks/plugin.ts";
+import type { Calls } from "./calls.ts";
+import type { Event } from "./context.ts";
+import type { OpenCode2 } from "./host.ts";
+import { modelFrom, ourName } from "./names.ts";
+
+type Step = Extract<Event, { type: "session.step.failed" }>["data"];
+
+/** Turns the host's event stream, which carries all of its projects, into the squad's for one of them. */
+export class Events {
+  /** This project's sessions. The events that end a turn name no project. */
+  readonly sessions = new Set<string>();
+  private readonly authors = new Map<string, { agent: string; model: string }>();
+
+  constructor(
+    private readonly directory: string,
+    private readonly plugin: Plugin,
+    private readonly host: OpenCode2,
+    private readonly calls: Calls,
+  ) {}
+
+  take(event: Event): void {
+    const isHere = "location" in event && event.location?.directory === this.directory;
+    if (event.type === "shell.exited" || event.type === "shell.deleted")
+      this.attend(this.calls.shellEnded(event.data.id));
+    const data = (event.type === "form.created" ? event.data.form : event.data) as { sessionID?: string };
+    const session = data.sessionID;
+    if (isHere && session && event.type === "session.compaction.started") this.sessions.add(session);
+    if (session && this.sessions.has(session)) this.attend(this.follow(event, session));
+  }
+
+  private attend(work: Promise<unknown>): void {
+    work.catch((error) => this.host.log(messageOf(error)));
+  }
+
+  private hear(event: HostEvent): Promise<void> {
+    return this.plugin.turns.hear(event);
+  }
+
+  private async follow(event: Event, session: string): Promise<void> {
+    const { host } = this;
+    switch (event.type) {
+      case "session.step.started":
+        host.declined.delete(session);
+        this.authors.set(session, { agent: event.data.agent, model: modelFrom(event.data.model).id });
+        return this.hear({ type: "active", session });
+      case "session.step.ended":
+      case "session.step.failed":
+        return this.charge(session, event.data);
+      case "session.compaction.ended":
+        await Promise.all([this.charge(session, event.data), this.hear({ type: "compacted", session })]);
+        // The turn goes on from the summary, with no message or tool result to carry the notices.
+        if (event.data.reason === "auto") await this.postNotices(session);
+        return;
+      case "session.retry.scheduled": {
+        const { attempt, at, error } = event.data;
+        // The host counts the first try too.
+        return this.hear({
+          type: "retrying",
+          session,
+          attempt: attempt - 1,
+          waitMs: at - Date.now(),
+          message: error.message,
+        });
+      }
+      case "session.tool.failed":
+        return this.calls.abandon(session, event.data.id);
+      case "session.execution.failed":
+        return this.endTurn(session, `${event.data.error.type}: ${event.data.error.message}`);
+      case "session.execution.succeeded":
+      case "session.execution.interrupted":
+        return this.endTurn(session);
+      case "permission.asked": {
+        const { id, action, resources } = event.data;
+        host.prompts.set(id, { session, subject: `${ourName(action)}: ${resources.join("; ")}` });
+        return this.hear({ type: "asked", session, id });
+      }
+      case "permission.replied": {
+        const { requestID: id, reply } = event.data;
+        const rejected = reply === "reject" ? host.prompts.get(id)?.subject : undefined;
+        host.prompts.delete(id);
+        if (rejected) host.declined.add(session);
+        return this.hear({ type: "answered", session, id, rejected });
+      }
+      case "form.created":
+        return this.hear({ type: "asked", session, id: event.data.form.id });
+      case "form.replied":
+      case "form.cancelled":
+        return this.hear({ type: "answered", session, id: event.data.id });
+      default:
+        return this.hear({ type: "active", session });
+    }
+  }
+
+  async postNotices(session: string): Promise<void> {
+    const text = await this.plugin.turns.notices(session);
+    if (text) await this.host.post(session, text);
+  }
+
+  private async charge(session: string, { cost = 0, tokens }: Pick<Step, "cost" | "tokens">): Promise<void> {
+    const author = this.authors.get(session);
+    if (!author || !tokens) return;
+    const { input, output, reasoning, cache } = tokens;
+    const total = input + output + reasoning + cache.read + cache.write;
+    await this.hear({ type: "model_called", session, ...author, usd: cost, tokens: total });
+  }
+
+  private async endTurn(session: string, failure?: string): Promise<void> {
+    const { host, calls } = this;
+    const work = [this.hear({ type: "idle", session }), calls.abandon(session), host.closePrompts(session)];
+    await Promise.all(work).finally(() => host.endings.emit(session, failure));
+  }
+}
