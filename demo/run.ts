@@ -1,26 +1,47 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync } from "node:fs";
+import { createInterface } from "node:readline/promises";
+import { parseArgs } from "node:util";
+import { listSidebar, startBoard } from "../test/board.ts";
 import { Project } from "../test/harness/project.ts";
+import { until } from "../test/harness/until.ts";
 import { Workspace, type WorkspaceOptions } from "../test/harness/workspace.ts";
 import { replay, WISH } from "./replay.ts";
 
 const BOARD = ".boards/discount-codes/board.md";
 
+const { host } = parseArgs({ options: { host: { type: "string", default: "1" } } }).values;
+if (host !== "1" && host !== "2") {
+  console.error("--host takes 1 or 2.");
+  process.exit(2);
+}
+
 const options: WorkspaceOptions = {
-  host: 1,
+  host: host === "1" ? 1 : 2,
   script: replay,
   config: { provider: { scripted: { name: "Replay" } }, default_agent: "orchestrator" },
   prepare(dir, workspace) {
     cpSync(new URL("shop", import.meta.url), dir, { recursive: true });
     workspace.git("add", "--all");
     workspace.git("commit", "--quiet", "-m", "Add the shop");
+    listSidebar(workspace);
   },
 };
+
+async function showBoard(workspace: Workspace): Promise<void> {
+  const { address } = await startBoard(workspace);
+  console.log(`While the demo runs, its web board is at\n\n  ${address}\n`);
+}
 
 async function inTerminal(): Promise<Workspace> {
   // Slow enough to watch.
   const workspace = await new Workspace({ ...options, latencyMs: 500 }).open();
+  await showBoard(workspace);
+  // The TUI takes the whole screen, and the address with it.
+  const terminal = createInterface(process.stdin, process.stdout).on("SIGINT", () => process.exit(130));
+  await terminal.question("Open it, then press Enter to start opencode. The sidebar needs more than 120 columns. ");
+  terminal.close();
   const { binary, args, cwd, env } = workspace.command(["--prompt", WISH]);
   await once(
     spawn(binary, args, {
@@ -36,12 +57,17 @@ async function inTerminal(): Promise<Workspace> {
 async function unattended(): Promise<Workspace> {
   console.log("There is no terminal, so the demo signs for you.\n");
   const project = await new Project({ ...options, ownHost: true }).open();
+  await showBoard(project);
   project.onQuestion = ({ question, options }) => {
     const answer = options.includes("Approve") ? "Approve" : "Not now";
     console.log(`${question}\n> ${answer} (answered by the demo)\n`);
     return answer;
   };
   await (await project.session()).say(WISH);
+  // The host reports the cost of a call a moment after its answer.
+  const calls = project.requests.filter(({ kind, role }) => kind === "chat" && role === "orchestrator").length;
+  const billed = new RegExp(`^\\| orchestrator \\| \\S+ \\| ${calls} \\|`, "m");
+  await until(() => billed.test(project.read(BOARD)), "the board to show the orchestrator's last calls");
   return project;
 }
 

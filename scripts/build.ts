@@ -24,7 +24,9 @@ const shared = {
 
 const forNode = build({
   ...shared,
-  entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts" },
+  entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts", tui: "src/tui.ts" },
+  // The host supplies these to a TUI plugin.
+  external: ["@opentui/solid", "solid-js"],
   splitting: true,
   platform: "node",
   target: "node20",

@@ -43,6 +43,12 @@ export const configKinds = (scope: Scope, place: Place): ConfigKind[] => [
     ...lookUp(scope, place, "opencode", process.env.OPENCODE_CONFIG, ["config.json"]),
     schema: "https://opencode.ai/config.json",
   },
+  // Only here does opencode 1 look for the sidebar. The lists of all these files add up.
+  {
+    ...lookUp(scope, place, "tui", process.env.OPENCODE_TUI_CONFIG, []),
+    rivals: [],
+    schema: "https://opencode.ai/tui.json",
+  },
 ];
 
 /** A folder that holds one of these is a project of the host's. */

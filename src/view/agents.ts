@@ -1,4 +1,7 @@
+import { oneLine } from "../base/text.ts";
 import { costText } from "../boards/words.ts";
+import type { Project } from "../runner/squad.ts";
+import { readConversation } from "../team/conversations.ts";
 import { type AgentState, type IntentStep, isLive, type Row, sumUsage, type Usage } from "../team/roster.ts";
 
 /** One agent, as a line of its conversation's tree. */
@@ -48,7 +51,7 @@ export function agentTree(rows: Row[]): AgentView[] {
       depth,
       kind,
       role,
-      title,
+      title: row.name ? title.replace(`${row.name}: `, "") : title,
       model: row.model ?? null,
       state,
       live: isLive(row),
@@ -70,12 +73,26 @@ export const involvesSquad = (rows: Row[]): boolean =>
     ({ kind, role, intent }) => role === "orchestrator" || kind === "teammate" || kind === "assignment" || intent,
   );
 
+/** A row keeps the title of its first message, when the host has yet to name the conversation. */
+function subjectOf({ place, jobs }: Project, { session, title }: Row): string {
+  try {
+    const asked = (): string | undefined => readConversation(place, session).find(({ from }) => from === "user")?.text;
+    return oneLine(jobs.lastOf(session)?.job.title ?? asked() ?? title, 100);
+  } catch {
+    // The list of jobs reports a damaged one.
+    return title;
+  }
+}
+
+export const conversationTree = (project: Project, rows: Row[]): AgentView[] =>
+  agentTree(rows.map((row) => (row.kind === "lead" ? { ...row, title: subjectOf(project, row) } : row)));
+
 /** The squad's conversations: those at work first, then the latest. */
-export function agentViews(rows: Row[], maxConversations?: number): AgentView[] {
+export function agentViews(project: Project, maxConversations?: number): AgentView[] {
   const rank = (group: Row[]): string => `${Number(group.some(isLive))} ${group.at(-1)?.startedAt}`;
-  return [...grouped(rows, ({ root }) => root).values()]
+  return [...grouped(project.roster.rows(), ({ root }) => root).values()]
     .filter(involvesSquad)
     .sort((a, b) => (rank(a) < rank(b) ? 1 : -1))
     .slice(0, maxConversations)
-    .flatMap(agentTree);
+    .flatMap((rows) => conversationTree(project, rows));
 }

@@ -1,7 +1,7 @@
 import { CHOICE_LABELS } from "../boards/words.ts";
 import { isGreen } from "../workflow/checks.ts";
 import type { Entry } from "../workflow/events.ts";
-import { findPiece, type Job, nameOf } from "../workflow/job.ts";
+import type { Job } from "../workflow/job.ts";
 
 /** A stretch of somebody's work. A decision takes no time. */
 export interface Span {
@@ -22,10 +22,9 @@ export function timelineOf(job: Job, entries: Entry[], running: boolean): Span[]
       // One that a killed host left open, or that another model took up, has no end in the journal.
       const again = job.assignments.slice(index + 1).find((later) => later.session === session);
       const end = endedAt ?? again?.at ?? (running ? undefined : job.updatedAt);
-      const known = findPiece(job, piece);
       return {
         who: role,
-        on: known ? nameOf(known) : piece,
+        on: piece,
         kind: task,
         detail: `${model}, ${outcome ?? (end ? "interrupted" : "running")}`,
         startMs: Date.parse(at),

@@ -12,7 +12,7 @@ import { loadSettings } from "../settings/load.ts";
 import { readConversation } from "../team/conversations.ts";
 import { isLive, type Row } from "../team/roster.ts";
 import { requestStop } from "../team/teammates.ts";
-import { agentTree, agentViews } from "../view/agents.ts";
+import { agentViews, conversationTree } from "../view/agents.ts";
 import { jobDetail } from "../view/job-detail.ts";
 import { jobViews } from "../view/jobs.ts";
 import { signingOf } from "../view/signing.ts";
@@ -104,10 +104,10 @@ export function api(project: Project, { refuseAgents, spelledOut }: Manners): Ho
       if (result === "not_offered") refuse(400, "answer is not among the choices here. Nothing was decided.");
       return send(context, { decided: result === "made" });
     })
-    .get("/board/roster", (context) => send(context, agentViews(roster.rows(), wholeNumber(context, "limit"))))
+    .get("/board/roster", (context) => send(context, agentViews(project, wholeNumber(context, "limit"))))
     .get("/agents/:session", (context) => {
       const { root, session } = agentRow(context.req.param("session"));
-      const agent = agentTree(roster.rows(root)).find((view) => view.session === session);
+      const agent = conversationTree(project, roster.rows(root)).find((view) => view.session === session);
       return send(context, { agent, conversation: readConversation(place, session) });
     })
     .post("/agents/:session/stop", (context) => {

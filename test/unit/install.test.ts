@@ -20,7 +20,8 @@ describe("install", () => {
     [{}, "opencode.json", "./.opencode-squad"],
     [{ "opencode.jsonc": MINE, "opencode.json": "{}" }, "opencode.jsonc", "./.opencode-squad"],
     [{ ".opencode/opencode.json": '{"plugin": []}' }, ".opencode/opencode.json", "../.opencode-squad"],
-  ])("into %j changes one file once, and uninstall leaves no trace", async (files, file, spec) => {
+    [{ "tui.jsonc": MINE }, "tui.jsonc", "./.opencode-squad"],
+  ])("into %j adds its entry once, and uninstall leaves no trace", async (files, file, spec) => {
     const { cli, read, tree } = setUp({ ...files, ".squad.json": "{}", ".boards/README.md": "Jobs" });
     const before = tree();
     expect((await cli("install --project --dry-run")).stdout).toMatch(/^\+.*opencode-squad"/m);

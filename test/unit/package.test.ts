@@ -29,3 +29,8 @@ test("the plugin loads none of the CLI, and the CLI none of the plugin until a c
   expect([ofPlugin, ofCli].map((words) => loadedBy("index.js").includes(words))).toEqual([true, false]);
   expect([ofPlugin, ofCli].map((words) => loadedBy("cli.js").includes(words))).toEqual([false, true]);
 });
+
+test("neither the plugin nor the sidebar loads the web board, and the TUI starts on a few kilobytes", () => {
+  expect(["index.js", "tui.js"].map((entry) => loadedBy(entry).includes("frame-ancestors"))).toEqual([false, false]);
+  expect(loadedBy("tui.js").length).toBeLessThan(10_000);
+});

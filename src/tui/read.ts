@@ -1,0 +1,26 @@
+import { redact } from "../base/place.ts";
+import { messageOf, oneLine } from "../base/text.ts";
+import { openProject } from "../runner/squad.ts";
+import { loadSettings } from "../settings/load.ts";
+import { agentTree, involvesSquad } from "../view/agents.ts";
+import { jobView } from "../view/jobs.ts";
+import { type Line, sidebarLines } from "./lines.ts";
+
+/** Returns what reads one conversation from disk. While nothing changes, a call only looks at a few files' times. */
+export function readerOf(folder: string, root: string): () => Line[] {
+  const { place, jobs, roster } = openProject(folder);
+  loadSettings(place);
+  const read = (): Line[] => {
+    const rows = roster.rows(root);
+    if (!involvesSquad(rows)) return [];
+    const file = jobs.lastOf(root);
+    return sidebarLines(file && jobView(place, jobs.load(file)), agentTree(rows));
+  };
+  return () => {
+    try {
+      return read().map((line) => ({ ...line, text: redact(place, line.text) }));
+    } catch (error) {
+      return [{ text: `Squad: ${oneLine(messageOf(error), 200)}`, tone: "bad", wraps: true }];
+    }
+  };
+}

@@ -1,0 +1,251 @@
+import { request } from "node:http";
+import type { Browser, Page } from "playwright-core";
+import { afterAll, describe, expect, type TestContext, test } from "vitest";
+import { AGENT_VARIABLE } from "../../src/base/place.ts";
+import { done, lead, planOf, stage, write } from "../actors.ts";
+import { launchChromium, startBoard } from "../board.ts";
+import { runCli, treeOf } from "../cli.ts";
+import { hostVersion, type Project, until } from "../harness/index.ts";
+import { chromiumPath } from "../programs.ts";
+import { delegate, eventsOf, openSquad, stateOf } from "./job.ts";
+
+const MARKUP = '<img src="x" onerror="document.title=1">';
+const KEY = "sk-0123456789abcdef";
+
+async function boardOf(project: Project, { onTestFinished }: TestContext) {
+  const { address, stop } = await startBoard(project);
+  onTestFinished(stop);
+  const { origin, searchParams } = new URL(address);
+  const token = searchParams.get("token") ?? "";
+  /** Not fetch, which will not send another Host. */
+  const call = (path: string, { body, headers }: { body?: object; headers?: object } = {}) =>
+    new Promise<{ status?: number; text: string; policy: unknown }>((resolve, reject) => {
+      const options = { method: body ? "POST" : "GET", headers: { authorization: `Bearer ${token}`, ...headers } };
+      request(origin + path, options, async (response) => {
+        const text = Buffer.concat(await response.toArray()).toString();
+        resolve({ status: response.statusCode, text, policy: response.headers["content-security-policy"] });
+      })
+        .on("error", reject)
+        .end(JSON.stringify(body));
+    });
+  const get = async (path: string) => JSON.parse((await call(path)).text);
+  return { address, origin, token, stop, call, get };
+}
+
+// The board reads only the disk, which is the same under either host.
+describe.skipIf(hostVersion !== 1).concurrent("the board's API", () => {
+  test("every route needs the token, a loopback Host and its own Origin; an agent's shell gets no token", async (context) => {
+    const { project, session } = await openSquad({ onQuestion: () => "Not now" });
+    await session.say("start");
+    const { call, get, token, origin } = await boardOf(project, context);
+    const body = { hash: (await get("/api/jobs/greet/decision")).hash, answer: "Approve" };
+    const routes = ["/", "/board.js", "/board.css", "/api/jobs", "/api/board/roster", "/api/file-changes", "/other"];
+    const refusals = [
+      [{ authorization: "" }, 401],
+      [{ authorization: `Bearer ${token}0` }, 401],
+      [{ host: "board.test" }, 403],
+      [{ origin: "http://127.0.0.1:1" }, 403],
+      [{ origin: "null" }, 403],
+    ] as const;
+    for (const [headers, status] of refusals) {
+      for (const route of routes) expect(await call(route, { headers }), route).toMatchObject({ status });
+      expect(await call("/api/jobs/greet/decision", { headers, body })).toMatchObject({ status });
+    }
+    expect(eventsOf(project, "decision_made")).toEqual([]);
+    expect(await call(`/?token=${token}`, { headers: { authorization: "", origin } })).toMatchObject({
+      status: 200,
+      policy: expect.stringMatching(/^default-src 'none'; script-src 'self';/),
+    });
+    const printed = await runCli(["status", "--json"], { cwd: project.dir, env: project.env });
+    expect(await get("/api/jobs")).toEqual(JSON.parse(printed.stdout));
+    expect(JSON.stringify([treeOf(project.dir), treeOf(stateOf(project))])).not.toContain(token);
+
+    const inAgentsShell = await runCli(["web"], { cwd: project.dir, env: { ...project.env, [AGENT_VARIABLE]: "1" } });
+    expect(inAgentsShell).toMatchObject({ code: 1, stdout: "", text: expect.stringContaining("Only the human") });
+    const taken = await runCli(["web", "--port", new URL(origin).port], { cwd: project.dir, env: project.env });
+    expect(taken).toMatchObject({ code: 1, text: expect.stringContaining("is taken") });
+  });
+
+  test("a signature needs the hash that was shown, and waits for a role's shell to end", async (context) => {
+    const { project, session } = await openSquad({ onQuestion: () => "Not now" });
+    await session.say("start");
+    const { call, get } = await boardOf(project, context);
+    const { hash, question, options } = await get("/api/jobs/greet/decision");
+    expect(question).toContain("R1 greet() says hello");
+    expect(options.map(({ label }: { label: string }) => label)).toEqual(project.questions[0].options);
+    const sign = (body: object) => call("/api/jobs/greet/decision", { body: { hash, answer: "Approve", ...body } });
+    expect(await sign({ hash: "other" })).toMatchObject({ status: 409 });
+    expect(await sign({ answer: 2 })).toMatchObject({ status: 400, text: expect.stringContaining("answer") });
+    expect(await sign({ answer: "Overrule" })).toMatchObject({ status: 400 });
+
+    project.script.orchestrator = (agent) => delegate(agent, "developer");
+    project.script.developer = (agent) =>
+      agent.call("bash", { command: "touch begun; until test -f end; do sleep 0.05; done" });
+    const shell = (await project.session()).say("go");
+    await until(() => project.exists("begun"));
+    expect(await sign({})).toMatchObject({ status: 409, text: expect.stringContaining("agent's command") });
+    project.write("end", "");
+    await shell;
+    expect(await sign({})).toMatchObject({ status: 200 });
+    expect(await sign({})).toMatchObject({ status: 409 });
+    expect(eventsOf(project, "decision_made")).toMatchObject([{ choice: "approve", hash, via: "web" }]);
+  });
+
+  test("file changes come in pages and without keys, a bad parameter is named, and plain conversations are left out", async (context) => {
+    const { project, session } = await openSquad({
+      script: {
+        build: () => "Hello.",
+        orchestrator: (agent) => delegate(agent, "developer"),
+        async developer(agent) {
+          for (const path of ["src/a.txt", "b.txt", "src/c.txt"]) await write(agent, path, `${KEY} \u202e\n`);
+        },
+      },
+    });
+    await session.say("go");
+    await (await project.session({ agent: "build" })).say("hello");
+    const { call, get } = await boardOf(project, context);
+    project.write(".squad.json", JSON.stringify({ providers: { own: { apiKey: KEY, disabled: true } } }));
+
+    const first = await get("/api/file-changes?path=src&cursor=&limit=1");
+    expect(Object.keys(first.changes[0]).join()).toBe("id,path,rev,session,agent,tool,note,at,diff");
+    expect(first.changes).toMatchObject([
+      { path: "src/c.txt", agent: "developer", diff: expect.stringContaining("+[squad: key hidden] \\u202e") },
+    ]);
+    expect(await get(`/api/file-changes?path=src&limit=1&cursor=${first.cursor}`)).toMatchObject({
+      changes: [{ path: "src/a.txt" }],
+      cursor: null,
+    });
+    for (const query of ["limit=0", "limit=501", "limit=1.5", "cursor=x", "cursor=-1", "path=../x", "path=/x"]) {
+      const named = expect.stringContaining(`"${query.split("=")[0]} must`);
+      expect(await call(`/api/file-changes?${query}`)).toMatchObject({ status: 400, text: named });
+    }
+    expect(await get("/api/board/roster")).toMatchObject([
+      { handle: "orchestrator", parent: null, session: session.id },
+      { handle: "developer", parent: session.id, model: "scripted/main", state: "finished", usage: { calls: 4 } },
+    ]);
+    expect(await call(`/api/agents/${session.id}/stop`, { body: {} })).toMatchObject({ status: 409 });
+  });
+});
+
+describe.skipIf(hostVersion !== 1 || !chromiumPath).concurrent("the board in Chromium", () => {
+  let browser: Promise<Browser> | undefined;
+  afterAll(async () => (await browser)?.close());
+
+  /** `faults` gathers the page's errors, breaches of its policy, and requests to anywhere else. */
+  async function openBoard(project: Project, context: TestContext) {
+    const board = await boardOf(project, context);
+    browser ??= launchChromium();
+    const page = await (await browser).newPage();
+    context.onTestFinished(() => page.close());
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
+    page.on("request", (sent) => sent.url().startsWith(board.origin) || faults.push(sent.url()));
+    await page.goto(board.address);
+    const see = (text: string | RegExp) => page.getByText(text).first().waitFor();
+    return { ...board, page, faults, see };
+  }
+
+  async function approveByKeyboard(page: Page, gate: string) {
+    const form = page.getByRole("region", { name: `Sign the ${gate}` });
+    await form.getByRole("radio", { name: "Not now", checked: true }).press("ArrowDown");
+    await page.keyboard.press("Enter");
+    await form.waitFor({ state: "detached" });
+  }
+
+  test("follows a job live and signs its gates, each of which the host then asks no more", async (context) => {
+    let mayReport = false;
+    const { project, session } = await openSquad({
+      onQuestion: () => undefined,
+      files: { "a.test.js": 'test("greets", () => {});\n' },
+      plan: { ...planOf([stage("a", { checks: ["echo all is well"] })]), design: `**Bold** ${MARKUP} ![x](/x.png)` },
+      script: {
+        orchestrator: lead({ title: "Greet", requirements: [`Says ${MARKUP}`] }),
+        async developer(agent) {
+          await write(agent, "a.test.js", 'test.skip("greets", () => {});\n');
+          await write(agent, "a.txt", `${MARKUP}\n`);
+          await until(() => mayReport);
+          await done(agent);
+        },
+      },
+    });
+    const { page, see, faults } = await openBoard(project, context);
+    await see("No jobs here yet");
+    const said = session.say("start");
+    await page.getByRole("link", { name: /Greet.*needs you/ }).press("Enter");
+    await see(`R1 Says ${MARKUP}`);
+    await project.nextQuestion();
+    await approveByKeyboard(page, "requirements");
+    await page.locator("strong", { hasText: "Bold" }).waitFor();
+    expect(await page.locator("img").count()).toBe(0);
+    await project.nextQuestion();
+    await approveByKeyboard(page, "design");
+    await page.getByRole("region", { name: "Stages" }).getByText("writing").waitFor();
+    mayReport = true;
+
+    const diff = page.getByRole("region", { name: "The diff" });
+    await diff.getByText(MARKUP).waitFor();
+    expect(await diff.locator("summary").allInnerTexts()).toEqual([
+      expect.stringMatching(/a\.test\.js\s+test skipped/),
+      expect.stringMatching(/a\.txt\s+\+1/),
+    ]);
+    await page.setViewportSize({ width: 360, height: 700 });
+    expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(360);
+    await project.nextQuestion();
+    await approveByKeyboard(page, "acceptance");
+    expect(await said).toMatch(/greet: done/);
+    expect(eventsOf(project, "decision_made").map(({ via }) => via)).toEqual(["web", "web", "web"]);
+    expect(project.questions).toHaveLength(3);
+
+    await page.reload();
+    const rounds = page.getByRole("region", { name: "Rounds" });
+    await rounds.getByText("Stage a").click();
+    await rounds.getByText("echo all is well").click();
+    await see(/^all is well$/);
+    await page.getByRole("link", { name: "File changes" }).click();
+    await see("a.test.js");
+    await page.getByRole("searchbox").fill("a.txt");
+    await page.getByText("a.test.js").first().waitFor({ state: "detached" });
+    await see(MARKUP);
+    expect(faults).toEqual([]);
+  });
+
+  test("stops a teammate once that is confirmed, opens its conversation, and stays live without a host", async (context) => {
+    const { project, session } = await openSquad({
+      ownHost: true,
+      onPermission: () => "always",
+      script: {
+        async orchestrator(agent) {
+          for (const name of ["api", "docs"])
+            await agent.call("teammate", { op: "spawn", name, prompt: `Write the ${name}. ${MARKUP}` });
+        },
+        developer: (agent) => agent.hang(),
+      },
+    });
+    const { page, see, faults, stop } = await openBoard(project, context);
+    await page.getByRole("link", { name: "Agents" }).click();
+    await see("No agent has worked here yet");
+    await session.say("go");
+    const stateIs = (name: string, state: string) =>
+      page
+        .locator(".agent", { hasText: `Write the ${name}` })
+        .getByText(state, { exact: true })
+        .waitFor();
+
+    await page.getByRole("button", { name: "Stop docs" }).press("Enter");
+    await page.keyboard.press("Enter");
+    await page.getByRole("button", { name: "Stop api" }).click();
+    await page.getByRole("button", { name: "Stop teammate" }).click();
+    await stateIs("api", "stopped");
+    await stateIs("docs", "running");
+
+    await project.kill();
+    await stateIs("docs", "interrupted");
+    await page.getByRole("link", { name: /^api/ }).click();
+    await see('You are the teammate "api"');
+    expect(await page.locator("img").count()).toBe(0);
+    stop();
+    await page.getByRole("alert").getByText("opencode-squad web").waitFor();
+    expect(faults).toEqual([]);
+  });
+});

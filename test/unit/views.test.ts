@@ -1,0 +1,56 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { NO_USAGE, Roster, type Row } from "../../src/team/roster.ts";
+import { sidebarLines } from "../../src/tui/lines.ts";
+import { agentTree } from "../../src/view/agents.ts";
+import { tempProject } from "./folder.ts";
+
+const row = (session: string, parent?: string, more: Partial<Row> = {}): Row => ({
+  session,
+  parent,
+  root: "lead",
+  kind: parent ? "teammate" : "lead",
+  name: parent && session,
+  role: parent ? "developer" : "orchestrator",
+  title: session,
+  state: "finished",
+  runBy: "gone",
+  startedAt: "2026-01-01T00:00:00.000Z",
+  usage: { ...NO_USAGE, calls: 1, usd: 1 },
+  ...more,
+});
+
+afterEach(() => vi.useRealTimers());
+
+test("agents stand under their parents, with unique handles and their children's cost", () => {
+  const task = { kind: "task", name: undefined } as const;
+  const rows = [row("lead"), row("a", "lead"), row("b", "lead", task), row("c", "a"), row("d", "lead", task)];
+  expect(agentTree(rows).map(({ handle, depth, childrenCost }) => [handle, depth, childrenCost])).toEqual([
+    ["orchestrator", 0, "$4.00"],
+    ["a", 1, "$1.00"],
+    ["c", 2, undefined],
+    ["developer", 1, undefined],
+    ["developer#2", 1, undefined],
+  ]);
+});
+
+test("the sidebar has no lines for an orchestrator alone, and never drops a running agent or its parent", () => {
+  expect(sidebarLines(undefined, agentTree([row("lead")]))).toEqual([]);
+  const ended = Array.from({ length: 30 }, (_, index) => row(`ended-${index}`, "lead"));
+  const rows = [row("lead"), row("old", "lead"), row("busy", "old", { state: "running" }), ...ended];
+  const texts = sidebarLines(undefined, agentTree(rows)).map(({ text }) => text);
+  expect(texts.slice(1, 5)).toEqual(["orchestrator", "└ old", "  └ busy", "└ ended-26"]);
+  expect(texts).toContain("+ 26 ended earlier");
+});
+
+test("a roster that has kept its rows sees what another process saves", () => {
+  const { place, roster: writer } = tempProject();
+  const reader = new Roster(place);
+  const saved = writer.save(row("lead"));
+  // Rows are kept only once their folder has been still for a while.
+  vi.useFakeTimers({ now: Date.now() + 10_000, toFake: ["Date"] });
+  expect(reader.rows()[0]).toBe(reader.rows()[0]);
+  return vi.waitFor(() => {
+    writer.save({ ...saved, title: "Renamed" });
+    expect(reader.rows()).toMatchObject([{ title: "Renamed" }]);
+  });
+});
