@@ -36,6 +36,7 @@ describe.skipIf(!hasTmux)("the sidebar", () => {
     const working = await tui.waitFor(/a +round 1, writing[\s\S]*└ developer a +running/);
     expect(working).toMatch(/stages phase +running[\s\S]*b +round 1, waiting[\s\S]*\$[\d.]+ of it by children/);
     expect(working).not.toContain("Needs you");
+    expect(working.match(/Squad job/g)).toHaveLength(1);
     mayWrite = true;
     await tui.waitFor(/Needs you: sign the acceptance[\s\S]*b +round 1, approved[\s\S]*Type your own answer/);
     await tui.waitFor("Greet: sign the acceptance");
