@@ -21,7 +21,7 @@ const JobRow = ({ job }: { job: JobView }): VNode => (
       <strong>{job.title}</strong>
       <span class="muted">
         {job.standing === job.state ? job.id : capitalized(job.due ?? job.standing)}
-        {job.foreign && " · from another machine"}
+        {job.foreign && job.state !== "damaged" && " · from another machine"}
       </span>
     </span>
     <span class="segments">
