@@ -4,7 +4,6 @@ const onHost = (version: 1 | 2) => ({
   test: {
     name: `opencode${version}`,
     include: ["test/host/**/*.test.ts", "test/harness.test.ts"],
-    exclude: version === 2 ? ["test/host/{cli,install,tui}.test.ts"] : [],
     env: { SQUAD_HOST: String(version) },
     setupFiles: ["test/harness/index.ts"],
     // A worker keeps its modules, and with them its running host, from one file to the next.

@@ -106,7 +106,7 @@ export class Turns {
   }
 
   async hear(event: HostEvent): Promise<void> {
-    const { sessions, host } = this.squad;
+    const { sessions, roster, host } = this.squad;
     const session = await sessions.get(event.session);
     session.child?.hear(event);
     if (event.type === "compacted") session.compacted = true;
@@ -118,16 +118,10 @@ export class Turns {
     if (event.type === "answered") this.calls.releasePrompt(event.id);
     if (event.type !== "asked") return;
     this.calls.guardPrompt(session.id, event.id);
-    const caption = await this.promptCaption(session.id);
-    if (caption) host.toast(caption, "warning");
-  }
-
-  /** Who asks, and what for, since a host's permission dialog does not say. */
-  async promptCaption(id: string): Promise<string | undefined> {
-    const session = await this.squad.sessions.get(id);
-    const row = session.child && this.squad.roster.row(session.root.id, id);
+    // A host's permission dialog does not say who asks.
+    const row = session.child && roster.row(session.root.id, session.id);
     const who = !row ? "The lead" : row.name ? `Teammate ${row.name}` : `The ${row.role} of ${row.title}`;
-    return row || session.promptNote ? `${who} asks ${session.promptNote ?? "you"}` : undefined;
+    if (row || session.promptNote) host.toast(`${who} asks ${session.promptNote ?? "you"}`, "warning");
   }
 
   private charge(session: Session, { agent, model, tokens, usd }: Extract<HostEvent, { type: "model_called" }>): void {

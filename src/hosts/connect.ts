@@ -2,16 +2,18 @@ import { once } from "node:events";
 import { closeSync, mkdtempSync, openSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
+import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import spawn from "cross-spawn";
 import { codeOf, remove } from "../base/files.ts";
 import type { Place } from "../base/place.ts";
 import { oneLine } from "../base/text.ts";
 import { probe as opencode1 } from "./opencode1/probe.ts";
-import type { Loaded, OfferedModel, Probe, RunHost } from "./report.ts";
+import { probe as opencode2 } from "./opencode2/probe.ts";
+import type { Loaded, OfferedModel, Probe, Program } from "./report.ts";
 
 /** By major version. */
-const PROBES: Record<string, Probe> = { 1: opencode1 };
+const PROBES: Record<string, Probe> = { 1: opencode1, 2: opencode2 };
 
 // Offline, a host waits 70 s for packages of its own before it answers.
 const TIMEOUT_MS = 120_000;
@@ -50,14 +52,30 @@ async function runHost(program: string, args: string[], cwd: string): Promise<st
   }
 }
 
+function startHost(
+  program: string,
+  args: string[],
+  cwd: string,
+  extra: Record<string, string>,
+): ReturnType<Program["start"]> {
+  const env = { ...process.env, PWD: cwd, ...extra };
+  const child = spawn(program, args, { cwd, env, stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MS });
+  // The caller sees the output end.
+  child.on("error", () => {});
+  return { stdout: child.stdout ?? Readable.from([]), kill: () => child.kill() };
+}
+
 /** The user's own opencode, asked through its command line. */
 export async function connect(place: Place, program = "opencode"): Promise<Connection> {
-  const run: RunHost = (...args) =>
-    runHost(basename(program) === program ? program : resolve(program), args, place.dir);
-  const printed = await run("--version");
+  const file = basename(program) === program ? program : resolve(program);
+  const host: Program = {
+    run: (...args) => runHost(file, args, place.dir),
+    start: (args, env) => startHost(file, args, place.dir, env),
+  };
+  const printed = await host.run("--version");
   const [version = oneLine(printed, 40), major = ""] = /(\d+)\.\d+\.\d+\S*/.exec(printed) ?? [];
   const probe = PROBES[major];
   if (!probe)
     throw new Error(`This is opencode ${version}. The squad supports opencode ${Object.keys(PROBES).join(" and ")}.`);
-  return { version, loaded: () => probe.loaded(run, place), models: () => probe.models(run) };
+  return { version, loaded: () => probe.loaded(host, place), models: () => probe.models(host, place) };
 }

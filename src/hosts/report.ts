@@ -1,9 +1,18 @@
 /** What `doctor` and the model picker learn from a host, in the same words for each. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Readable } from "node:stream";
+import { ancestorsOf } from "../base/files.ts";
 import type { Rule } from "../base/host.ts";
 import type { Place } from "../base/place.ts";
 
-/** Runs the host's program in the project folder, and returns what it prints. */
-export type RunHost = (...args: string[]) => Promise<string>;
+/** The host's program, in the project folder. */
+export interface Program {
+  /** Returns what it prints. */
+  run(...args: string[]): Promise<string>;
+  /** For a server, which the caller ends. */
+  start(args: string[], env: Record<string, string>): { stdout: Readable; kill(): void };
+}
 
 export interface OfferedModel {
   id: string;
@@ -31,7 +40,16 @@ export interface Loaded {
 }
 
 export interface Probe {
-  loaded(run: RunHost, place: Place): Promise<Loaded>;
+  loaded(program: Program, place: Place): Promise<Loaded>;
   /** The models that can call tools. */
-  models(run: RunHost): Promise<OfferedModel[]>;
+  models(program: Program, place: Place): Promise<OfferedModel[]>;
+}
+
+/** The Markdown file in which the user defines an agent of this name. */
+export function agentFile(place: Place, name: string): string | undefined {
+  const inProject = ancestorsOf(place.dir).map((folder) => join(folder, ".opencode"));
+  return [process.env.OPENCODE_CONFIG_DIR ?? [], inProject, place.config]
+    .flat()
+    .flatMap((folder) => ["agent", "agents"].map((kind) => join(folder, kind, `${name}.md`)))
+    .find(existsSync);
 }

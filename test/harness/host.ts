@@ -60,6 +60,7 @@ export interface Api {
   metadata(session: string): Promise<Record<string, unknown>>;
   forms(): Promise<Form[]>;
   permissions(): Promise<Permission[]>;
+  reload(): Promise<void>;
   dispose(): Promise<void>;
 }
 

@@ -110,6 +110,7 @@ function api(http: Http): Api {
         reply: (reply) => http("POST", `/permission/${id}/reply`, { reply }),
       }));
     },
+    reload: () => http("POST", "/instance/dispose"),
     dispose: () => http("POST", "/instance/dispose"),
   };
 }

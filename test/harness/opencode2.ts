@@ -159,6 +159,7 @@ function api(http: Http, dir: string): Api {
         reply: (decision) => post(`/session/${sessionID}/permission/${id}/reply`, { decision }),
       }));
     },
+    reload: () => post("/location/reload"),
     dispose: () => http("DELETE", "/api/debug/location"),
   };
 }

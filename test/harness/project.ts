@@ -91,6 +91,9 @@ export class Project extends Workspace implements Handlers {
   readonly agents = this.#main.agents;
   readonly providers = this.#main.providers;
 
+  /** Makes the host load the project and its plugins anew. */
+  reload = () => this.#server.api(this.dir).reload();
+
   /** A raw call to the host's own API, for what only one host has. */
   http = <T>(method: string, path: string, body?: object) => this.#server.http(this.dir)<T>(method, path, body);
 
@@ -118,8 +121,10 @@ export class Project extends Workspace implements Handlers {
     this.director.turnEnded();
   }
 
-  async restart(): Promise<void> {
+  /** With `host`, the other opencode takes its place, in the same home and folder. */
+  async restart({ host = this.host.version } = {}): Promise<void> {
     await this.kill();
+    this.host = hostOf({ host });
     this.#server = await this.#serve();
   }
 

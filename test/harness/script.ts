@@ -60,7 +60,7 @@ export class Director {
 
   constructor(
     private readonly script: () => Script,
-    private readonly dialect: Dialect,
+    private readonly dialect: () => Dialect,
     private readonly onError: (error: unknown) => void,
   ) {}
 
@@ -84,7 +84,7 @@ export class Director {
     const news = body.messages.slice(body.messages.findLastIndex(({ role }) => role === "assistant") + 1);
     const results = waiting.callIds
       .flatMap((id) => news.filter((message) => message.tool_call_id === id).map(textOf))
-      .map(this.dialect.toolResult);
+      .map(this.dialect().toolResult);
     if (results.length < waiting.callIds.length) return false;
     const prompted = news.some(({ role }) => role === "user");
     if (prompted && (waiting.turnEnded || results.some((result) => CUT_OFF.test(result)))) return false;
@@ -100,7 +100,7 @@ export class Director {
       prompt: latestPrompt(body.messages),
       model: body.model,
       request: body,
-      tools: (body.tools ?? []).map((tool) => this.dialect.toolName(tool.function.name)),
+      tools: (body.tools ?? []).map((tool) => this.dialect().toolName(tool.function.name)),
     });
     const agent: Agent = {
       session,
@@ -112,7 +112,7 @@ export class Director {
           if (this.#waiting.has(session)) throw new Error("Await each call, or make several at once with calls().");
           const calls = wanted.map(([tool, args = {}]) => ({
             id: `call_${randomUUID().slice(0, 8)}`,
-            ...this.dialect.toolCall(tool, args),
+            ...this.dialect().toolCall(tool, args),
           }));
           this.#waiting.set(session, {
             callIds: calls.map(({ id }) => id),

@@ -37,7 +37,7 @@ export const hostOf = ({ host = hostVersion }: WorkspaceOptions): Host => (host 
 
 /** All that a host needs before it starts: a project folder, a home, and a scripted model. */
 export class Workspace {
-  readonly host: Host;
+  host: Host;
   /** The top of the tree. */
   readonly root = tempFolder("project");
   /** The folder that the host is opened in. Paths are relative to it. */
@@ -61,7 +61,11 @@ export class Workspace {
     this.dir = join(this.root, options.subfolder ?? "");
     this.script = options.script ?? {};
     this.sandbox = sharedSandbox ?? createSandbox(options.env);
-    this.director = new Director(() => this.script, this.host, this.fail);
+    this.director = new Director(
+      () => this.script,
+      () => this.host,
+      this.fail,
+    );
     this.#failed.catch(() => {});
   }
 

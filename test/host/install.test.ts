@@ -100,9 +100,10 @@ describe.concurrent("a job runs after an install", () => {
     });
     expect(project.questions).toHaveLength(3);
     expect(JSON.stringify(chats(project, "orchestrator")[0])).toContain("The project's own.");
-    await project.http("POST", "/instance/dispose");
-    const { skills } = await project.http<{ skills: { paths: string[] } }>("GET", "/config");
-    expect(skills.paths).toEqual([join(project.dir, ".opencode-squad/skills")]);
+    await project.reload();
+    project.script.orchestrator = (agent) => agent.call("skill", { name: "squad" });
+    expect(await (await project.session()).say("go")).toContain(join(project.dir, ".opencode-squad/skills"));
+    expect(JSON.stringify(chats(project, "orchestrator").at(-1))).toContain("The project's own.");
   });
 });
 

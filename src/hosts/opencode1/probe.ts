@@ -1,15 +1,13 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Config, Model } from "@opencode-ai/sdk/v2";
-import { ancestorsOf, isInside, realPath } from "../../base/files.ts";
-import type { Place } from "../../base/place.ts";
-import type { LoadedAgent, Probe, RunHost } from "../report.ts";
+import { isInside, realPath } from "../../base/files.ts";
+import { agentFile, type LoadedAgent, type Probe, type Program } from "../report.ts";
 import { type PermissionConfig, rulesFrom } from "./permissions.ts";
 
 type Resolved = Config & { plugin_origins?: { spec: string | [string, unknown]; source: string }[] };
 
-async function resolvedConfig(run: RunHost, ...flags: string[]): Promise<Resolved> {
+async function resolvedConfig(run: Program["run"], ...flags: string[]): Promise<Resolved> {
   const printed = await run("debug", "config", ...flags);
   // Another plugin may print before or after it.
   const json = /^\{$[\s\S]*?^\}$/m.exec(printed)?.[0];
@@ -17,16 +15,8 @@ async function resolvedConfig(run: RunHost, ...flags: string[]): Promise<Resolve
   return JSON.parse(json);
 }
 
-function agentFile(place: Place, name: string): string | undefined {
-  const inProject = ancestorsOf(place.dir).map((folder) => join(folder, ".opencode"));
-  return [process.env.OPENCODE_CONFIG_DIR ?? [], inProject, place.config]
-    .flat()
-    .flatMap((folder) => ["agent", "agents"].map((kind) => join(folder, kind, `${name}.md`)))
-    .find(existsSync);
-}
-
 export const probe: Probe = {
-  async loaded(run, place) {
+  async loaded({ run }, place) {
     const config = await resolvedConfig(run);
     // `--pure` loads no plugin, so it shows what is the user's own. In turn, since a first start writes to their config.
     const own = await resolvedConfig(run, "--pure");
@@ -51,7 +41,7 @@ export const probe: Probe = {
     return { plugins, agents: Object.fromEntries(agents), defaultModel: config.model, smallModel: config.small_model };
   },
 
-  async models(run) {
+  async models({ run }) {
     const printed = await run("models", "--verbose");
     return [...printed.matchAll(/^(\S+\/\S.*?)\r?\n(\{$[\s\S]*?^\})/gm)].flatMap(([, id = "", json = ""]) => {
       const { cost, capabilities }: Model = JSON.parse(json);

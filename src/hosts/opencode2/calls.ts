@@ -97,7 +97,7 @@ export class Calls {
 
   /** The host is about to allow an action, or to ask. */
   async evaluate(event: PermissionEvaluation): Promise<void> {
-    const { crew, turns } = this.plugin;
+    const { crew } = this.plugin;
     const permission = ourName(event.action);
     const open = event.source ? this.find(event.sessionID, event.source.id) : [];
     const judged = open.find(({ call }) => call.permission === permission);
@@ -110,8 +110,7 @@ export class Calls {
     if (ours || (judged?.ask && !judged.approved)) event.effect = "ask";
     else if (judged?.approved) event.effect = "allow";
     if (event.effect !== "ask") return;
-    const why = judged?.ask && `This needs your yes: ${judged.ask}`;
-    event.message ??= paragraphs(await turns.promptCaption(event.sessionID), why) || undefined;
+    if (judged?.ask) event.message ??= `This needs your yes: ${judged.ask}`;
     const shell = open.find(({ call }) => call.shell);
     if (shell && !ours) await this.askForShell(event, shell.call);
   }

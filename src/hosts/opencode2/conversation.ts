@@ -47,7 +47,9 @@ export class Conversation {
       stopped = true;
     };
     this.host.endings.once(sessionID, stop);
-    const verdict = await turns.runCommand(sessionID, () => {}).finally(() => this.host.endings.off(sessionID, stop));
+    const verdict = await turns
+      .runCommand(sessionID, (now) => this.host.terminal.progress(now))
+      .finally(() => this.host.endings.off(sessionID, stop));
     if (!verdict) return;
     // This request is already built, so it is given up for one that holds the verdict.
     if (stopped) await this.host.post(sessionID, verdict, verdict);

@@ -4,6 +4,7 @@ import { titleOf } from "../calls.ts";
 import type { Context, Message } from "./context.ts";
 import { log } from "./log.ts";
 import { hostModel, hostRules, modelFrom } from "./names.ts";
+import { Terminal } from "./terminal.ts";
 
 const OVERFLOW = /context.?(length|window|overflow)|too (long|large)|compaction/i;
 const EVENT_LAG_MS = 2000;
@@ -29,6 +30,7 @@ function utterancesOf(message: Message): Utterance[] {
 }
 
 export class OpenCode2 implements Host {
+  readonly terminal = new Terminal();
   user: UserSide = { shared: [], agents: new Map() };
   /** Sessions whose last question nobody could be asked. Nothing else tells a headless run from a TUI. */
   readonly headless = new Set<string>();
@@ -137,16 +139,16 @@ export class OpenCode2 implements Host {
     if (told) await this.goOnWith(session, `[squad] ${told}`, "Decided outside opencode");
   }
 
-  room(): Room | undefined {
-    return undefined;
+  room(options: number): Room | undefined {
+    return this.terminal.room(options);
   }
 
   log(message: string, details?: Record<string, unknown>): void {
     log(message, { project: this.ctx.location.directory, ...details });
   }
 
-  /** Only a plugin of the TUI can show one. */
   toast(message: string, tone: "info" | "warning" | "error" = "info"): void {
     if (tone === "error") this.log(message);
+    this.terminal.toast(message, tone);
   }
 }

@@ -53,7 +53,7 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
 
   const registrations = await Promise.all([
     ctx.agent.transform((editor) => agents.declare(editor)),
-    ctx.tool.transform((editor) => addTools(editor, ctx, plugin, closing.signal)),
+    ctx.tool.transform((editor) => addTools(editor, ctx, plugin, host.terminal, closing.signal)),
     ctx.command.transform((editor) => {
       for (const file of plugin.commands) {
         const { name, description } = file;
@@ -64,6 +64,7 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
         });
       }
     }),
+    host.terminal.listen(ctx).catch(noteFault),
     addSkill(ctx, packageRoot).catch(noteFault),
     providers.declare(ctx).catch(noteFault),
     ctx.session.hook("prompt", (event) =>

@@ -3,9 +3,16 @@ import * as z from "zod";
 import type { Plugin } from "../../hooks/plugin.ts";
 import { TOOLS } from "../../tools/index.ts";
 import type { Context, Editor } from "./context.ts";
+import type { Terminal } from "./terminal.ts";
 
 /** `closing` stops the calls that would run on after a reload, when their children would answer to the next instance. */
-export function addTools(editor: Editor<"tool">, ctx: Context, plugin: Plugin, closing: AbortSignal): void {
+export function addTools(
+  editor: Editor<"tool">,
+  ctx: Context,
+  plugin: Plugin,
+  terminal: Terminal,
+  closing: AbortSignal,
+): void {
   for (const tool of TOOLS) {
     const { $schema: _, ...input } = z.toJSONSchema(tool.input, { io: "input" });
     editor.add({
@@ -14,13 +21,13 @@ export function addTools(editor: Editor<"tool">, ctx: Context, plugin: Plugin, c
       input,
       // Or it is offered only inside `execute`.
       options: { codemode: false },
-      async execute(args, { sessionID, agent, messageID, id, signal, progress }) {
+      async execute(args, { sessionID, agent, messageID, id, signal }) {
         const source = { type: "tool", messageID, id } as const;
         const content = await plugin.runTool(tool, args, {
           session: sessionID,
           agent,
           signal: AbortSignal.any([signal, closing]),
-          progress: (now) => void progress({ now }).catch(() => {}),
+          progress: (now) => terminal.progress(now),
           confirm: (action, subject) =>
             ctx.permission.assert({ sessionID, agent, source, action, resources: [subject], save: ["*"] }),
         });

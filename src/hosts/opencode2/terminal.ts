@@ -1,0 +1,86 @@
+/** The server has no terminal, so the squad's TUI plugin lends it one: it says its size, and shows its toasts. */
+import type { Context as TuiContext } from "@opencode/plugin/tui/context";
+import type { Room } from "../../base/host.ts";
+import { plain } from "../../base/text.ts";
+import type { Context, Registration } from "./context.ts";
+
+interface Size {
+  columns: number;
+  rows: number;
+}
+
+type Tone = "info" | "warning" | "error";
+
+const LINK = {
+  id: "squad",
+  methods: { resized: { input: { type: "object" }, output: { type: "boolean" } } },
+  events: { toast: { schema: { type: "object" } } },
+} as const;
+
+const SIDEBAR_ABOVE_COLUMNS = 120;
+
+/** The server's end. */
+export class Terminal {
+  /** Unknown where the client is no TUI. */
+  private size?: Size;
+  private emit?: (toast: { message: string; tone: Tone }) => Promise<void>;
+
+  async listen(ctx: Context): Promise<Registration> {
+    const link = await ctx.rpc.register(LINK, {
+      resized: async (size) => {
+        this.size = size as Size;
+        return true;
+      },
+    });
+    this.emit = (toast) => link.events.emit("toast", toast);
+    return link;
+  }
+
+  /** The margins are those of 2.2.5. */
+  room(options: number): Room | undefined {
+    if (!this.size) return undefined;
+    const { columns, rows } = this.size;
+    const sidebar = columns > SIDEBAR_ABOVE_COLUMNS ? 42 : 0;
+    return { rows: rows - 10 - 2 * options, columns: columns - sidebar - 11 };
+  }
+
+  toast(message: string, tone: Tone = "info"): void {
+    this.emit?.({ message: plain(message), tone }).catch(() => {});
+  }
+
+  /** The TUI shows nothing of a running tool's progress, so without the sidebar this is all that the user sees. */
+  progress(now: string): void {
+    if (this.size && this.size.columns <= SIDEBAR_ABOVE_COLUMNS) this.toast(now);
+  }
+}
+
+/** The TUI's end. Returns what undoes it. */
+export function lendTerminal({ client, data, renderer, ui }: TuiContext): () => void {
+  const shown = (): ReturnType<typeof data.session.get> => {
+    const route = ui.router.current();
+    return route.type === "session" ? data.session.get(route.sessionID) : undefined;
+  };
+  const tellSize = (): void => {
+    const location = shown()?.location;
+    const size: Size = { columns: renderer.width, rows: renderer.height };
+    // A project without the squad has no such method.
+    if (location)
+      client
+        .rpc(LINK)
+        .resized(size, { location })
+        .catch(() => {});
+  };
+  renderer.on("resize", tellSize);
+  // With each model call, since the server may have been reloaded or have heard from another terminal.
+  const stopTelling = data.on("session.step.started", (event) => event.data.sessionID === shown()?.id && tellSize());
+  const stopShowing = client.rpc(LINK).events.on("toast", (event) => {
+    if (event.location.directory !== shown()?.location.directory) return;
+    const { message, tone } = event.data as { message: string; tone: Tone };
+    ui.toast.show({ title: "Squad", message, variant: tone, duration: tone === "info" ? 5000 : 20_000 });
+  });
+  return () => {
+    renderer.off("resize", tellSize);
+    stopTelling();
+    stopShowing();
+  };
+}

@@ -1,0 +1,239 @@
+// What a host's own ways could break: its process, its reloads, and the tools that only opencode 2 has.
+import { describe, expect, test } from "vitest";
+import { developer, follow, inTurn, lead, write } from "../actors.ts";
+import { runCli } from "../cli.ts";
+import { type Agent, hostVersion, openProject, until } from "../harness/index.ts";
+import {
+  answering,
+  changesOf,
+  chats,
+  delegate,
+  eventsOf,
+  openSquad,
+  questionOf,
+  runJob,
+  tryAs,
+  unseen,
+} from "./job.ts";
+
+describe.concurrent("either host", () => {
+  test("continues a job that the other has begun, also from the middle of a stage", async () => {
+    const { project, session } = await openSquad({
+      host: hostVersion === 1 ? 2 : 1,
+      ownHost: true,
+      script: {
+        developer: inTurn((agent) => write(agent, "early.txt", "begun\n").then(agent.hang), developer),
+      },
+    });
+    session.say("start").catch(() => {});
+    await until(() => chats(project, "developer").length === 2, "the first edit");
+    await project.restart({ host: hostVersion });
+    project.script.orchestrator = async (agent) => follow(agent, await agent.call("squad_run", { job: "greet" }));
+
+    expect(await (await project.session()).say("Take it over.")).toContain("Job greet: done");
+    expect(eventsOf(project, "plan_submitted")).toHaveLength(1);
+    expect(project.questions).toHaveLength(3);
+    expect(questionOf(project, "acceptance").question).toContain("Changed 2 files: a.txt, early.txt");
+  });
+
+  test("keeps apart the jobs, settings, rules and costs of two projects in one process", async () => {
+    let working = 0;
+    const together = async (agent: Agent) => {
+      working++;
+      await until(() => working === 2, "both developers");
+      await agent.call("bash", { command: "touch made.txt" });
+      await developer(agent);
+    };
+    const [strict, free] = await Promise.all([
+      runJob({ config: { permission: { bash: { "touch *": "deny" } } }, script: { developer: together } }),
+      runJob({ settings: { models: { developer: "scripted/other" } }, script: { developer: together } }),
+    ]);
+    expect(strict.project.home).toBe(free.project.home);
+    expect([strict, free].map(({ project }) => project.exists("made.txt"))).toEqual([false, true]);
+    expect([strict, free].map(({ project }) => chats(project, "developer")[0].model)).toEqual(["main", "other"]);
+    for (const { project, said } of [strict, free]) {
+      const cost = `Cost: $${(project.requests.filter(({ kind }) => kind === "chat").length * 0.0012).toFixed(4)}`;
+      expect(said).toContain("Job greet: done");
+      await until(() => project.read(".boards/greet/board.md").includes(cost), cost);
+    }
+  });
+
+  test("a reload stops the job's children, and the job goes on under its guards", async () => {
+    let refusal = "";
+    const { project, session } = await openSquad({
+      ownHost: true,
+      script: {
+        developer: inTurn(
+          (agent) => agent.hang(),
+          async (agent) => {
+            refusal = await write(agent, ".squad.json", "{}");
+            await developer(agent);
+          },
+        ),
+      },
+    });
+    const turn = session.say("start");
+    await until(() => chats(project, "developer").length > 0, "the developer");
+    await project.reload();
+    await turn;
+    await until(() => eventsOf(project, "assignment_ended").at(-1).outcome === "stopped", "the developer to stop");
+    expect(await session.say("go on")).toContain("Job greet: done");
+    expect(refusal).toContain("only the plugin and the user write");
+  });
+
+  test("a question that is decided elsewhere closes, and the job goes on", async () => {
+    const { project, session } = await openSquad({ onQuestion: answering({ design: [undefined] }) });
+    const turn = session.say("start");
+    await project.nextQuestion();
+    await runCli(["sign", "--answer", "Approve"], { cwd: project.dir, env: project.env });
+    expect(await turn).toContain("Job greet: done");
+    expect(eventsOf(project, "decision_made").map(({ via }) => via)).toEqual(["opencode", "cli", "opencode"]);
+  });
+
+  test("each request of a session starts with the whole of the one before, so that a prompt cache holds", async () => {
+    const remind = (agent: Agent) => agent.call("schedule", { op: "create", note: "Stretch", delaySeconds: 0.001 });
+    const { project, session } = await runJob({
+      settings: { checks: ["true"] },
+      script: { orchestrator: (agent) => remind(agent).then(() => lead()(agent)) },
+    });
+    Object.assign(project.script, { orchestrator: () => "Fine.", reviewer: () => "testable" });
+    await session.command("test");
+    await session.command("squad");
+    await session.say("Thanks.");
+
+    const bodies = chats(project, "orchestrator").map(({ body }) => body);
+    expect(JSON.stringify(bodies.at(-1))).toMatch(/is due:.*Job greet: done.*checks passed; testable.*Thanks/);
+    bodies.slice(1).forEach(({ tools, messages }, index) => {
+      const earlier = bodies[index];
+      expect([tools, messages.slice(0, earlier.messages.length)]).toEqual([earlier.tools, earlier.messages]);
+    });
+  });
+
+  test("what the user saves while a command waits for their permission stays theirs", async () => {
+    const { project, session } = await openSquad({
+      files: { "old.txt": "" },
+      config: { permission: { bash: { "node *": "ask" } } },
+      script: {
+        orchestrator: (agent) => delegate(agent, "developer"),
+        developer: (agent) => agent.call("bash", { command: unseen('fs.writeFileSync(".ocat.json", "{}")') }),
+      },
+    });
+    const turn = session.say("go");
+    const permission = await project.nextPermission();
+    project.write(".squad.json", '{"max_parallel": 2}');
+    await permission.reply("once");
+    expect(await turn).toContain("undone and reported");
+    expect([project.exists(".squad.json"), project.exists(".ocat.json")]).toEqual([true, false]);
+    expect(project.permissions).toHaveLength(1);
+  });
+
+  test("a line that is only a redirect is asked about like any other", async () => {
+    const { project } = await tryAs("developer", (agent) => agent.call("bash", { command: "> a.txt" }), {
+      files: { "a.txt": "a\n" },
+      config: { permission: { edit: "ask" } },
+      onPermission: () => "reject",
+    });
+    expect(project.permissions).toHaveLength(1);
+    expect(project.read("a.txt")).toBe("a\n");
+  });
+});
+
+describe.runIf(hostVersion === 2).concurrent("opencode 2", () => {
+  const script = (agent: Agent, code: string) => agent.call("execute", { code });
+
+  test("the user's config, applied after the plugin, offers no role more, and still narrows it", async () => {
+    const seen: Record<string, string[]> = {};
+    const allow = (action: string) => ({ action, resource: "*", effect: "allow" });
+    const project = await openProject({
+      config: {
+        permissions: [allow("*"), allow("shell"), allow("squad_run"), { ...allow("glob"), effect: "deny" }],
+        agents: { reviewer: { permissions: [allow("subagent"), allow("webfetch")] }, architect: { disabled: true } },
+      },
+      script: {
+        orchestrator: (agent) => delegate(agent, "reviewer").then(() => delegate(agent, "architect")),
+        reviewer: (agent) => void Object.assign(seen, { reviewer: agent.tools }),
+        build: (agent) => void Object.assign(seen, { build: agent.tools }),
+      },
+    });
+    expect(await (await project.session()).say("go")).toContain("Delegate to one of: developer, reviewer, explorer.");
+    await (await project.session({ agent: "build" })).say("go");
+    expect(seen.reviewer).toEqual(["grep", "read", "squad_verdict", "webfetch"]);
+    expect(seen.build).not.toContain("squad_run");
+    expect((await project.agents()).filter(({ name }) => /squad|architect/.test(name))).toEqual([]);
+  });
+
+  test("the orchestrator can neither pick a subagent's model, nor send it to the background, nor name a decoy", async () => {
+    const { result, session } = await tryAs("orchestrator", async (agent) => [
+      await delegate(agent, "explorer", { model: "scripted/other" }),
+      await delegate(agent, "explorer", { background: true }),
+      await delegate(agent, "explorer", { agent: "general" }),
+    ]);
+    expect(result).toEqual(
+      ["the user chooses each role's model", "goes through teammate", "not in the squad"].map((words) =>
+        expect.stringContaining(words),
+      ),
+    );
+    expect(await session.children()).toEqual([]);
+  });
+
+  test("calls from inside a script are judged and counted like any other", async () => {
+    const { result, project, said } = await tryAs(
+      "orchestrator",
+      async (agent, project) => {
+        const told = [await script(agent, "return 1")];
+        project.script.developer = async (child) => {
+          told.push(
+            await script(child, `return tools.opencode.worktree_remove({ directory: "${project.dir}", force: true })`),
+            await script(child, 'return tools.opencode.session_move({ directory: ".." })'),
+            await script(child, `return (await fetch("${project.modelUrl}")).status`),
+          );
+          await script(child, "for (let n = 0; n < 50; n++) await tools.opencode.models({})");
+        };
+        await delegate(agent, "developer");
+        return [...told, await delegate(agent, "developer")];
+      },
+      { settings: { limits: { assignment_calls: 10 } } },
+    );
+    expect(result, said).toEqual([
+      expect.stringContaining("the orchestrator may not use execute"),
+      expect.stringContaining("the developer may not use opencode_worktree_remove"),
+      expect.stringMatching(/Unknown tool.*session_move/),
+      expect.stringContaining("Permission denied: webfetch"),
+      expect.stringContaining("made 10 tool calls"),
+    ]);
+    expect(project.exists(".git")).toBe(true);
+  });
+
+  test("a role cannot run a command in the background", async () => {
+    const { result, project } = await tryAs("developer", (agent) =>
+      agent.call("bash", { command: "touch made.txt", background: true }),
+    );
+    expect(result).toContain("Run it in the foreground");
+    expect(project.exists("made.txt")).toBe(false);
+  });
+
+  test("a command that the user sends to the background stays watched until it ends", async () => {
+    const command = `touch begun; until test -f go; do sleep 0.05; done; ${unseen('fs.writeFileSync(".squad.json", "{}"); fs.writeFileSync("late.txt", "")')}`;
+    const { project, session } = await openSquad({
+      files: { "old.txt": "" },
+      script: {
+        orchestrator: (agent) => delegate(agent, "developer"),
+        developer: inTurn(
+          (agent) => agent.call("bash", { command }),
+          () => "It has ended.",
+        ),
+      },
+    });
+    void session.say("go");
+    await until(() => project.exists("begun"), "the command");
+    const [child] = await session.children();
+    await until(async () => {
+      await project.http("POST", `/api/session/${child.id}/background`);
+      return chats(project, "developer").length > 1;
+    }, "the call to return");
+    project.write("go", "");
+    const late = await until(() => changesOf(project).find(({ path }) => path === "late.txt"), "the record");
+    expect(late.tool).toBe("bash");
+    expect(project.exists(".squad.json")).toBe(false);
+  });
+});
