@@ -11,7 +11,7 @@ permissions:
 
 jobs:
   everything:
-    name: All tests, in the real host (${{ matrix.os }}, Node ${{ matrix.node }})
+    name: All tests, in the real opencode 1 and 2 (${{ matrix.os }}, Node ${{ matrix.node }})
     strategy:
       fail-fast: false
       matrix:

@@ -47,7 +47,11 @@ export class Turns {
 
   /** A turn may begin without a message, or change its agent or model on the way. */
   async speaking(id: string, agent: string, model: Model): Promise<void> {
-    Object.assign(await this.squad.sessions.get(id), { agent, model });
+    const { sessions, roster } = this.squad;
+    const session = Object.assign(await sessions.get(id), { agent, model });
+    const row = roster.row(session.root.id, id);
+    if (row?.kind === "lead" && (row.state !== "running" || row.model !== model.id))
+      roster.update(session, { role: agent, model: model.id, state: "running" });
   }
 
   private reportFaults(session: Session): void {

@@ -124,6 +124,8 @@ export class Project extends Workspace implements Handlers {
   /** With `host`, the other opencode takes its place, in the same home and folder. */
   async restart({ host = this.host.version } = {}): Promise<void> {
     await this.kill();
+    // opencode 1 does not start on a database that opencode 2 has made.
+    if (host < this.host.version) this.env.XDG_DATA_HOME += "-1";
     this.host = hostOf({ host });
     this.#server = await this.#serve();
   }

@@ -75,7 +75,8 @@ describe.concurrent("either host", () => {
     const turn = session.say("start");
     await until(() => chats(project, "developer").length > 0, "the developer");
     await project.reload();
-    await turn;
+    // opencode 1 fails the request that waits for the turn.
+    await Promise.allSettled([turn]);
     await until(() => eventsOf(project, "assignment_ended").at(-1).outcome === "stopped", "the developer to stop");
     expect(await session.say("go on")).toContain("Job greet: done");
     expect(refusal).toContain("only the plugin and the user write");
@@ -125,6 +126,27 @@ describe.concurrent("either host", () => {
     expect(await turn).toContain("undone and reported");
     expect([project.exists(".squad.json"), project.exists(".ocat.json")]).toEqual([true, false]);
     expect(project.permissions).toHaveLength(1);
+  });
+
+  test('an "always" for a command holds, and a headless run refuses the command', async () => {
+    const twice = async (agent: Agent) =>
+      [await agent.call("bash", { command: "echo ran" }), await agent.call("bash", { command: "echo ran" })].join();
+    const config = { permission: { bash: "ask" } };
+    const { result, project } = await tryAs("developer", twice, { config, onPermission: () => "always" });
+    expect(result).toMatch(/^ran\s*,ran/);
+    expect(project.permissions).toHaveLength(1);
+
+    const headless = await openProject({
+      ownHost: true,
+      config,
+      script: {
+        orchestrator: (agent) => delegate(agent, "developer"),
+        developer: (agent) => agent.call("bash", { command: "touch made.txt" }),
+      },
+    });
+    expect((await headless.run(["--agent", "orchestrator", "go"])).code).toBe(0);
+    expect(chats(headless, "orchestrator")).toHaveLength(2);
+    expect(headless.exists("made.txt")).toBe(false);
   });
 
   test("a line that is only a redirect is asked about like any other", async () => {

@@ -24,7 +24,7 @@ interface Open {
   /** The host's id, which the calls inside an `execute` script share with it. */
   hostId: string;
   input: unknown;
-  /** What the user has to say yes to, or once they have, nothing. */
+  /** What the user has to say yes to. */
   ask?: string;
   approved?: boolean;
 }
@@ -112,14 +112,21 @@ export class Calls {
     if (event.effect !== "ask") return;
     if (judged?.ask) event.message ??= `This needs your yes: ${judged.ask}`;
     const shell = open.find(({ call }) => call.shell);
-    if (shell && !ours) await this.askForShell(event, shell.call);
+    if (shell && !ours && crew.role(event.agent)) await this.askForShell(event, shell.call);
   }
 
   /** No hook runs between the host's prompt and the command, so the prompt is put from here, while the watch rests. */
   private async askForShell(event: PermissionEvaluation, { session, id }: Call): Promise<void> {
     const { calls } = this.plugin;
     await calls.shellWaits(session, id);
-    await this.ask(event);
+    try {
+      await this.ask({ ...event, save: event.resources });
+    } catch (error) {
+      // A rejection without words ends the turn by being thrown on.
+      if ((error as { _tag?: string })._tag !== "Tool.Error") throw error;
+      Object.assign(event, { effect: "deny", message: messageOf(error) });
+      return;
+    }
     await calls.shellStarts(session, id);
     event.effect = "allow";
   }

@@ -48,7 +48,7 @@ export class Conversation {
     };
     this.host.endings.once(sessionID, stop);
     const verdict = await turns
-      .runCommand(sessionID, (now) => this.host.terminal.progress(now))
+      .runCommand(sessionID, (now) => this.host.terminal.toast(now, "progress"))
       .finally(() => this.host.endings.off(sessionID, stop));
     if (!verdict) return;
     // This request is already built, so it is given up for one that holds the verdict.

@@ -43,7 +43,7 @@ export class Providers {
       }
       editor.update(id, (provider) => {
         provider.package ||= COMPATIBLE;
-        provider.activation = "enabled";
+        if (baseUrl || apiKey) provider.activation = "enabled";
         provider.name = label ?? provider.name;
         provider.settings = { ...provider.settings, ...(baseUrl && { baseURL: baseUrl }), ...(apiKey && { apiKey }) };
       });

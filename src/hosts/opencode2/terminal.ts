@@ -9,7 +9,7 @@ interface Size {
   rows: number;
 }
 
-type Tone = "info" | "warning" | "error";
+type Tone = "progress" | "info" | "warning" | "error";
 
 const LINK = {
   id: "squad",
@@ -47,11 +47,6 @@ export class Terminal {
   toast(message: string, tone: Tone = "info"): void {
     this.emit?.({ message: plain(message), tone }).catch(() => {});
   }
-
-  /** The TUI shows nothing of a running tool's progress, so without the sidebar this is all that the user sees. */
-  progress(now: string): void {
-    if (this.size && this.size.columns <= SIDEBAR_ABOVE_COLUMNS) this.toast(now);
-  }
 }
 
 /** The TUI's end. Returns what undoes it. */
@@ -73,14 +68,23 @@ export function lendTerminal({ client, data, renderer, ui }: TuiContext): () => 
   renderer.on("resize", tellSize);
   // With each model call, since the server may have been reloaded or have heard from another terminal.
   const stopTelling = data.on("session.step.started", (event) => event.data.sessionID === shown()?.id && tellSize());
+  let infoEndsAtMs = 0;
   const stopShowing = client.rpc(LINK).events.on("toast", (event) => {
     if (event.location.directory !== shown()?.location.directory) return;
     const { message, tone } = event.data as { message: string; tone: Tone };
-    ui.toast.show({ title: "Squad", message, variant: tone, duration: tone === "info" ? 5000 : 20_000 });
+    // The TUI shows nothing of a running tool's progress, so without the sidebar this is all that the user sees of it.
+    if (tone === "progress" && renderer.width > SIDEBAR_ABOVE_COLUMNS) return;
+    const variant = tone === "progress" ? "info" : tone;
+    const duration = variant === "info" ? 5000 : 20_000;
+    ui.toast.show({ title: "Squad", message, variant, duration });
+    infoEndsAtMs = variant === "info" ? Date.now() + duration : 0;
+  });
+  // A toast would cover the text of a decision, and only another one removes it.
+  const stopClearing = data.on("form.created", () => {
+    if (Date.now() < infoEndsAtMs) ui.toast.show({ message: "", duration: 1 });
   });
   return () => {
     renderer.off("resize", tellSize);
-    stopTelling();
-    stopShowing();
+    for (const stop of [stopTelling, stopShowing, stopClearing]) stop();
   };
 }

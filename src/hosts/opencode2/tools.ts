@@ -27,7 +27,7 @@ export function addTools(
           session: sessionID,
           agent,
           signal: AbortSignal.any([signal, closing]),
-          progress: (now) => terminal.progress(now),
+          progress: (now) => terminal.toast(now, "progress"),
           confirm: (action, subject) =>
             ctx.permission.assert({ sessionID, agent, source, action, resources: [subject], save: ["*"] }),
         });
