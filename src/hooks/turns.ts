@@ -50,7 +50,7 @@ export class Turns {
     const { sessions, roster } = this.squad;
     const session = Object.assign(await sessions.get(id), { agent, model });
     const row = roster.row(session.root.id, id);
-    if (row?.kind === "lead" && (row.state !== "running" || row.model !== model.id))
+    if (row && !session.child && (row.state !== "running" || row.model !== model.id))
       roster.update(session, { role: agent, model: model.id, state: "running" });
   }
 

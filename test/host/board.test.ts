@@ -5,7 +5,7 @@ import { AGENT_VARIABLE } from "../../src/base/place.ts";
 import { done, lead, planOf, stage, write } from "../actors.ts";
 import { launchChromium, startBoard } from "../board.ts";
 import { runCli, treeOf } from "../cli.ts";
-import { hostVersion, type Project, until } from "../harness/index.ts";
+import { type Project, until } from "../harness/index.ts";
 import { chromiumPath } from "../programs.ts";
 import { delegate, eventsOf, openSquad, stateOf } from "./job.ts";
 
@@ -32,8 +32,7 @@ async function boardOf(project: Project, { onTestFinished }: TestContext) {
   return { address, origin, token, stop, call, get };
 }
 
-// The board reads only the disk, which is the same under either host.
-describe.skipIf(hostVersion !== 1).concurrent("the board's API", () => {
+describe.concurrent("the board's API", () => {
   test("every route needs the token, a loopback Host and its own Origin; an agent's shell gets no token", async (context) => {
     const { project, session } = await openSquad({ onQuestion: () => "Not now" });
     await session.say("start");
@@ -127,7 +126,7 @@ describe.skipIf(hostVersion !== 1).concurrent("the board's API", () => {
   });
 });
 
-describe.skipIf(hostVersion !== 1 || !chromiumPath).concurrent("the board in Chromium", () => {
+describe.skipIf(!chromiumPath).concurrent("the board in Chromium", () => {
   let browser: Promise<Browser> | undefined;
   afterAll(async () => (await browser)?.close());
 

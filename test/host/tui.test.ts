@@ -24,6 +24,6 @@ describe.skipIf(!hasTmux)("in the TUI", () => {
       );
       tui.keys("2");
     }
-    await tui.waitFor(/stage part-\d+ \(developer, round 1\)/);
+    await tui.waitFor(hostVersion === 1 ? /stage part-\d+ \(developer, round 1\)/ : /squad_run[\s\S]*\d subagent/);
   });
 });

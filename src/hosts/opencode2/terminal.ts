@@ -21,8 +21,10 @@ const SIDEBAR_ABOVE_COLUMNS = 120;
 
 /** The server's end. */
 export class Terminal {
-  /** Unknown where the client is no TUI. */
-  private size?: Size;
+  /** Until a TUI has said, a server that the command line started for itself assumes the smallest terminal. */
+  private size: Size | undefined = process.argv.some((arg) => ["--service", "--stdio"].includes(arg))
+    ? { columns: 80, rows: 24 }
+    : undefined;
   private emit?: (toast: { message: string; tone: Tone }) => Promise<void>;
 
   async listen(ctx: Context): Promise<Registration> {
