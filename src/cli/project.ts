@@ -38,9 +38,13 @@ export function ownJob({ jobs, place }: Project, id?: string): JobFile {
   return file;
 }
 
-export function refuseAgents(place: Place, verb: string): void {
+export function refuseAgentShell(verb: string): void {
   if (process.env[AGENT_VARIABLE] !== undefined)
     throw new Error(`Only the human may ${verb}, and this shell is an agent's. Run it in a terminal of your own.`);
+}
+
+export function refuseAgents(place: Place, verb: string): void {
+  refuseAgentShell(verb);
   // An agent could clear the variable, but not the lock that its command holds.
   if (roleShellIsRunning(place))
     throw new Error(`Only the human may ${verb}, and an agent's command is running here. Try again when it has ended.`);

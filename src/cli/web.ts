@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { codeOf } from "../base/files.ts";
 import { serveBoard } from "../web/server.ts";
 import { packageRoot } from "./package.ts";
-import { openHere, refuseAgents } from "./project.ts";
+import { openHere, refuseAgentShell, refuseAgents } from "./project.ts";
 import { say, spelledOut, UsageError } from "./terminal.ts";
 import type { Args } from "./verbs.ts";
 
@@ -10,8 +10,8 @@ export async function run({ port = "0" }: Args): Promise<void> {
   if (!/^\d+$/.test(port) || Number(port) > 65_535) throw new UsageError("--port takes a number from 0 to 65535.");
   const project = openHere();
   const { place } = project;
-  // Whoever reads the address can sign.
-  refuseAgents(place, "open the board");
+  // Whoever reads the address can sign. A role's command elsewhere is no bar: that is when there is work to watch.
+  refuseAgentShell("open the board");
   const manners = { spelledOut, refuseAgents: () => refuseAgents(place, "sign") };
   const address = await serveBoard(project, manners, join(packageRoot, "dist"), Number(port)).catch((error) => {
     throw codeOf(error) === "EADDRINUSE"

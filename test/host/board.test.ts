@@ -82,6 +82,8 @@ describe.concurrent("the board's API", () => {
       agent.call("bash", { command: "touch begun; until test -f end; do sleep 0.05; done" });
     const shell = (await project.session()).say("go");
     await until(() => project.exists("begun"));
+    const startedMeanwhile = await boardOf(project, context);
+    expect(await startedMeanwhile.get("/api/jobs")).toHaveLength(1);
     expect(await sign({})).toMatchObject({ status: 409, text: expect.stringContaining("agent's command") });
     project.write("end", "");
     await shell;
