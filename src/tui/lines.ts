@@ -57,15 +57,15 @@ function agentLines(agents: AgentView[]): Line[] {
   // Children come after their parents, so going backwards keeps every ancestor.
   for (const { session, parent } of agents.toReversed()) if (parent && kept.has(session)) kept.add(parent);
   const shown = agents.filter(({ session }) => kept.has(session));
-  const rows = shown.map(({ kind, handle, role, title, depth, state }) => {
-    const name = kind === "assignment" ? `${role} ${title.replace(/^stage (review )?/, "")}` : handle;
-    return stateLine(`${depth > 0 ? `${"  ".repeat(depth - 1)}└ ` : ""}${oneLine(name)}`, state, state);
+  const rows = shown.map(({ kind, name, role, title, depth, state }) => {
+    const label = kind === "assignment" ? `${role} ${title.replace(/^stage (review )?/, "")}` : name;
+    return stateLine(`${depth > 0 ? `${"  ".repeat(depth - 1)}└ ` : ""}${oneLine(label)}`, state, state);
   });
   return [...rows, ...more(agents.length - shown.length, "ended earlier")];
 }
 
 const intentLines = (agents: AgentView[]): Line[] =>
-  agents.flatMap(({ handle, depth, live, intent }): Line[] => {
+  agents.flatMap(({ name, depth, live, intent }): Line[] => {
     if (!live || intent.length === 0) return [];
     const steps = intent.map(
       (step): Line => ({
@@ -74,7 +74,7 @@ const intentLines = (agents: AgentView[]): Line[] =>
         wraps: true,
       }),
     );
-    return depth > 0 ? [{ text: handle }, ...steps] : steps;
+    return depth > 0 ? [{ text: name }, ...steps] : steps;
   });
 
 /** An open job's cost counts from its opening. Otherwise it is the whole conversation's. */

@@ -6,8 +6,10 @@ import { type AgentState, type IntentStep, isLive, type Row, sumUsage, type Usag
 
 /** One agent, as a line of its conversation's tree. */
 export interface AgentView {
-  /** Unique in its conversation: a teammate's name, else the role, numbered from its second session on. */
+  /** Its name, which the roster of several conversations makes unique where that repeats. */
   handle: string;
+  /** Unique in its conversation: a teammate's name, else the role, numbered from its second session on. */
+  name: string;
   /** The session of the agent that started it. */
   parent: string | null;
   session: string;
@@ -37,15 +39,21 @@ function grouped<Key>(rows: Row[], keyFor: (row: Row) => Key): Map<Key, Row[]> {
 export function agentTree(rows: Row[]): AgentView[] {
   const sessions = new Set(rows.map(({ session }) => session));
   const byParent = grouped(rows, ({ parent }) => (parent && sessions.has(parent) ? parent : undefined));
-  const namesakes = grouped(rows, ({ name, role }) => name ?? role);
+  // Teammates first, so that one keeps its name beside an earlier agent whose role is called the same.
+  const namesakes = grouped(
+    rows.toSorted((a, b) => Number(!a.name) - Number(!b.name)),
+    ({ name, role }) => name ?? role,
+  );
   const branch = (row: Row, depth: number): AgentView[] => {
     const { session, kind, role, title, state, startedAt, usage } = row;
     const below = (byParent.get(session) ?? []).flatMap((child) => branch(child, depth + 1));
     const ofChildren = sumUsage(below.map((child) => child.usage));
-    const name = row.name ?? role;
-    const earlier = namesakes.get(name)?.indexOf(row) ?? 0;
+    const called = row.name ?? role;
+    const earlier = namesakes.get(called)?.indexOf(row) ?? 0;
+    const name = earlier > 0 ? `${called}#${earlier + 1}` : called;
     const view: AgentView = {
-      handle: earlier > 0 ? `${name}#${earlier + 1}` : name,
+      handle: name,
+      name,
       parent: row.parent ?? null,
       session,
       depth,
@@ -87,12 +95,23 @@ function subjectOf({ place, jobs }: Project, { session, title }: Row): string {
 export const conversationTree = (project: Project, rows: Row[]): AgentView[] =>
   agentTree(rows.map((row) => (row.kind === "lead" ? { ...row, title: subjectOf(project, row) } : row)));
 
+/** Names repeat from one conversation to the next. The first that is listed keeps its own. */
+function withUniqueHandles(agents: AgentView[]): AgentView[] {
+  const taken = new Set<string>();
+  return agents.map((agent) => {
+    const handle = taken.has(agent.name) ? `${agent.name}@${agent.session}` : agent.name;
+    taken.add(agent.name);
+    return { ...agent, handle };
+  });
+}
+
 /** The squad's conversations: those at work first, then the latest. */
 export function agentViews(project: Project, maxConversations?: number): AgentView[] {
   const rank = (group: Row[]): string => `${Number(group.some(isLive))} ${group.at(-1)?.startedAt}`;
-  return [...grouped(project.roster.rows(), ({ root }) => root).values()]
+  const agents = [...grouped(project.roster.rows(), ({ root }) => root).values()]
     .filter(involvesSquad)
     .sort((a, b) => (rank(a) < rank(b) ? 1 : -1))
     .slice(0, maxConversations)
     .flatMap((rows) => conversationTree(project, rows));
+  return withUniqueHandles(agents);
 }

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { NO_USAGE, Roster, type Row } from "../../src/team/roster.ts";
 import { sidebarLines } from "../../src/tui/lines.ts";
-import { agentTree } from "../../src/view/agents.ts";
+import { agentTree, agentViews } from "../../src/view/agents.ts";
 import { tempProject } from "./folder.ts";
 
 const row = (session: string, parent?: string, more: Partial<Row> = {}): Row => ({
@@ -30,6 +30,26 @@ test("agents stand under their parents, with unique handles and their children's
     ["c", 2, undefined],
     ["developer", 1, undefined],
     ["developer#2", 1, undefined],
+  ]);
+});
+
+test("the roster has one row per handle, and a teammate keeps its name", () => {
+  const project = tempProject();
+  const at = (day: number, more: Partial<Row>) => ({ startedAt: `2026-01-0${day}T00:00:00.000Z`, ...more });
+  const rows = [
+    row("old", undefined, at(1, { root: "old" })),
+    row("old-api", "old", at(2, { root: "old", name: "api" })),
+    row("lead", undefined, at(3, {})),
+    row("task", "lead", at(4, { kind: "task", name: undefined, role: "api" })),
+    row("api", "lead", at(5, {})),
+  ];
+  for (const one of rows) project.roster.save(one);
+  expect(agentViews(project).map(({ handle }) => handle)).toEqual([
+    "orchestrator",
+    "api#2",
+    "api",
+    "orchestrator@old",
+    "api@old-api",
   ]);
 });
 

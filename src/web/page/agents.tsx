@@ -11,7 +11,7 @@ const CONVERSATIONS_PER_PAGE = 10;
 const AgentRow = ({ agent }: { agent: AgentView }): VNode => (
   <div class="row agent" style={{ "--depth": agent.depth }}>
     <a class={agent.depth > 0 ? "who nested" : "who"} href={linkTo("agents", agent.session)}>
-      <strong>{agent.handle}</strong>
+      <strong>{agent.name}</strong>
       <span class="muted">{agent.title}</span>
     </a>
     <span class="model muted">{agent.model}</span>

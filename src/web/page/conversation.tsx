@@ -11,7 +11,7 @@ function Said({ agent, from, text }: { agent: AgentView } & Utterance): VNode {
   if (from === "tool") return <code class="call">{text}</code>;
   return (
     <article class={from}>
-      <h2>{from === "assistant" ? agent.handle : agent.parent ? "Brief" : "You"}</h2>
+      <h2>{from === "assistant" ? agent.name : agent.parent ? "Brief" : "You"}</h2>
       {from === "assistant" ? <Markdown text={text} /> : <p class="said">{text}</p>}
     </article>
   );
@@ -29,7 +29,7 @@ export function Conversation({ session }: { session: string }): VNode {
   return (
     <>
       <header class="title">
-        <h1>{agent.handle}</h1>
+        <h1>{agent.name}</h1>
         <Pill state={agent.state} />
         <Stop agent={agent} />
         <p class="muted">

@@ -6,7 +6,7 @@ import { post } from "./live.ts";
 import { Notice } from "./parts.tsx";
 
 /** Nothing, unless the agent is a teammate at work. */
-export function Stop({ agent: { kind, live, handle, session } }: { agent: AgentView }): VNode | null {
+export function Stop({ agent: { kind, live, name, session } }: { agent: AgentView }): VNode | null {
   const dialog = useRef<HTMLDialogElement>(null);
   const [error, setError] = useState<string>();
   if (kind !== "teammate" || !live) return null;
@@ -15,11 +15,11 @@ export function Stop({ agent: { kind, live, handle, session } }: { agent: AgentV
     post(pathTo("agents", session, "stop")).then(close, (fault: Error) => setError(fault.message));
   return (
     <>
-      <button type="button" class="stop" aria-label={`Stop ${handle}`} onClick={() => dialog.current?.showModal()}>
+      <button type="button" class="stop" aria-label={`Stop ${name}`} onClick={() => dialog.current?.showModal()}>
         Stop
       </button>
-      <dialog ref={dialog} aria-label={`Stop ${handle}?`}>
-        <h2>Stop {handle}?</h2>
+      <dialog ref={dialog} aria-label={`Stop ${name}?`}>
+        <h2>Stop {name}?</h2>
         <p>Any teammates that it started stop too. Its edits so far stay, and its parent is told.</p>
         {error && <Notice tone="bad" text={error} />}
         <footer>
