@@ -5,7 +5,6 @@ import { hasEnded, type JobView } from "../view/jobs.ts";
 import { intentLine } from "../view/text.ts";
 import { type Tone, toneOf } from "../view/tones.ts";
 
-const MAX_STAGES = 12;
 /** Agents at work always show. Of the others, only the latest. */
 const MAX_ENDED_AGENTS = 4;
 
@@ -27,25 +26,16 @@ const stateLine = (text: string, state: string, note: string): Line => ({
   noteTone: toneOf(state),
 });
 
-const more = (count: number, what: string): Line[] =>
-  count > 0 ? [{ text: `+ ${count} ${what}`, tone: "quiet" }] : [];
-
 function jobLines(job: JobView): Line[] {
   const { title, state, phase, due, stages } = job;
   if (hasEnded(job)) return [stateLine(oneLine(title), state, state)];
-  const first = Math.min(
-    stages.findIndex((stage) => stage.state !== "approved"),
-    stages.length - MAX_STAGES,
-  );
-  const shown = stages.slice(Math.max(0, first)).slice(0, MAX_STAGES);
   return [
     { text: oneLine(title, 100), wraps: true },
     ...(due
       ? [{ text: `${MARKS.due} Needs you: ${oneLine(due)}`, tone: "due", bold: true, wraps: true } as const]
       : []),
     { ...stateLine(`${phase} phase`, due ? "to sign" : state, state), tone: "quiet" },
-    ...shown.map(({ id, state, round }) => stateLine(`  ${oneLine(id)}`, state, `round ${round}, ${state}`)),
-    ...more(stages.length - shown.length, "more stages"),
+    ...stages.map(({ id, state, round }) => stateLine(`  ${oneLine(id)}`, state, `round ${round}, ${state}`)),
   ];
 }
 
@@ -61,7 +51,8 @@ function agentLines(agents: AgentView[]): Line[] {
     const label = kind === "assignment" ? `${role} ${title.replace(/^stage (review )?/, "")}` : name;
     return stateLine(`${depth > 0 ? `${"  ".repeat(depth - 1)}└ ` : ""}${oneLine(label)}`, state, state);
   });
-  return [...rows, ...more(agents.length - shown.length, "ended earlier")];
+  const hidden = agents.length - shown.length;
+  return hidden > 0 ? [...rows, { text: `+ ${hidden} ended earlier`, tone: "quiet" }] : rows;
 }
 
 const intentLines = (agents: AgentView[]): Line[] =>

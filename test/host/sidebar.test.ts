@@ -25,7 +25,7 @@ describe.skipIf(!hasTmux)("the sidebar", () => {
           await developer(agent);
         },
       },
-      planOf([stage("a"), stage("b", { after: ["a"] })]),
+      planOf([stage("a"), stage("a-name-too-long-for-its-row-b", { after: ["a"] })]),
     );
     await tui.submit("start");
     for (const gate of ["requirements", "design"]) {

@@ -23,8 +23,9 @@ function rowOf({ text, tone, bold, wraps, note, noteTone }: Line, colors: Return
     flexShrink: 1,
     children: bold ? jsx("b", { children: text }) : text,
   });
-  const beside = note ? [jsx("text", { fg: colors[noteTone ?? "quiet"], flexShrink: 0, children: note })] : [];
-  return jsx("box", { flexDirection: "row", gap: 1, children: [words, ...beside] });
+  // A space, since a text that is cut short runs over the row's gap.
+  const beside = note ? [jsx("text", { fg: colors[noteTone ?? "quiet"], flexShrink: 0, children: ` ${note}` })] : [];
+  return jsx("box", { flexDirection: "row", children: [words, ...beside] });
 }
 
 /** It reads only while the host shows it. */
