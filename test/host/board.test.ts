@@ -211,6 +211,53 @@ describe.skipIf(!chromiumPath).concurrent("the board in Chromium", () => {
     expect(faults).toEqual([]);
   });
 
+  test("keeps a typed change request, draws a long diff in parts, and drops what no longer holds", async (context) => {
+    const { project, session } = await openSquad({
+      onQuestion: () => "Not now",
+      files: { "a.test.js": 'test("greets", () => {});\n' },
+      script: {
+        async developer(agent) {
+          await write(agent, "a.test.js", "// gone\n".repeat(1500));
+          await write(agent, "a.txt", "hello\n");
+          await done(agent);
+        },
+      },
+    });
+    await session.say("start");
+    const { page, see, faults, address } = await openBoard(project, context);
+    await page.goto(`${address}#/jobs/greet`);
+    for (const gate of ["requirements", "design"]) {
+      await approveByKeyboard(page, gate);
+      await see("Recorded: Approve");
+      await session.say("go on");
+      await page.getByRole("radio", { name: "Not now" }).waitFor();
+      expect(await page.getByText("Recorded").count()).toBe(0);
+    }
+    await page.getByRole("button", { name: "Show more (502 lines left)" }).press("Enter");
+    await page.getByText("1500", { exact: true }).waitFor();
+
+    const chooseOwnAnswer = async () => {
+      await page.getByRole("radio", { name: "Not now", checked: true }).press("ArrowUp");
+      await page.getByRole("textbox").waitFor();
+      await page.keyboard.press("Tab");
+    };
+    await chooseOwnAnswer();
+    await page.keyboard.type("Keep the test");
+    await page.getByRole("link", { name: "File changes" }).click();
+    await see("a.txt");
+    await page.getByRole("searchbox").fill("/a.txt");
+    await see("path must be");
+    expect(await page.locator(".change").count()).toBe(0);
+    await page.goBack();
+    await chooseOwnAnswer();
+    expect(await page.getByRole("textbox").inputValue()).toBe("Keep the test");
+    await page.keyboard.press("Tab");
+    await page.keyboard.press("Enter");
+    await see("Recorded: your answer");
+    expect(eventsOf(project, "decision_made").at(-1)).toMatchObject({ choice: "change", text: "Keep the test" });
+    expect(faults).toEqual([]);
+  });
+
   test("stops a teammate once that is confirmed, opens its conversation, and stays live without a host", async (context) => {
     const { project, session } = await openSquad({
       ownHost: true,

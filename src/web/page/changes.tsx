@@ -5,7 +5,7 @@ import type { ChangePage } from "../api.ts";
 import { Diff } from "./diff.tsx";
 import { linkTo } from "./format.ts";
 import { useLive } from "./live.ts";
-import { Ago, Empty, Notice, Pending } from "./parts.tsx";
+import { Ago, Empty, Pending } from "./parts.tsx";
 
 const PER_PAGE = 25;
 const MAX_OPEN_CHARS = 2000;
@@ -56,7 +56,7 @@ export function Changes({ path: linked }: { path: string }): VNode {
           onInput={(event) => filter(event.currentTarget.value)}
         />
       </header>
-      {changes ? loaded.error && <Notice tone="bad" text={loaded.error} /> : <Pending of={loaded} />}
+      {!changes && <Pending of={loaded} />}
       {changes?.length === 0 &&
         (path ? (
           <Empty

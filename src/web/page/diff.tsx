@@ -1,9 +1,11 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { Fold } from "./parts.tsx";
 
 /** A longer diff starts folded, so that a lockfile does not bury the rest. */
 const MAX_OPEN_LINES = 400;
+/** Drawing tens of thousands at once would freeze the page for seconds. */
+const LINES_AT_FIRST = 1000;
 
 interface Line {
   kind: "added" | "removed" | "same" | "note";
@@ -38,6 +40,7 @@ interface Props {
 
 export function Diff({ text, heading, marked, folded }: Props): VNode {
   const lines = useMemo(() => linesOf(text), [text]);
+  const [drawn, setDrawn] = useState(LINES_AT_FIRST);
   const count = (kind: Line["kind"]): number => lines.filter((line) => line.kind === kind).length;
   const summary = (
     <>
@@ -55,7 +58,7 @@ export function Diff({ text, heading, marked, folded }: Props): VNode {
     >
       {() => (
         <div class="lines">
-          {lines.map(({ kind, text, before, after }, index) => (
+          {lines.slice(0, drawn).map(({ kind, text, before, after }, index) => (
             <div key={index} class={kind}>
               <i>{before}</i>
               <i>{after}</i>
@@ -63,6 +66,11 @@ export function Diff({ text, heading, marked, folded }: Props): VNode {
               <span>{text}</span>
             </div>
           ))}
+          {lines.length > drawn && (
+            <button type="button" onClick={() => setDrawn(drawn * 2)}>
+              Show more ({lines.length - drawn} lines left)
+            </button>
+          )}
         </div>
       )}
     </Fold>

@@ -86,6 +86,8 @@ export function JobPage({ id }: { id: string }): VNode {
     );
   const { record } = job;
   const advice = adviceFor(job);
+  // Beside the next decision, "Recorded: Approve" would read as if that one were signed.
+  if (outcome?.hash && record?.decisionHash && outcome.hash !== record.decisionHash) setOutcome(undefined);
   return (
     <>
       <header class="title">
@@ -104,6 +106,7 @@ export function JobPage({ id }: { id: string }): VNode {
           key={record.decisionHash}
           job={id}
           title={job.due ?? ""}
+          hash={record.decisionHash}
           documents={record.documents}
           onOutcome={setOutcome}
         />

@@ -15,7 +15,7 @@ async function request(path: string, body?: object): Promise<string> {
     );
   });
   const text = await response.text();
-  if (!response.ok) throw new Error(JSON.parse(text).error);
+  if (!response.ok) throw new Error(JSON.parse(text).error, { cause: response.status });
   return text;
 }
 
@@ -23,7 +23,7 @@ export const post = (path: string, body: object = {}): Promise<string> =>
   request(path, body).finally(() => refreshes.dispatchEvent(new Event("refresh")));
 
 export interface Loaded<T> {
-  /** The last good answer, which stays through a failure. */
+  /** The last good answer, which stays through a failure, unless the server says that there is no such thing. */
   data?: T;
   error?: string;
 }
@@ -43,7 +43,10 @@ export function useLive<T>(path: string, { once = false } = {}): Loaded<T> {
       if (typeof result === "string") {
         setState((old) => (old.text === result && !old.error ? old : { text: result, data: JSON.parse(result) }));
         if (once) return ended.abort();
-      } else setState((old) => ({ ...old, error: result.message }));
+      } else {
+        const isGone = result.cause === 400 || result.cause === 404;
+        setState((old) => ({ ...(!isGone && old), error: result.message }));
+      }
       timer = window.setTimeout(ask, document.hidden ? 10 * POLL_MS : POLL_MS);
     };
     refreshes.addEventListener("refresh", ask, { signal: ended.signal });

@@ -12,11 +12,21 @@ import { Card, Pending, Pill } from "./parts.tsx";
 const OWN_ANSWER = { label: "Type your own answer", description: "Say what should change" };
 const MAX_OPEN_FILES = 40;
 
-export type Outcome = { tone: Tone; text: string };
+/** By job. What was typed outlasts a look at another page, and a decision that changes under it. */
+const drafts = new Map<string, string>();
+
+export interface Outcome {
+  tone: Tone;
+  text: string;
+  /** Of the decision that it answers, if it would mislead beside another. */
+  hash?: string;
+}
 
 interface Props {
   job: string;
   title: string;
+  /** Of the decision that `title` and `documents` belong to. */
+  hash: string;
   documents: JobRecord["documents"];
   onOutcome(outcome: Outcome): void;
 }
@@ -26,15 +36,17 @@ function Choices({ job, signing, onOutcome }: Pick<Props, "job" | "onOutcome"> &
   const [chosen, choose] = useState(signing.options[0]?.label);
   const [sending, setSending] = useState(false);
   const typing = chosen === OWN_ANSWER.label;
-  const send = async (form: HTMLFormElement): Promise<void> => {
-    const answer = typing ? new FormData(form).get("text") : chosen;
+  const { hash } = signing;
+  const send = async (): Promise<void> => {
+    const answer = typing ? drafts.get(job) : chosen;
     setSending(true);
     try {
-      const { decided } = JSON.parse(await post(pathTo("jobs", job, "decision"), { hash: signing.hash, answer }));
+      const { decided } = JSON.parse(await post(pathTo("jobs", job, "decision"), { hash, answer }));
+      if (decided) drafts.delete(job);
       onOutcome(
         decided
-          ? { tone: "good", text: `Recorded: ${answer}` }
-          : { tone: "quiet", text: "Not decided. The job waits." },
+          ? { tone: "good", text: `Recorded: ${typing ? "your answer" : answer}`, hash }
+          : { tone: "quiet", text: "Not decided. The job waits.", hash },
       );
     } catch (error) {
       onOutcome({ tone: "bad", text: (error as Error).message });
@@ -46,7 +58,7 @@ function Choices({ job, signing, onOutcome }: Pick<Props, "job" | "onOutcome"> &
       class="choices"
       onSubmit={(event) => {
         event.preventDefault();
-        void send(event.currentTarget);
+        void send();
       }}
     >
       <div role="radiogroup" aria-label="Your answer">
@@ -58,10 +70,18 @@ function Choices({ job, signing, onOutcome }: Pick<Props, "job" | "onOutcome"> &
           </label>
         ))}
       </div>
-      {typing && <textarea name="text" rows={3} required aria-label="Your own answer" />}
+      {typing && (
+        <textarea
+          rows={3}
+          required
+          aria-label="Your own answer"
+          value={drafts.get(job)}
+          onInput={(event) => drafts.set(job, event.currentTarget.value)}
+        />
+      )}
       <footer>
-        <span class="muted" title={signing.hash}>
-          Bound to <code>{signing.hash.slice(0, 12)}</code>
+        <span class="muted" title={hash}>
+          Bound to <code>{hash.slice(0, 12)}</code>
         </span>
         <button type="submit" class="primary" disabled={sending}>
           Send answer
@@ -95,18 +115,13 @@ const Files = ({ files }: { files: FileDiff[] }): VNode => (
 const lineKind = (line: string): string => (line.startsWith(" ") ? "item" : /^[A-Z]{3,}/.test(line) ? "grave" : "");
 
 /** Give it the decision's hash as its key, so that a choice never carries over to another decision. */
-export function Sign({ job, title, documents, onOutcome }: Props): VNode {
+export function Sign({ job, title, hash, documents, onOutcome }: Props): VNode {
   const loaded = useLive<Signing>(pathTo("jobs", job, "decision"), { once: true });
   const signing = loaded.data;
-  if (!signing) return <Pending of={loaded} />;
+  // The two come from separate requests, and a newer decision must not stand beside an older document.
+  if (signing?.hash !== hash) return <Pending of={loaded} />;
   return (
     <div class="signing">
-      {signing.files && <Files files={signing.files} />}
-      {signing.document && (
-        <Card title={capitalized(signing.document)}>
-          <Markdown text={documents[signing.document] ?? ""} />
-        </Card>
-      )}
       <Card title={capitalized(title)}>
         <div class="question">
           {signing.question
@@ -120,6 +135,13 @@ export function Sign({ job, title, documents, onOutcome }: Props): VNode {
         </div>
         <Choices job={job} signing={signing} onOutcome={onOutcome} />
       </Card>
+      {/* Second, so that the keyboard reaches the choices without passing every file. */}
+      {signing.files && <Files files={signing.files} />}
+      {signing.document && (
+        <Card title={capitalized(signing.document)}>
+          <Markdown text={documents[signing.document] ?? ""} />
+        </Card>
+      )}
     </div>
   );
 }
