@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Place } from "../../src/base/place.ts";
 import { Roster } from "../../src/team/roster.ts";
-import { write } from "../actors.ts";
+import { inTurn, write } from "../actors.ts";
 import {
   type Actor,
   type Agent,
@@ -190,6 +190,16 @@ describe.concurrent("teammates", () => {
       await turn(async (agent) => (await team(agent, "stop", { name: "mid" })) + (await team(agent, "status"))),
     ).toMatch(/Stopped mid, leaf[\s\S]*mid: stopped.*\nleaf: stopped/);
     expect(project.questions).toHaveLength(1);
+  });
+
+  test("one whose question is dismissed is reminded, not taken for stopped", async () => {
+    const questions = [{ header: "Colour", question: "Which colour?", options: [{ label: "Red", description: "" }] }];
+    const { project, turn } = await openTeam({
+      script: { developer: inTurn((agent) => agent.call("question", { questions }), reporter) },
+    });
+    const said = turn((agent) => spawn(agent, "painter").then(() => team(agent, "wait")));
+    await (await project.nextQuestion()).dismiss();
+    expect(await said).toContain("Result of painter");
   });
 
   test("an explorer is read-only and a leaf, and trees are off by default", async () => {

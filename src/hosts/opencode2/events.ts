@@ -88,6 +88,7 @@ export class Events {
         return this.hear({ type: "asked", session, id: event.data.form.id });
       case "form.replied":
       case "form.cancelled":
+        if (event.type === "form.cancelled") host.declined.add(session);
         return this.hear({ type: "answered", session, id: event.data.id });
       default:
         return this.hear({ type: "active", session });

@@ -38,7 +38,7 @@ export class OpenCode2 implements Host {
   readonly prompts = new Map<string, { session: string; subject: string }>();
   /** Emits a session's id, with the error if there was one, once the end of its turn has been heard. */
   readonly endings = new EventEmitter();
-  /** Sessions in which the user has just refused a permission, which the host takes for an interruption. */
+  /** Sessions in which the user has just refused a permission or dismissed a question, which the host takes for an interruption. */
   readonly declined = new Set<string>();
   /** Ends the session's open `question` call, and returns what the model is to be told. */
   endQuestion?: (session: string) => Promise<string | undefined>;
