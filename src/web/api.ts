@@ -39,7 +39,7 @@ function wholeNumber(context: Context, name: string, max = Number.MAX_SAFE_INTEG
   const text = context.req.query(name);
   if (!text) return undefined;
   if (/^[1-9]\d*$/.test(text) && Number(text) <= max) return Number(text);
-  return refuse(400, `${name} must be a whole number from 1 to ${max}.`);
+  return refuse(400, `${name} must be a whole number from 1${max < Number.MAX_SAFE_INTEGER ? ` to ${max}` : " up"}.`);
 }
 
 function changePage({ changes: { ledger } }: Project, context: Context): ChangePage {
