@@ -39,6 +39,8 @@ describe.concurrent("the board's API", () => {
     const { call, get, token, origin } = await boardOf(project, context);
     const body = { hash: (await get("/api/jobs/greet/decision")).hash, answer: "Approve" };
     const routes = ["/", "/board.js", "/board.css", "/api/jobs", "/api/board/roster", "/api/file-changes", "/other"];
+    for (const path of ["project", "jobs/greet", "jobs/greet/decision", "jobs/greet/output/1", `agents/${session.id}`])
+      routes.push(`/api/${path}`);
     const refusals = [
       [{ authorization: "" }, 401],
       [{ authorization: `Bearer ${token}0` }, 401],
@@ -48,7 +50,8 @@ describe.concurrent("the board's API", () => {
     ] as const;
     for (const [headers, status] of refusals) {
       for (const route of routes) expect(await call(route, { headers }), route).toMatchObject({ status });
-      expect(await call("/api/jobs/greet/decision", { headers, body })).toMatchObject({ status });
+      for (const route of ["/api/jobs/greet/decision", `/api/agents/${session.id}/stop`])
+        expect(await call(route, { headers, body }), route).toMatchObject({ status });
     }
     expect(eventsOf(project, "decision_made")).toEqual([]);
     expect(await call(`/?token=${token}`, { headers: { authorization: "", origin } })).toMatchObject({

@@ -1,10 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { developer, planOf, squad, stage } from "../actors.ts";
+import { startBoard } from "../board.ts";
 import { runCli } from "../cli.ts";
 import { hasTmux, openTui, until } from "../harness/index.ts";
 
 describe.skipIf(!hasTmux)("the sidebar", () => {
-  test("comes with the install, is empty at first, and follows a job, its teammates and the intent", async () => {
+  test("comes with the install, is empty at first, and follows a job, its teammates and the intent", async (context) => {
     let mayWrite = false;
     const tui = await openTui({
       columns: 150,
@@ -40,7 +41,12 @@ describe.skipIf(!hasTmux)("the sidebar", () => {
     mayWrite = true;
     await tui.waitFor(/Needs you: sign the acceptance[\s\S]*b +round 1, approved[\s\S]*Type your own answer/);
     await tui.waitFor("Greet: sign the acceptance");
-    tui.keys("2");
+    // Signed on the board, so that the open question has to close by itself.
+    const board = await startBoard(tui);
+    context.onTestFinished(board.stop);
+    const decision = board.address.replace("/?", "/api/jobs/greet/decision?");
+    const { hash } = (await (await fetch(decision)).json()) as { hash: string };
+    await fetch(decision, { method: "POST", body: JSON.stringify({ hash, answer: "Approve" }) });
     await tui.waitFor(/Greet +done[\s\S]*orchestrator +idle/);
 
     tui.script = {
