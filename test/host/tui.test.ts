@@ -24,6 +24,20 @@ describe.skipIf(!hasTmux)("in the TUI", () => {
       );
       tui.keys("2");
     }
-    await tui.waitFor(hostVersion === 1 ? /stage part-\d+ \(developer, round 1\)/ : /squad_run[\s\S]*\d subagent/);
+    await tui.waitFor(/stage part-\d+ \(developer, round 1\)/);
+  });
+
+  test("a larger terminal shows the whole of a gate that 80 by 24 would cut", async () => {
+    const requirements = Array.from({ length: 20 }, (_, index) => `Behaviour ${index} works well`);
+    const tui = await openTui({
+      columns: 110,
+      rows: 60,
+      config: { default_agent: "orchestrator" },
+      script: { orchestrator: lead({ title: "Long", requirements }) },
+    });
+    await tui.submit("start");
+    const screen = await tui.waitFor(/Long: sign the requirements[\s\S]*Type your own answer/);
+    expect(screen).toContain("R20 Behaviour 19");
+    expect(screen).not.toContain("CUT TO FIT");
   });
 });
