@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -31,12 +32,20 @@ const forNode = build({
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  alias: { "js-yaml": "./scripts/js-yaml.ts" },
-  // Some bundled packages are CommonJS and require Node's own modules.
-  banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
+  // The second is the same parser as modules, of which the unused half can be left out.
+  alias: { "js-yaml": "./scripts/js-yaml.ts", yaml: "./node_modules/yaml/browser/index.js" },
+  // The first line spares the hosts' Bun from transpiling the bundle. Some packages in it require Node's own modules.
+  banner: {
+    js: '// @bun\nimport{createRequire as __require}from"node:module";const require=__require(import.meta.url);',
+  },
 });
 const forBrowser = build({ ...shared, entryPoints: { board: "src/web/page/main.tsx" }, target: "es2022" });
 const builds = await Promise.all([forNode, forBrowser]);
+
+// Bun reads a file that it does not transpile as Latin-1, and esbuild leaves regular expressions unescaped.
+const garbled = builds[0].outputFiles.find(({ contents }) => !isAscii(contents));
+if (garbled)
+  throw new Error(`${garbled.path} is not ASCII. Write the characters of regular expressions as \\u escapes.`);
 
 const schema = z.toJSONSchema(settingsSchema, { io: "input", target: "draft-7" });
 const outputs = new Map([

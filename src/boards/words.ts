@@ -60,6 +60,7 @@ export function decisionTitle({ kind, piece }: Decision): string {
 export function pieceState(piece: Piece): string {
   if (piece.stall) return "escalated";
   if (piece.overruled) return "overruled";
+  if (piece.status === "writing" && isStage(piece) && !piece.author) return "queued";
   const words = {
     waiting: "waiting",
     writing: "writing",

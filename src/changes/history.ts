@@ -67,6 +67,8 @@ export class History {
         const hit = bytes.lastIndexOf(needle, end - 1);
         if (hit < 0) break;
         end = bytes.lastIndexOf(10, hit);
+        // A name that only begins like the one asked for is passed over unparsed.
+        if (folder && !'"/'.includes(String.fromCharCode(bytes[hit + needle.length] ?? 0))) continue;
         const stop = bytes.indexOf(10, hit);
         const change = parseJson<FileChange>(bytes.toString("utf8", end + 1, stop < 0 ? undefined : stop));
         if (!change || change.id >= before) continue;

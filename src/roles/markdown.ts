@@ -21,7 +21,7 @@ export function readMarkdown<Front>(file: string, schema: z.ZodType<Front>): { f
     if (source.startsWith("---\n") && !source.includes("\n---"))
       throw new Error('the front matter has no closing "---"');
     const { data, content } = matter(source, { engines });
-    const front = schema.safeParse(data);
+    const front = schema.safeParse(data, { jitless: true });
     if (front.success) return { front: front.data, body: content.trim() };
     throw new Error(front.error.issues.map((issue) => [...issue.path, issue.message].join(": ")).join("; "));
   } catch (error) {

@@ -17,6 +17,9 @@ export interface LoadedSettings {
   faults: string[];
 }
 
+// Compiling a validator costs more than the few runs that it would speed up.
+const ONCE = { jitless: true };
+
 type Layer = { value: unknown; faults: string[] };
 
 export const settingsCandidates = (place: Place): string[] =>
@@ -31,7 +34,7 @@ export function loadSettings(place: Place, options: unknown = {}): LoadedSetting
   );
   const layers = [validate(options, () => "the plugin's options in opencode's config"), ...files.map(readLayer)];
   const sound = layers.filter((layer) => layer.faults.length === 0).map((layer) => layer.value);
-  const settings = settingsSchema.parse(sound.reduce(merge, {}));
+  const settings = settingsSchema.parse(sound.reduce(merge, {}), ONCE);
   for (const { apiKey } of Object.values(settings.providers)) {
     // A short key is a placeholder for a local server, and hiding it would garble ordinary text.
     const key = resolveKey(apiKey);
@@ -63,7 +66,7 @@ function readLayer(file: string): Layer {
 }
 
 function validate(value: unknown, where: (path: (string | number)[]) => string): Layer {
-  const faults = (settingsSchema.safeParse(value).error?.issues ?? []).flatMap((issue) => {
+  const faults = (settingsSchema.safeParse(value, ONCE).error?.issues ?? []).flatMap((issue) => {
     const path = issue.path as (string | number)[];
     if (issue.code !== "unrecognized_keys") return `${where(path)}: ${path.join(".") || "settings"}: ${issue.message}`;
     return issue.keys.map((key) => `${where([...path, key])}: unknown setting "${[...path, key].join(".")}"`);

@@ -84,43 +84,46 @@ const request = { title: text, requirements: texts, context: text.optional(), ru
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
-export const eventSchema = z.discriminatedUnion("type", [
-  event("job_opened", { ...request, session: text, tree: count }),
-  event("requirements_amended", request),
-  event("job_taken_over", { session: text, foreign: z.object({ rules, tree: count }).optional() }),
-  event("decision_made", {
-    kind: decisionKind,
-    piece: text.optional(),
-    choice,
-    text: text.optional(),
-    hash: text,
-    by: text,
-    via: z.enum(["opencode", "cli", "web"]),
-  }),
-  event("note_added", { text }),
-  event("document_edited", { document: z.enum(["requirements", "design"]), diff: text }),
-  event("wave_started", { stages: texts }),
-  event("assignment_started", {
-    piece: text,
-    task: z.enum(["write", "review"]),
-    role: text,
-    model: text,
-    session: text,
-  }),
-  event("assignment_ended", { session: text, outcome: text }),
-  event("plan_submitted", { plan: planSchema }),
-  event("work_reported", { piece: text, summary: text }),
-  event("stage_deferred", { piece: text, holder: text, path: text }),
-  event("work_stalled", { piece: text, stall }),
-  event("changes_measured", { piece: text, changes }),
-  event("baseline_ran", { results: z.array(checkResult) }),
-  event("checks_ran", { results: z.array(checkResult), tree: count }),
-  event("verdict_given", { piece: text, role: text, verdict: verdictSchema }),
-  event("files_put_back", { files: texts }),
-  event("tree_changed", { paths: texts }),
-  event("command_ran", { command: z.enum(["test", "review"]), failure: text.optional() }),
-  event("cost_added", { spent: z.array(spend) }),
-]);
+/** Built on first use: only a journal from elsewhere is validated, and a host waits for this module. */
+export const eventSchema = z.lazy(() =>
+  z.discriminatedUnion("type", [
+    event("job_opened", { ...request, session: text, tree: count }),
+    event("requirements_amended", request),
+    event("job_taken_over", { session: text, foreign: z.object({ rules, tree: count }).optional() }),
+    event("decision_made", {
+      kind: decisionKind,
+      piece: text.optional(),
+      choice,
+      text: text.optional(),
+      hash: text,
+      by: text,
+      via: z.enum(["opencode", "cli", "web"]),
+    }),
+    event("note_added", { text }),
+    event("document_edited", { document: z.enum(["requirements", "design"]), diff: text }),
+    event("wave_started", { stages: texts }),
+    event("assignment_started", {
+      piece: text,
+      task: z.enum(["write", "review"]),
+      role: text,
+      model: text,
+      session: text,
+    }),
+    event("assignment_ended", { session: text, outcome: text }),
+    event("plan_submitted", { plan: planSchema }),
+    event("work_reported", { piece: text, summary: text }),
+    event("stage_deferred", { piece: text, holder: text, path: text }),
+    event("work_stalled", { piece: text, stall }),
+    event("changes_measured", { piece: text, changes }),
+    event("baseline_ran", { results: z.array(checkResult) }),
+    event("checks_ran", { results: z.array(checkResult), tree: count }),
+    event("verdict_given", { piece: text, role: text, verdict: verdictSchema }),
+    event("files_put_back", { files: texts }),
+    event("tree_changed", { paths: texts }),
+    event("command_ran", { command: z.enum(["test", "review"]), failure: text.optional() }),
+    event("cost_added", { spent: z.array(spend) }),
+  ]),
+);
 
 export type Event = z.infer<typeof eventSchema>;
 export type Entry = Event & { at: string };
