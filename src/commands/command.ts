@@ -7,7 +7,7 @@ import { readMarkdown } from "../roles/markdown.ts";
 import type { Squad } from "../runner/squad.ts";
 import type { Session } from "../team/sessions.ts";
 
-export const COMMAND_NAMES = ["test", "review", "squad"] as const;
+const COMMAND_NAMES = ["test", "review", "squad"] as const;
 
 /** The body of a command's file is what the reviewer is told to do, or for /squad what the user is told last. */
 export interface CommandFile {

@@ -9,7 +9,7 @@ export const GROUPS = {
   shell: ["bash"],
 };
 
-export const TEAM_TOOLS = ["teammate", "schedule", "update_intent"];
+const TEAM_TOOLS = ["teammate", "schedule", "update_intent"];
 export const SQUAD_TOOLS = ["squad_start", "squad_run", "squad_plan", "squad_report", "squad_verdict", ...TEAM_TOOLS];
 
 /** A host's tools for sessions and worktrees. A session that moved to another folder would leave the guards behind. */

@@ -78,7 +78,7 @@ async function runCheck(
   return { status: unstartable ? "unstartable" : "failed", output };
 }
 
-export const logFile = (place: Place, log: string): string => join(place.output, `${log}.log`);
+const logFile = (place: Place, log: string): string => join(place.output, `${log}.log`);
 
 export const outputOf = (place: Place, { log }: CheckResult): string =>
   readText(logFile(place, log))?.trim() ?? "[the output is not on this machine]";

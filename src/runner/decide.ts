@@ -14,7 +14,7 @@ import { isRunning } from "./run.ts";
 import type { Project } from "./squad.ts";
 import { noticeTreeChange } from "./tree.ts";
 
-export const NOT_NOW = "Not now";
+const NOT_NOW = "Not now";
 
 /** A decision as the human sees it, the same in opencode, on the command line and on the web board. */
 export interface Presented extends Question {

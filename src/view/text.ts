@@ -4,7 +4,7 @@ import { hasEnded, type JobView } from "./jobs.ts";
 
 const MAX_ENDED = 5;
 
-export function jobText(view: JobView): string {
+function jobText(view: JobView): string {
   const { id, title, phase, state, standing, stages, cost, foreign } = view;
   const origin = foreign && state !== "damaged" ? " (from another machine)" : "";
   if (hasEnded(view) || !phase)

@@ -7,7 +7,7 @@ const text = z.string();
 const texts = z.array(text);
 const count = z.number();
 
-export const stageSchema = z.object({
+const stageSchema = z.object({
   id: text,
   title: text,
   brief: text,

@@ -4,7 +4,7 @@ import { isStage, type Job, type Piece, piecesOf } from "./job.ts";
 /** In a job of one stage, that stage's review is the final review. */
 export const hasOneReview = (job: Job): boolean => job.stages.length === 1 && job.plansSigned === 1;
 
-export function reviewersOf(job: Job, piece: Piece): string[] {
+function reviewersOf(job: Job, piece: Piece): string[] {
   if (piece.overruled) return [];
   if (piece === job.design && !job.rules.architect) return [];
   const fixed = piece.rounds.some((round) => round.summary !== undefined);

@@ -17,6 +17,29 @@ import {
 } from "./job.ts";
 
 describe.concurrent("either host", () => {
+  test("a reload stops the job's children, and the job goes on under its guards", async () => {
+    let refusal = "";
+    const { project, session } = await openSquad({
+      ownHost: true,
+      script: {
+        developer: inTurn(
+          (agent) => agent.hang(),
+          async (agent) => {
+            refusal = await write(agent, ".squad.json", "{}");
+            await developer(agent);
+          },
+        ),
+      },
+    });
+    const turn = session.say("start").catch(() => {});
+    await until(() => chats(project, "developer").length > 0, "the developer");
+    await project.reload();
+    await turn;
+    await until(() => eventsOf(project, "assignment_ended").at(-1).outcome === "stopped", "the developer to stop");
+    expect(await session.say("go on")).toContain("Job greet: done");
+    expect(refusal).toContain("only the plugin and the user write");
+  });
+
   test("continues a job that the other has begun, also from the middle of a stage", async () => {
     const { project, session } = await openSquad({
       host: hostVersion === 1 ? 2 : 1,
@@ -158,29 +181,6 @@ describe.runIf(hostVersion === 2).concurrent("opencode 2", () => {
     expect(seen.reviewer).toEqual(["grep", "read", "squad_verdict", "webfetch"]);
     expect(seen.build).not.toContain("squad_run");
     expect((await project.agents()).filter(({ name }) => /squad|architect/.test(name))).toEqual([]);
-  });
-
-  test("a reload stops the job's children, and the job goes on under its guards", async () => {
-    let refusal = "";
-    const { project, session } = await openSquad({
-      ownHost: true,
-      script: {
-        developer: inTurn(
-          (agent) => agent.hang(),
-          async (agent) => {
-            refusal = await write(agent, ".squad.json", "{}");
-            await developer(agent);
-          },
-        ),
-      },
-    });
-    const turn = session.say("start");
-    await until(() => chats(project, "developer").length > 0, "the developer");
-    await project.reload();
-    await turn;
-    await until(() => eventsOf(project, "assignment_ended").at(-1).outcome === "stopped", "the developer to stop");
-    expect(await session.say("go on")).toContain("Job greet: done");
-    expect(refusal).toContain("only the plugin and the user write");
   });
 
   test("the orchestrator can neither pick a subagent's model, nor send it to the background, nor name a decoy", async () => {

@@ -7,9 +7,11 @@ interface Transport {
 }
 
 /** The client that plugins get lacks the routes for questions and parts, so its transport is used directly. */
-export function apiOf({ client }: PluginInput): Api {
+export function apiOf({ client }: PluginInput, closed: AbortSignal): Api {
   const transport = (client as unknown as { _client: Transport })._client;
   return async <T>(method: string, url: string, body?: object): Promise<T> => {
+    // A call would load the project again.
+    closed.throwIfAborted();
     const { data, error, response } = await transport.request({
       method,
       url,

@@ -26,7 +26,8 @@ function replaceArgs(args: Args, next: unknown): void {
 /** The plugin as opencode 1 loads it. Nothing here may await the host's API before the hooks are returned. */
 export function server(packageRoot: string, input: PluginInput, options: unknown): Hooks {
   const { directory, worktree } = input;
-  const api = apiOf(input);
+  const closing = new AbortController();
+  const api = apiOf(input, closing.signal);
   const host = new OpenCode1(api);
   const plugin = new Plugin(packageRoot, directory, options, host);
   const { calls, turns } = plugin;
@@ -55,6 +56,8 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
         confirm: (permission, subject) => context.ask({ permission, patterns: [subject], always: ["*"], metadata: {} }),
       });
       await conversation.showProgress(part());
+      // A result that comes while the project is being unloaded makes the host cache its agents without ours (1.19.5).
+      closing.signal.throwIfAborted();
       return output;
     },
   });
@@ -151,6 +154,9 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
       if (typeof result?.output === "string") result.output = output;
     },
 
-    dispose: async () => plugin.close(),
+    async dispose() {
+      closing.abort();
+      plugin.close();
+    },
   };
 }
