@@ -3,7 +3,11 @@ import type { Place } from "../base/place.ts";
 
 export type Scope = "global" | "project";
 
-/** The files of one kind in which a host looks for its `plugin` list. Each list of files is weakest first. */
+/** The first is opencode 2's own, and opencode 1 passes over it. Both hosts read the second. */
+export const PLUGIN_LISTS = ["plugins", "plugin"] as const;
+export type ListKey = (typeof PLUGIN_LISTS)[number];
+
+/** The files of one kind in which a host looks for its plugins. Each list of files is weakest first. */
 export interface ConfigKind {
   /** All that the host reads in this scope. */
   read: string[];
@@ -13,6 +17,8 @@ export interface ConfigKind {
   preferred: string[];
   /** The file to make where none of those exists. */
   fresh: string;
+  /** The lists that the host reads. A new entry goes into the first. */
+  lists: readonly [ListKey, ...ListKey[]];
   /** Without this key, opencode 1 rewrites the file to add it. */
   schema: string;
 }
@@ -32,21 +38,34 @@ function lookUp(scope: Scope, place: Place, name: string, named: string | undefi
   return {
     read: [...new Set([...usual, ...extra])],
     rivals: usual.filter((file) => !extra.includes(file)),
-    preferred: extra.length > 0 ? extra : usual,
+    preferred: extra.length > 0 ? extra : both(place.config, name),
     fresh: extra[0] ?? join(place.config, `${name}.json`),
   };
 }
 
-/** Every kind of config that needs an entry for the plugin. */
+const SCHEMA = "https://opencode.ai/config.json";
+
+export const opencode1Config = (scope: Scope, place: Place): ConfigKind => ({
+  ...lookUp(scope, place, "opencode", process.env.OPENCODE_CONFIG, ["config.json"]),
+  lists: ["plugin"],
+  schema: SCHEMA,
+});
+
+/** Every kind of config that needs an entry for the plugin. An entry made for one may serve the next. */
 export const configKinds = (scope: Scope, place: Place): ConfigKind[] => [
+  opencode1Config(scope, place),
+  // opencode 2 (2.2.5) reads no `config.json`. An entry in its own list hides none of that file's from opencode 1.
   {
-    ...lookUp(scope, place, "opencode", process.env.OPENCODE_CONFIG, ["config.json"]),
-    schema: "https://opencode.ai/config.json",
+    ...lookUp(scope, place, "opencode", process.env.OPENCODE_CONFIG, []),
+    rivals: [],
+    lists: PLUGIN_LISTS,
+    schema: SCHEMA,
   },
   // Only here does opencode 1 look for the sidebar. The lists of all these files add up.
   {
     ...lookUp(scope, place, "tui", process.env.OPENCODE_TUI_CONFIG, []),
     rivals: [],
+    lists: ["plugin"],
     schema: "https://opencode.ai/tui.json",
   },
 ];

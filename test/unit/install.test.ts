@@ -45,6 +45,29 @@ describe("install", () => {
   });
 
   test.each([
+    ["{}", "{}", '"plugin": ["./opencode-squad"]'],
+    ['{"plugin": ["other"]}', '{"plugin": ["other", "./opencode-squad"]}', '"plugins": ["./opencode-squad"]'],
+  ])("beside a global config.json of %s reaches both hosts and hides no plugin", async (text, edited, entry) => {
+    const { cli, read, tree } = setUp({ [`${GLOBAL}/config.json`]: text });
+    const before = tree();
+    await cli("install --global");
+    expect(read(`${GLOBAL}/config.json`)).toBe(edited);
+    expect(read(`${GLOBAL}/opencode.json`)).toContain(entry);
+    expect((await cli("install --global")).text).toContain("already installed");
+    await cli("uninstall --global");
+    expect(tree()).toEqual(before);
+  });
+
+  test("repoints and removes an entry in opencode 2's own list, and saves its options", async () => {
+    const listing = (spec: string) => `{"plugins": ["b", {"package": "${spec}", "options": {"max_parallel": 2}}]`;
+    const { cli, read } = setUp({ "opencode.json": `${listing("opencode-squad")}}`, "opencode.jsonc": "{}" });
+    await cli("install --project");
+    expect(read("opencode.json")).toBe(`${listing("./.opencode-squad")}, "plugin": ["./.opencode-squad"]}`);
+    expect((await cli("uninstall --project")).text).toContain("had options");
+    expect(read("opencode.json")).toBe('{"plugins": ["b"]}');
+  });
+
+  test.each([
     ["OPENCODE_CONFIG", "mine/opencode.jsonc"],
     ["OPENCODE_CONFIG_DIR", "mine"],
   ])("follows %s, and uninstall finds that file without it", async (variable, value) => {

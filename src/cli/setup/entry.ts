@@ -3,6 +3,7 @@ import { dirname, isAbsolute, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Node } from "jsonc-parser";
 import { relativePath } from "../../base/files.ts";
+import { type ListKey, PLUGIN_LISTS } from "../../hosts/config-files.ts";
 import { manifestOf, NAME } from "../package.ts";
 import { append, faultAt, type Jsonc, lineEndOf, member, parseJsonc, replace, withObject, without } from "./jsonc.ts";
 
@@ -20,22 +21,30 @@ export function isOurs(spec: string, folder: string): boolean {
   return manifest ? manifest.name === NAME : new RegExp(`[\\\\/]\\.?${NAME}$`).test(root);
 }
 
-export function pluginList(config: Jsonc): Node | undefined {
-  const list = member(config.root, "plugin");
-  if (list && list.type !== "array") throw faultAt(config, list.offset, '"plugin" must be a list');
+export function pluginList(config: Jsonc, key: ListKey): Node | undefined {
+  const list = member(config.root, key);
+  if (list && list.type !== "array") throw faultAt(config, list.offset, `"${key}" must be a list`);
   return list;
 }
 
-/** An entry is a string, or a string with options. */
-const specOf = (entry: Node): Node => (entry.type === "array" && entry.children?.[0]) || entry;
+/** An entry is a string, `[string, options]` or `{package, options}`. */
+function partsOf(entry: Node): { spec: Node; options?: Node } {
+  const [spec = entry, options] =
+    entry.type === "object" ? [member(entry, "package"), member(entry, "options")] : (entry.children ?? []);
+  return { spec, options };
+}
 
-export const ownEntries = (config: Jsonc): Node[] =>
-  (pluginList(config)?.children ?? []).filter((entry) => {
-    const { value } = specOf(entry);
-    return typeof value === "string" && isOurs(value, dirname(config.file));
-  });
+/** In the order of the text. */
+export const ownEntries = (config: Jsonc, lists: readonly ListKey[] = PLUGIN_LISTS): Node[] =>
+  lists
+    .flatMap((key) => pluginList(config, key)?.children ?? [])
+    .filter((entry) => {
+      const { value } = partsOf(entry).spec;
+      return typeof value === "string" && isOurs(value, dirname(config.file));
+    })
+    .sort((a, b) => a.offset - b.offset);
 
-export const hasOptions = (config: Jsonc): boolean => ownEntries(config).some(({ children }) => children?.[1]);
+export const hasOptions = (config: Jsonc): boolean => ownEntries(config).some((entry) => partsOf(entry).options);
 
 /** Relative, so that it holds wherever the project or the home folder is moved. */
 function specFor({ file }: Jsonc, folder: string): string {
@@ -45,27 +54,41 @@ function specFor({ file }: Jsonc, folder: string): string {
 
 /** Points the entries that exist at `folder`. Their options stay. */
 export const repointed = (config: Jsonc, folder: string): Jsonc =>
-  ownEntries(config).reduceRight((edited, entry) => replace(edited, specOf(entry), specFor(config, folder)), config);
+  ownEntries(config).reduceRight(
+    (edited, entry) => replace(edited, partsOf(entry).spec, specFor(config, folder)),
+    config,
+  );
 
 const BLANK_OBJECT = /(?<=^\uFEFF?)\{\s*"\$schema": "[^"]*"\s*\}(\r\n?|\n)/;
 
 const blankObject = ({ text }: Jsonc, schema: string): string =>
   ["{", `  "$schema": "${schema}"`, "}", ""].join(lineEndOf(text));
 
-export function withEntry(config: Jsonc, folder: string, schema: string): { config: Jsonc; made: Made } {
-  const [list, spec] = [pluginList(config), specFor(config, folder)];
+export function withEntry(
+  config: Jsonc,
+  folder: string,
+  schema: string,
+  key: ListKey = "plugin",
+): { config: Jsonc; made: Made } {
+  const [list, spec] = [pluginList(config, key), specFor(config, folder)];
   if (list) return { config: append(config, list, spec), made: "entry" };
-  if (config.root) return { config: append(config, config.root, `"plugin": [${spec}]`), made: "list" };
-  return { ...withEntry(withObject(config, blankObject(config, schema)), folder, schema), made: "object" };
+  if (config.root) return { config: append(config, config.root, `"${key}": [${spec}]`), made: "list" };
+  return { ...withEntry(withObject(config, blankObject(config, schema)), folder, schema, key), made: "object" };
 }
 
-/** What was made for the entry goes too, unless the user has put something into it since. */
-export function withoutEntries(config: Jsonc, made: Made): Jsonc {
-  const [entry] = ownEntries(config);
-  if (entry) return withoutEntries(without(config, entry), made);
-  const list = pluginList(config);
+function withoutEntriesIn(config: Jsonc, key: ListKey, made: Made): Jsonc {
+  const [entry] = ownEntries(config, [key]);
+  if (entry) return withoutEntriesIn(without(config, entry), key, made);
+  const list = pluginList(config, key);
   const isEmpty = list && /^\[\s*\]$/.test(config.text.slice(list.offset, list.offset + list.length));
   if (made === "entry" || !isEmpty || !list.parent) return config;
   const rest = without(config, list.parent);
   return made === "list" ? rest : parseJsonc(rest.file, rest.text.replace(BLANK_OBJECT, ""));
 }
+
+/** What was made for the entry goes too, unless the user has put something into it since. */
+export const withoutEntries = (config: Jsonc, made: Made): Jsonc =>
+  PLUGIN_LISTS.filter((key) => ownEntries(config, [key]).length > 0).reduce(
+    (edited, key) => withoutEntriesIn(edited, key, made),
+    config,
+  );

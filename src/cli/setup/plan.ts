@@ -23,27 +23,31 @@ const existing = (files: string[]): Jsonc[] =>
     .map(readJsonc);
 
 /** The config that needs a new entry, if the host would find none. */
-function needsEntry({ rivals, preferred, fresh }: ConfigKind, configs: Jsonc[]): Jsonc | undefined {
-  const hidden = configs.filter((config) => rivals.includes(config.file) && pluginList(config)).slice(0, -1);
-  if (configs.some((config) => !hidden.includes(config) && ownEntries(config).length > 0)) return undefined;
-  const choices = configs.filter(({ file }) => preferred.includes(file));
-  return choices.findLast(pluginList) ?? choices.at(-1) ?? readJsonc(fresh);
+function needsEntry({ read, rivals, preferred, fresh, lists }: ConfigKind, all: Jsonc[]): Jsonc | undefined {
+  const among = (files: string[]): Jsonc[] => files.flatMap((name) => all.filter(({ file }) => file === name));
+  const hasList = (config: Jsonc): unknown => pluginList(config, lists[0]);
+  const hidden = among(rivals).filter(hasList);
+  const winner = hidden.pop();
+  if (among(read).some((config) => !hidden.includes(config) && ownEntries(config, lists).length > 0)) return undefined;
+  const choices = among(preferred);
+  // Beside an entry for the other host, since one in a stronger file would override its options.
+  const beside = choices.findLast((config) => ownEntries(config).length > 0);
+  const choice = beside ?? choices.findLast(hasList) ?? choices.at(-1) ?? readJsonc(fresh);
+  // Any other rival would hide the user's list, or be hidden by it.
+  return (rivals.includes(choice.file) && winner) || choice;
 }
 
 export function planInstall({ kinds, copy }: Target): Plan {
   const made: Receipt["configs"] = {};
-  const configs = kinds.flatMap((kind) => {
-    const found = existing(kind.read);
-    const home = needsEntry(kind, found);
-    const edited = found.filter((config) => config !== home).map((config) => repointed(config, copy));
-    if (home) {
-      const added = withEntry(home, copy, kind.schema);
-      made[relativePath(copy, home.file)] = statOf(home.file) ? added.made : "file";
-      edited.push(added.config);
-    }
-    return edited.flatMap(({ file, text }) => changeTo(file, text));
-  });
-  return { configs, copy: copyChanges(copy, made) };
+  let configs = existing([...new Set(kinds.flatMap(({ read }) => read))]).map((config) => repointed(config, copy));
+  for (const kind of kinds) {
+    const home = needsEntry(kind, configs);
+    if (!home) continue;
+    const added = withEntry(home, copy, kind.schema, kind.lists[0]);
+    made[relativePath(copy, home.file)] = statOf(home.file) ? added.made : "file";
+    configs = [...configs.filter((config) => config !== home), added.config];
+  }
+  return { configs: configs.flatMap(({ file, text }) => changeTo(file, text)), copy: copyChanges(copy, made) };
 }
 
 export function planUninstall({ kinds, copy, scope }: Target): Plan {
