@@ -1,10 +1,20 @@
+import { join } from "node:path";
 import { askGit } from "../base/git.ts";
 import { locate, type Place, REDACTED, redact } from "../base/place.ts";
 import { counted, lines, messageOf } from "../base/text.ts";
 import { connect } from "../hosts/connect.ts";
 import { loadRoles } from "../roles/load.ts";
 import { type LoadedSettings, loadSettings } from "../settings/load.ts";
-import { brokenConfigs, type Fault, fileFault, ownPlugins, pluginFaults, shadowFaults } from "./doctor/faults.ts";
+import {
+  brokenConfigs,
+  type Fault,
+  fileFault,
+  givesWay,
+  MISSING_GIT,
+  ownPlugins,
+  pluginFaults,
+  shadowFaults,
+} from "./doctor/faults.ts";
 import { modelFaults, rolesTable } from "./doctor/roles.ts";
 import { manifestOf, packageRoot } from "./package.ts";
 import { say, table } from "./terminal.ts";
@@ -27,22 +37,28 @@ async function examine(place: Place, faults: Fault[], program?: string): Promise
   // The host would only repeat the fault.
   if (faults.length > 0) return;
   const loaded = await host.loaded();
-  const running = ownPlugins(loaded).findLast((plugin) => plugin.running);
-  for (const plugin of ownPlugins(loaded)) {
+  const ours = ownPlugins(loaded);
+  const running = ours.findLast((plugin) => plugin.running);
+  for (const plugin of ours) {
     const { folder, spec, source } = plugin;
-    const state = plugin === running ? `Runs the squad ${folder && manifestOf(folder)?.version} from` : "Does not run";
+    const idle = givesWay(plugin, ours) ? "Gives way here to the next:" : "Does not run";
+    const state = plugin === running ? `Runs the squad ${folder && manifestOf(folder)?.version} from` : idle;
     say(`  ${state} ${folder ?? spec}, listed in ${source}`);
   }
 
   const settings = loadSettings(place, running?.options);
   const { roles, faults: roleFaults } = loadRoles(running?.folder ?? packageRoot, place, settings.settings);
-  faults.push(...pluginFaults(loaded, place), ...[...settings.faults, ...roleFaults].map(fileFault));
+  const options = running?.source ?? join(place.dir, ".squad.json");
+  faults.push(
+    ...pluginFaults(loaded, place),
+    ...[...settings.faults, ...roleFaults].map((what) => fileFault(what, options)),
+  );
   showSettings(place, settings, running?.options !== undefined);
   if (!running) return;
   say("\nRoles", "bold");
   say(rolesTable(roles, loaded, settings));
-  faults.push(...shadowFaults(loaded, roles));
-  faults.push(...modelFaults(roles, loaded, settings, await host.models()));
+  faults.push(...shadowFaults(loaded, roles, place));
+  faults.push(...modelFaults(roles, loaded, settings, await host.models(), place));
 }
 
 export async function run({ host }: Args): Promise<void> {
@@ -50,8 +66,7 @@ export async function run({ host }: Args): Promise<void> {
   const place = locate(".");
   const faults = brokenConfigs(place);
   await examine(place, faults, host).catch((error) => faults.push({ what: messageOf(error) }));
-  if (!askGit(place.dir, "--version"))
-    faults.push({ what: "git is not installed, or not on the PATH. Jobs need it for their diffs." });
+  if (!askGit(place.dir, "--version")) faults.push(MISSING_GIT);
   if (faults.length === 0) return say("\nNo faults found.", "green");
   say(`\n${counted(faults.length, "fault")}`, "red");
   for (const { what, mend } of faults) say(redact(place, lines(`- ${what}`, mend && `  To mend: ${mend}`)));

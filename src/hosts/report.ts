@@ -32,7 +32,10 @@ export interface LoadedAgent {
 }
 
 export interface Loaded {
-  /** Weakest first. `running` is set where the host has run the squad from that path. */
+  /**
+   * Weakest first. `running` is set where the host has run the squad from that path. `source` is the config that
+   * lists it, or a folder where it is loaded for lying there.
+   */
   plugins: { spec: string; source: string; options?: unknown; folder?: string; running: boolean }[];
   agents: Record<string, LoadedAgent | undefined>;
   defaultModel?: string;

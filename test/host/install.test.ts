@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { CHECKOUT, type RunOptions, run, runCli } from "../cli.ts";
-import { openProject } from "../harness/index.ts";
+import { hostVersion, openProject } from "../harness/index.ts";
 import { removeFolder, tempFolder } from "../harness/sandbox.ts";
 import type { Workspace } from "../harness/workspace.ts";
 import { chats, runJob } from "./job.ts";
@@ -128,6 +128,31 @@ describe.concurrent("doctor", () => {
     expect(text).toContain(`the defaults, then ${project.dir}/.squad.json`);
   });
 
+  test("finds a global install beside a config.json, which then gives way to the project's", async () => {
+    const project = await openProject({ ownHost: true, plugin: false });
+    const global = join(project.home, ".config", "opencode");
+    project.write(join(global, "config.json"), '{"plugin": []}');
+    await runCli(["install", "--global"], shellOf(project));
+    const listed = `${global}/opencode-squad, listed in ${global}/${hostVersion === 1 ? "config" : "opencode"}.json`;
+    expect((await doctorIn(project)).text).toContain(`from ${listed}`);
+    await runCli(["install", "--project"], shellOf(project));
+    const { code, text } = await doctorIn(project);
+    expect(code, text).toBe(0);
+    expect(text).toContain(`Gives way here to the next: ${listed}`);
+  });
+
+  test("names the config to edit for a fault in one", async () => {
+    const agent = {
+      orchestrator: { disable: true },
+      architect: { prompt: "Mine" },
+      explorer: { model: "scripted/no" },
+    };
+    const project = await openProject({ ownHost: true, files: { "opencode.json": JSON.stringify({ agent }) } });
+    const { text } = await doctorIn(project);
+    for (const fault of ["disables the orchestrator", "shadows the architect", "model scripted/no,"])
+      expect(text).toMatch(new RegExp(`${fault}.*\\n +To mend: .* ${project.dir}/opencode\\.json`));
+  });
+
   test("names each fault with its cure", async () => {
     const project = await openProject({
       ownHost: true,
@@ -144,7 +169,7 @@ describe.concurrent("doctor", () => {
     expect(text).toMatch(/scripted\/nope, set in .*\.squad\.json, does not exist.*\n.*opencode models/);
     expect(text).toMatch(/reviewer\.md shadows the reviewer\.\n.*mv /);
     expect(text).toMatch(/auditor\.md: it extends "nobody".*\n.*auditor\.md/);
-    expect(text).toContain("ocateam.js is another squad plugin");
+    expect(text).toMatch(/ocateam\.js is another squad plugin.*\n.*mv -i .*\.opencode\/ocateam\.js\.off/);
     expect(text).toMatch(/could not load it\.\n.*install --project/);
 
     project.write("opencode.json", "{\n,}");

@@ -1,53 +1,65 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { isInside } from "../../base/files.ts";
+import { basename, dirname, join } from "node:path";
+import { isInside, statOf } from "../../base/files.ts";
 import type { Place } from "../../base/place.ts";
 import { messageOf } from "../../base/text.ts";
-import { configKinds } from "../../hosts/config-files.ts";
-import type { Loaded } from "../../hosts/report.ts";
+import { agentFile, type Loaded } from "../../hosts/report.ts";
 import { promptOf, type Role } from "../../roles/load.ts";
 import { NAME, ownCommand } from "../package.ts";
 import { readJsonc } from "../setup/changes.ts";
-import { isOurs, isRegistryName, pluginList } from "../setup/entry.ts";
+import { isOurs, isRegistryName, ownEntries } from "../setup/entry.ts";
 import { shellWord } from "../terminal.ts";
+import { configFiles, configOfAgent } from "./configs.ts";
 
 export interface Fault {
   what: string;
+  /** A command. Only a failure of the host itself has none. */
   mend?: string;
 }
+
+type LoadedPlugin = Loaded["plugins"][number];
 
 const OTHER_SQUADS = /ocateam|oh-my-open(code|agent)|flow-opencode|opencode-(swarm|ensemble|teams?\b)|squad/i;
 
 export const editCommand = (file: string): string =>
   `${process.env.VISUAL || process.env.EDITOR || (process.platform === "win32" ? "notepad" : "vi")} ${shellWord(file)}`;
 
-/** For a message that starts with the file at fault. */
-export function fileFault(what: string): Fault {
+/** For a message that starts with the file at fault. One that does not is about `otherwise`. */
+export function fileFault(what: string, otherwise: string): Fault {
   const file = /^(.+?)(:\d+)?: /.exec(what)?.[1];
-  return { what, mend: file && existsSync(file) ? editCommand(file) : undefined };
+  return { what, mend: editCommand(file && existsSync(file) ? file : otherwise) };
 }
 
 export function brokenConfigs(place: Place): Fault[] {
-  const kinds = (["global", "project"] as const).flatMap((scope) => configKinds(scope, place));
-  return [...new Set(kinds.flatMap(({ read }) => read))].flatMap((file) => {
+  return configFiles(place).flatMap((file) => {
     try {
-      pluginList(readJsonc(file));
+      ownEntries(readJsonc(file));
       return [];
     } catch (error) {
-      return [fileFault(messageOf(error))];
+      return [fileFault(messageOf(error), file)];
     }
   });
 }
 
 export const ownPlugins = ({ plugins }: Loaded): Loaded["plugins"] => plugins.filter(({ spec }) => isOurs(spec, "."));
 
+/** An earlier install gives way to a later one. */
+export const givesWay = (plugin: LoadedPlugin, ours: LoadedPlugin[]): boolean =>
+  !isRegistryName(plugin.spec) && ours.slice(ours.indexOf(plugin) + 1).some((later) => later.running);
+
+/** A plugin that no config lists is loaded for lying in a folder of plugins. */
+function removeCommand({ source, folder }: LoadedPlugin): string {
+  if (!folder || !statOf(source)?.isDirectory()) return editCommand(source);
+  return `mv -i ${shellWord(folder)} ${shellWord(join(dirname(dirname(folder)), `${basename(folder)}.off`))}`;
+}
+
 export function pluginFaults(loaded: Loaded, place: Place): Fault[] {
   const ours = ownPlugins(loaded);
   if (ours.length === 0)
     return [{ what: "No config that opencode reads here lists the squad.", mend: `${ownCommand()} install --global` }];
-  const own = ours.flatMap(({ spec, source, running }, index): Fault[] => {
-    // An earlier install gives way to a later one.
-    if (running || (!isRegistryName(spec) && ours.slice(index + 1).some((later) => later.running))) return [];
+  const own = ours.flatMap((plugin): Fault[] => {
+    const { spec, source, running } = plugin;
+    if (running || givesWay(plugin, ours)) return [];
     const folder = dirname(source).replace(/[\\/]\.opencode$/, "");
     const scope =
       isInside(place.root, source) && !isInside(place.config, source) ? `--project ${shellWord(folder)}` : "--global";
@@ -58,38 +70,51 @@ export function pluginFaults(loaded: Loaded, place: Place): Fault[] {
   });
   const others = loaded.plugins
     .filter((plugin) => !ours.includes(plugin) && OTHER_SQUADS.test(plugin.spec.replace(/^file:.*\/(?=.)/, "")))
-    .map(({ spec, source }) => ({
-      what: `${spec} is another squad plugin, and the two compete for agents and delegation. Remove it from ${source}.`,
-      mend: editCommand(source),
+    .map((plugin) => ({
+      what: `${plugin.spec} is another squad plugin, and the two compete for agents and delegation. Remove it from ${plugin.source}.`,
+      mend: removeCommand(plugin),
     }));
   return [...own, ...others];
 }
 
-export function shadowFaults({ agents }: Loaded, roles: Role[]): Fault[] {
-  return roles.flatMap((role): Fault[] => {
-    const { name } = role;
-    const { shadow, prompt, disabled } = agents[name] ?? {};
-    if (disabled)
-      return name === "orchestrator"
-        ? [{ what: "Your config disables the orchestrator. Remove agent.orchestrator.disable from it." }]
-        : [];
-    if (shadow?.file) {
-      const renamed = join(dirname(shadow.file), `my-${name}.md`);
-      return [
-        {
-          what: `Your agent ${shadow.file} shadows the ${name}.`,
-          mend: `mv -i ${shellWord(shadow.file)} ${shellWord(renamed)}`,
-        },
-      ];
-    }
-    if (shadow)
-      return [
-        {
-          what: `agent.${name}.prompt in your opencode config shadows the ${name}. Rename that agent, or move the text to .opencode/squad/${name}.md, which adds to the role.`,
-        },
-      ];
-    return prompt === promptOf(role)
-      ? []
-      : [{ what: `Another plugin has replaced the ${name}. Remove one of the two.` }];
-  });
+function shadowFault(role: Role, loaded: Loaded, place: Place): Fault | undefined {
+  const { name } = role;
+  const { shadow, prompt, disabled } = loaded.agents[name] ?? {};
+  if (disabled) {
+    if (name !== "orchestrator") return undefined;
+    const file = agentFile(place, name) ?? configOfAgent(place, name, ["disable", "disabled"]);
+    return { what: `${file} disables the orchestrator. Remove that setting.`, mend: editCommand(file) };
+  }
+  if (shadow?.file) {
+    const renamed = join(dirname(shadow.file), `my-${name}.md`);
+    return {
+      what: `Your agent ${shadow.file} shadows the ${name}.`,
+      mend: `mv -i ${shellWord(shadow.file)} ${shellWord(renamed)}`,
+    };
+  }
+  if (shadow) {
+    const file = configOfAgent(place, name, ["prompt", "system"]);
+    return {
+      what: `The prompt of your agent ${name} in ${file} shadows the ${name}. Rename that agent, or move the text to .opencode/squad/${name}.md, which adds to the role.`,
+      mend: editCommand(file),
+    };
+  }
+  if (prompt === promptOf(role)) return undefined;
+  // No host says which plugin it was, and the one loaded last has the last word.
+  const ours = ownPlugins(loaded);
+  const suspect = loaded.plugins.findLast((plugin) => !ours.includes(plugin));
+  return {
+    what: `Another plugin has replaced the ${name}${suspect ? `, most likely ${suspect.spec}` : ""}. Remove one of the two.`,
+    mend: suspect ? removeCommand(suspect) : `${ownCommand()} uninstall`,
+  };
 }
+
+export const shadowFaults = (loaded: Loaded, roles: Role[], place: Place): Fault[] =>
+  roles.flatMap((role) => shadowFault(role, loaded, place) ?? []);
+
+const INSTALL_GIT: Record<string, string> = { darwin: "xcode-select --install", win32: "winget install Git.Git" };
+
+export const MISSING_GIT: Fault = {
+  what: "git is not installed, or not on the PATH. Jobs need it for their diffs.",
+  mend: INSTALL_GIT[process.platform] ?? "sudo apt install git  # or your system's package manager",
+};

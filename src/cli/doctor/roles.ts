@@ -1,9 +1,11 @@
 import { readText } from "../../base/files.ts";
-import type { Loaded, OfferedModel } from "../../hosts/report.ts";
+import type { Place } from "../../base/place.ts";
+import { agentFile, type Loaded, type OfferedModel } from "../../hosts/report.ts";
 import type { Role } from "../../roles/load.ts";
 import { actionFor } from "../../roles/rules.ts";
 import type { LoadedSettings } from "../../settings/load.ts";
 import { table } from "../terminal.ts";
+import { configWhere } from "./configs.ts";
 import { editCommand, type Fault } from "./faults.ts";
 
 const RIGHTS = { read: "read", search: "grep", edit: "edit", shell: "bash", web: "webfetch" };
@@ -37,17 +39,27 @@ export function rolesTable(roles: Role[], loaded: Loaded, settings: LoadedSettin
   );
 }
 
-export function modelFaults(roles: Role[], loaded: Loaded, settings: LoadedSettings, offered: OfferedModel[]): Fault[] {
+export function modelFaults(
+  roles: Role[],
+  loaded: Loaded,
+  settings: LoadedSettings,
+  offered: OfferedModel[],
+  place: Place,
+): Fault[] {
   return roles.flatMap((role) => {
     const given = modelsOf(role, loaded, settings);
     const used = given.length === 0 && role.name === "orchestrator" ? [loaded.defaultModel ?? []].flat() : given;
     return used
       .filter((model) => !offered.some(({ id }) => id === model))
       .map((model) => {
-        const file = settings.files.findLast((one) => readText(one)?.includes(JSON.stringify(model)));
+        const file =
+          [...settings.files, agentFile(place, role.name) ?? []]
+            .flat()
+            .findLast((one) => readText(one)?.includes(model)) ??
+          configWhere(place, ({ text }) => text.includes(model));
         return {
-          what: `The ${role.name}'s model ${model}, set in ${file ?? "your opencode config"}, does not exist here or cannot call tools.`,
-          mend: `opencode models${file ? ` && ${editCommand(file)}` : ""}`,
+          what: `The ${role.name}'s model ${model}, set in ${file}, does not exist here or cannot call tools.`,
+          mend: `opencode models && ${editCommand(file)}`,
         };
       });
   });

@@ -1,7 +1,10 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Config, Model } from "@opencode-ai/sdk/v2";
-import { isInside, realPath } from "../../base/files.ts";
+import { parse } from "jsonc-parser";
+import { isInside, readText, realPath } from "../../base/files.ts";
+import type { Place } from "../../base/place.ts";
+import { opencode1Config } from "../config-files.ts";
 import { agentFile, type LoadedAgent, type Probe, type Program } from "../report.ts";
 import { type PermissionConfig, rulesFrom } from "./permissions.ts";
 
@@ -13,6 +16,13 @@ async function resolvedConfig(run: Program["run"], ...flags: string[]): Promise<
   const json = /^\{$[\s\S]*?^\}$/m.exec(printed)?.[0];
   if (!json) throw new Error("opencode debug config printed no config.");
   return JSON.parse(json);
+}
+
+/** The host merges the files of its global folder, and names only the folder. */
+function fileOf(source: string, path: string | undefined, place: Place): string {
+  const isUnlisted = path && ["plugin", "plugins"].some((name) => isInside(realPath(join(source, name)), path));
+  if (isUnlisted || realPath(source) !== realPath(place.config)) return source;
+  return opencode1Config("global", place).rivals.findLast((file) => parse(readText(file) ?? "")?.plugin) ?? source;
 }
 
 export const probe: Probe = {
@@ -36,7 +46,7 @@ export const probe: Probe = {
       const [spec, options] = typeof entry === "string" ? [entry] : entry;
       const path = spec.startsWith("file://") ? realPath(fileURLToPath(spec)) : undefined;
       const root = roots.find((one) => path && (one === path || isInside(join(one, "dist"), path)));
-      return { spec, source, options, folder: root ?? path, running: root !== undefined };
+      return { spec, source: fileOf(source, path, place), options, folder: root ?? path, running: root !== undefined };
     });
     return { plugins, agents: Object.fromEntries(agents), defaultModel: config.model, smallModel: config.small_model };
   },
