@@ -70,7 +70,12 @@ export function lendTerminal({ client, data, renderer, ui }: TuiContext): () => 
   renderer.on("resize", tellSize);
   // With each model call, since the server may have been reloaded or have heard from another terminal.
   const stopTelling = data.on("session.step.started", (event) => event.data.sessionID === shown()?.id && tellSize());
-  let infoEndsAtMs = 0;
+  let latest: { tone: Tone; endsAtMs: number } | undefined;
+  // Only another toast removes one.
+  const clear = (...tones: Tone[]): void => {
+    if (latest && tones.includes(latest.tone) && Date.now() < latest.endsAtMs)
+      ui.toast.show({ message: "", duration: 1 });
+  };
   const stopShowing = client.rpc(LINK).events.on("toast", (event) => {
     if (event.location.directory !== shown()?.location.directory) return;
     const { message, tone } = event.data as { message: string; tone: Tone };
@@ -79,14 +84,17 @@ export function lendTerminal({ client, data, renderer, ui }: TuiContext): () => 
     const variant = tone === "progress" ? "info" : tone;
     const duration = variant === "info" ? 5000 : 20_000;
     ui.toast.show({ title: "Squad", message, variant, duration });
-    infoEndsAtMs = variant === "info" ? Date.now() + duration : 0;
+    latest = { tone, endsAtMs: Date.now() + duration };
   });
-  // A toast would cover the text of a decision, and only another one removes it.
-  const stopClearing = data.on("form.created", () => {
-    if (Date.now() < infoEndsAtMs) ui.toast.show({ message: "", duration: 1 });
-  });
+  // A toast would cover the text of a decision.
+  const stopClearing = data.on("form.created", () => clear("progress", "info"));
+  // After Esc it would say that the job runs on.
+  const stopPausing = data.on(
+    "session.execution.interrupted",
+    (event) => event.data.sessionID === shown()?.id && clear("progress"),
+  );
   return () => {
     renderer.off("resize", tellSize);
-    for (const stop of [stopTelling, stopShowing, stopClearing]) stop();
+    for (const stop of [stopTelling, stopShowing, stopClearing, stopPausing]) stop();
   };
 }
