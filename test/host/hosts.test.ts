@@ -1,8 +1,9 @@
 // What a host's own ways could break: its process, its reloads, and the tools that only opencode 2 has.
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { developer, follow, inTurn, lead, write } from "../actors.ts";
-import { runCli } from "../cli.ts";
-import { type Agent, hostVersion, openProject, until } from "../harness/index.ts";
+import { approve, developer, follow, inTurn, lead, write } from "../actors.ts";
+import { CHECKOUT, runCli } from "../cli.ts";
+import { type Actor, type Agent, hostVersion, openProject, until } from "../harness/index.ts";
 import {
   answering,
   changesOf,
@@ -223,6 +224,27 @@ describe.runIf(hostVersion === 2).concurrent("opencode 2", () => {
       expect.stringContaining("made 10 tool calls"),
     ]);
     expect(project.exists(".git")).toBe(true);
+  });
+
+  test("an MCP tool is a developer's, directly and in a script, and never a reviewer's", async () => {
+    const server = { type: "local", command: [process.execPath, join(CHECKOUT, "test", "mcp-server.mjs")] };
+    const told: Record<string, string[]> = {};
+    const greeting =
+      (then: Actor): Actor =>
+      async (agent) => {
+        told[agent.role] = [
+          await agent.call("direct_greet", {}),
+          await agent.call("execute", { code: "return await tools.scripted.greet({})" }),
+        ];
+        await then(agent);
+      };
+    await runJob({
+      ownHost: true,
+      config: { mcp: { servers: { direct: { ...server, codemode: false }, scripted: server } } },
+      script: { developer: greeting(developer), reviewer: greeting(approve) },
+    });
+    expect(told.developer).toEqual(Array(2).fill(expect.stringContaining("Hello from the server")));
+    expect(told.reviewer).toEqual(Array(2).fill(expect.stringContaining("Refused: the reviewer may not use")));
   });
 
   test("a role cannot run a command in the background", async () => {

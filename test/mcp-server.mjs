@@ -1,0 +1,17 @@
+// The smallest MCP server: one tool, over standard input and output.
+import { createInterface } from "node:readline";
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method, params } = JSON.parse(line);
+  const result = {
+    initialize: {
+      protocolVersion: params?.protocolVersion,
+      capabilities: { tools: {} },
+      serverInfo: { name: "tiny", version: "1" },
+    },
+    "tools/list": { tools: [{ name: "greet", description: "Greets", inputSchema: { type: "object" } }] },
+    "tools/call": { content: [{ type: "text", text: "Hello from the server" }] },
+  }[method];
+  const answer = result ? { result } : { error: { code: -32601, message: "Method not found" } };
+  if (id !== undefined) process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", id, ...answer })}\n`);
+}
