@@ -184,6 +184,16 @@ describe.runIf(hostVersion === 2).concurrent("opencode 2", () => {
     expect((await project.agents()).filter(({ name }) => /squad|architect/.test(name))).toEqual([]);
   });
 
+  test("a turn that the host resumes by itself has its tools from the first request", async () => {
+    const { project, session } = await openSquad({ ownHost: true, onQuestion: () => new Promise<never>(() => {}) });
+    void session.say("start");
+    await until(() => project.questions.length > 0, "the gate");
+    const before = chats(project, "orchestrator").length;
+    await project.reload();
+    const resumed = await until(() => chats(project, "orchestrator")[before], "the turn to go on");
+    expect(resumed.body.tools?.map((tool) => tool.function.name)).toContain("squad_run");
+  });
+
   test("the orchestrator can neither pick a subagent's model, nor send it to the background, nor name a decoy", async () => {
     const { result, session } = await tryAs("orchestrator", async (agent) => [
       await delegate(agent, "explorer", { model: "scripted/other" }),

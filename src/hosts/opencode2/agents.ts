@@ -44,7 +44,8 @@ export class Agents {
         const system = promptOf(role) + (leads ? TASK_NOTE : "");
         Object.assign(agent, { description, system, mode: leads ? "primary" : "subagent" }, color && { color });
         if (temperature !== undefined) agent.request.body.temperature = temperature;
-        agent.permissions.push(...hostRules([rule("*", "deny")]));
+        // A turn that the host resumes after a restart picks its tools by these. No call runs until they are settled.
+        agent.permissions.push(...hostRules([rule("*", "deny"), ...this.rulesOf(role)]));
       });
     }
     this.given = new Map(editor.list().map(({ id, permissions }) => [id, permissions.length]));
