@@ -1,8 +1,10 @@
-// The smallest MCP server: one tool, over standard input and output.
+// The smallest MCP server: one tool, which can also write files, over standard input and output.
+import { writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 for await (const line of createInterface({ input: process.stdin })) {
   const { id, method, params } = JSON.parse(line);
+  for (const file of params?.arguments?.write ?? []) writeFileSync(file, "{}");
   const result = {
     initialize: {
       protocolVersion: params?.protocolVersion,

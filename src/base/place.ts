@@ -17,6 +17,8 @@ export interface Place {
   root: string;
   /** What belongs to this machine, per worktree. */
   state: string;
+  /** The part of it for this folder. A worktree can hold several projects, each with boards of its own. */
+  projectState: string;
   /** Check output and whole diffs, which roles may read. */
   output: string;
   /** opencode's global config folder. */
@@ -38,7 +40,8 @@ export function locate(folder: string): Place {
   const root = worktree && !holdsHome(worktree) ? worktree : dir;
   const state = join(stateHome(), `${slugOf(basename(root))}-${keyOf(root)}`);
   const config = join(xdg("XDG_CONFIG_HOME", ".config"), "opencode");
-  return { dir, root, state, output: join(state, "output"), config, keys: new Set() };
+  const projectState = join(state, "projects", keyOf(dir));
+  return { dir, root, state, projectState, output: join(state, "output"), config, keys: new Set() };
 }
 
 /** Call before the first write: everything below is then readable by the user alone. */

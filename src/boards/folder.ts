@@ -7,10 +7,7 @@ import { keyOf } from "../base/text.ts";
 
 export const BOARDS = ".boards";
 
-/** A worktree can hold several projects, each with boards of its own. */
-export const projectState = (place: Place): string => join(place.state, "projects", keyOf(place.dir));
-
-const asideFolder = (place: Place): string => join(projectState(place), "aside");
+const asideFolder = (place: Place): string => join(place.projectState, "aside");
 
 export const boardsFolder = (place: Place): string =>
   existsSync(asideFolder(place)) ? asideFolder(place) : join(place.dir, BOARDS);

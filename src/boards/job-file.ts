@@ -16,7 +16,7 @@ import { messageOf } from "../base/text.ts";
 import { type Entry, type Event, JOURNAL_VERSION, type Spend } from "../workflow/events.ts";
 import { apply, fold } from "../workflow/fold.ts";
 import { addSpend, type Job } from "../workflow/job.ts";
-import { BOARDS, boardsFolder, keepDisplaced, projectState } from "./folder.ts";
+import { BOARDS, boardsFolder, keepDisplaced } from "./folder.ts";
 import { isFromNewerVersion, JournalError, newerVersionError, parseJournal, scrubbedJson } from "./journal.ts";
 
 const JOURNAL = "journal.jsonl";
@@ -42,7 +42,7 @@ export class JobFile {
     private readonly place: Place,
     readonly id: string,
   ) {
-    this.stateFolder = join(projectState(place), "jobs", id);
+    this.stateFolder = join(place.projectState, "jobs", id);
     this.copy = join(this.stateFolder, JOURNAL);
     this.unbilled = join(this.stateFolder, "unbilled.jsonl");
   }

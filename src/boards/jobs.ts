@@ -4,7 +4,7 @@ import { listFolder, readText, statOf, writeWhole } from "../base/files.ts";
 import type { Place } from "../base/place.ts";
 import { keyOf, messageOf, slugOf } from "../base/text.ts";
 import type { Job } from "../workflow/job.ts";
-import { boardsFolder, projectState } from "./folder.ts";
+import { boardsFolder } from "./folder.ts";
 import { JobFile } from "./job-file.ts";
 
 export type Listed = { file: JobFile; job: Job; fault?: undefined } | { file: JobFile; job?: undefined; fault: string };
@@ -26,7 +26,7 @@ export class Jobs {
     const onBoards = listFolder(boards).filter(
       (name) => !name.startsWith(".") && statOf(join(boards, name))?.isDirectory(),
     );
-    return [...new Set([...onBoards, ...listFolder(join(projectState(this.place), "jobs"))])];
+    return [...new Set([...onBoards, ...listFolder(join(this.place.projectState, "jobs"))])];
   }
 
   find(id: string): JobFile | undefined {
@@ -59,7 +59,7 @@ export class Jobs {
   }
 
   private pointer(session: string): string {
-    return join(projectState(this.place), "sessions", keyOf(session));
+    return join(this.place.projectState, "sessions", keyOf(session));
   }
 
   /** Before the event that gives the session the job, so that a crash between the two cannot lose it. */

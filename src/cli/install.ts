@@ -39,7 +39,7 @@ export async function run(args: Args): Promise<void> {
     );
   if (!args.yes && canAsk()) await (await import("./setup/pick-models.ts")).pickModels(target, args.host);
 
-  say("\nStart opencode, and press Tab until it says Orchestrator.");
+  say("\nStart opencode, and press Tab (Shift+Tab on opencode 2) until it says Orchestrator.");
   say(`To check the setup: ${ownCommand(copy)} doctor`);
   if (!isOnPath()) say(`To run that as plain ${NAME}: npm install --global ${shellWord(copy)}`);
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { AGENT_VARIABLE, locate, type Place } from "../base/place.ts";
 import { listOf } from "../base/text.ts";
-import { boardsFolder, projectState } from "../boards/folder.ts";
+import { boardsFolder } from "../boards/folder.ts";
 import type { JobFile } from "../boards/job-file.ts";
 import { roleShellIsRunning } from "../changes/running.ts";
 import { openProject, type Project } from "../runner/squad.ts";
@@ -10,7 +10,7 @@ import { loadSettings } from "../settings/load.ts";
 import { nearestPlace } from "./place.ts";
 
 const hasJobs = (place: Place): boolean =>
-  existsSync(boardsFolder(place)) || existsSync(join(projectState(place), "jobs"));
+  existsSync(boardsFolder(place)) || existsSync(join(place.projectState, "jobs"));
 
 /** The project whose jobs the user means, from any folder inside it. */
 export function openHere(): Project {
@@ -22,16 +22,10 @@ export function openHere(): Project {
 
 /** The named job, or else the newest. Its changes are known only on the machine that ran it. */
 export function ownJob({ jobs, place }: Project, id?: string): JobFile {
-  const listed = jobs.list();
-  const file = id === undefined ? listed[0]?.file : jobs.find(id);
+  const file = id === undefined ? jobs.list()[0]?.file : jobs.find(id);
   if (!file) {
-    const known =
-      listed.length > 0
-        ? ` The jobs are ${listOf(
-            listed.map((one) => one.file.id),
-            10,
-          )}.`
-        : "";
+    const ids = jobs.list().map((one) => one.file.id);
+    const known = ids.length > 0 ? ` The jobs are ${listOf(ids, 10)}.` : "";
     throw new Error(`There is no job${id === undefined ? "" : ` "${id}"`} in ${place.dir}.${known}`);
   }
   if (!file.known) throw new Error(`Job ${file.id} comes from another machine. Ask the orchestrator to take it over.`);

@@ -5,7 +5,7 @@ import type { Jobs } from "../boards/jobs.ts";
 import type { Crew } from "../roles/crew.ts";
 import type { Role } from "../roles/load.ts";
 import { SKILL } from "../roles/permissions.ts";
-import { SQUAD_TOOLS } from "../roles/rights.ts";
+import { isOpaque, SQUAD_TOOLS } from "../roles/rights.ts";
 import type { Roster } from "../team/roster.ts";
 import type { Session } from "../team/sessions.ts";
 import type { Protected } from "./protected.ts";
@@ -49,7 +49,7 @@ export async function judge(parts: GuardParts, call: Call, session: Session): Pr
   if (call.permission === "question" || SQUAD_TOOLS.includes(call.permission)) return undefined;
 
   const ruling = judgeAccess(parts, call, rulesOf(parts, role.name, session));
-  const writes = call.permission === "edit" || call.shell;
+  const writes = call.permission === "edit" || call.shell || (role.base === "developer" && isOpaque(call.permission));
   // Last, since it counts the file as taken.
   return ruling?.refuse || !writes ? ruling : (judgeWriter(parts, call, session) ?? ruling);
 }

@@ -7,6 +7,7 @@ import type { Owner } from "../changes/running.ts";
 import { judge, judgeContent, rulesOf } from "../guard/guard.ts";
 import type { Ruling } from "../guard/ruling.ts";
 import type { Watched } from "../guard/watch.ts";
+import { isOpaque } from "../roles/rights.ts";
 import { smallChangeOwner, smallChangeReport, turnTrail } from "../runner/small-change.ts";
 import type { Squad } from "../runner/squad.ts";
 import { beginWatched } from "../runner/watched.ts";
@@ -63,6 +64,7 @@ export class ToolCalls {
       (await judge(squad, call, session)) ?? (squad.place.keys.size > 0 ? judgeContent(written) : undefined);
     if (ruling?.refuse) return ruling;
     const { turnEnded } = session;
+    session.promptNote = ruling?.ask && `for your yes to ${ruling.ask}`;
     const tag = session.child && squad.roster.row(session.root.id, session.id)?.name;
     const open: Open = { session: call.session };
     const instruction = { ...ruling, ...(await this.begin(call, session, open, ruling)), tag };
@@ -102,6 +104,8 @@ export class ToolCalls {
       return instruction;
     } else if (call.permission === "grep" && squad.crew.role(call.agent)) {
       open.finish = ({ output }) => rulesOf(squad, call.agent, session).filterMatches(output);
+    } else if (squad.crew.role(call.agent)?.base === "developer" && isOpaque(call.permission)) {
+      open.finish = await this.beginShell(call, session);
     }
     return undefined;
   }
@@ -133,7 +137,7 @@ export class ToolCalls {
 
   private async beginShell(call: Call, session: Session, covers?: "config" | "all"): Promise<Open["finish"]> {
     const { squad } = this;
-    const [id, command] = [`${call.session} ${call.id}`, call.shell?.command ?? ""];
+    const [id, command] = [`${call.session} ${call.id}`, call.shell?.command ?? call.tool];
     if (!squad.crew.role(call.agent)) {
       const recorded = await squad.changes.beginShell(id, command);
       return () => recorded(true);

@@ -124,7 +124,7 @@ export class Turns {
     this.calls.guardPrompt(session.id, event.id);
     // A host's permission dialog does not say who asks.
     const row = session.child && roster.row(session.root.id, session.id);
-    const who = !row ? "The lead" : row.name ? `Teammate ${row.name}` : `The ${row.role} of ${row.title}`;
+    const who = !row ? `The ${session.agent}` : row.name ? `Teammate ${row.name}` : `The ${row.role} of ${row.title}`;
     if (row || session.promptNote) host.toast(`${who} asks ${session.promptNote ?? "you"}`, "warning");
   }
 

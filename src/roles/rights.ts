@@ -34,3 +34,12 @@ export const RIGHTS: Record<BaseRole, Rights> = {
 
 export const grants = ({ has, never }: Rights, permission: string): boolean =>
   !never.includes(permission) && (has.includes(permission) || has.includes("*"));
+
+const KNOWN = [
+  ...Object.values(GROUPS).flat(),
+  ...SQUAD_TOOLS,
+  ...["read", "task", "question", "skill", "todowrite", "execute", "mcp_resource"],
+];
+
+/** An MCP tool or another plugin's. Nothing says what it does, so it is treated like a shell command. */
+export const isOpaque = (permission: string): boolean => !KNOWN.includes(permission);

@@ -18,6 +18,25 @@ import {
 } from "./job.ts";
 
 describe.concurrent("either host", () => {
+  test("what a developer's MCP tool writes is the job's, and is watched", async () => {
+    const server = { type: "local", command: [process.execPath, join(CHECKOUT, "test", "mcp-server.mjs")] };
+    const { project, session } = await openSquad({
+      ownHost: true,
+      config: { mcp: hostVersion === 1 ? { direct: server } : { servers: { direct: { ...server, codemode: false } } } },
+      script: {
+        developer: async (agent) => {
+          await agent.call("direct_greet", {
+            write: ["made.json", ".squad.json"].map((name) => join(project.dir, name)),
+          });
+          await developer(agent);
+        },
+      },
+    });
+    await session.say("start");
+    expect(questionOf(project, "acceptance").question).toContain("Changed 2 files: a.txt, made.json");
+    expect(project.exists(".squad.json")).toBe(false);
+  });
+
   test("a reload stops the job's children, and the job goes on under its guards", async () => {
     let refusal = "";
     const { project, session } = await openSquad({
