@@ -1,29 +1,8 @@
-import { join } from "node:path";
-import * as z from "zod";
 import { bullets, lines } from "../base/text.ts";
 import { renderIndex, renderJob } from "../boards/render.ts";
 import { type CommandVerdict, recordVerdict } from "../boards/verdicts.ts";
-import { readMarkdown } from "../roles/markdown.ts";
 import type { Squad } from "../runner/squad.ts";
 import type { Session } from "../team/sessions.ts";
-
-const COMMAND_NAMES = ["test", "review", "squad"] as const;
-
-/** The body of a command's file is what the reviewer is told to do, or for /squad what the user is told last. */
-export interface CommandFile {
-  name: (typeof COMMAND_NAMES)[number];
-  description: string;
-  body: string;
-}
-
-export const loadCommands = (packageRoot: string): CommandFile[] =>
-  COMMAND_NAMES.map((name) => {
-    const { front, body } = readMarkdown(
-      join(packageRoot, "commands", `${name}.md`),
-      z.strictObject({ description: z.string() }),
-    );
-    return { name, description: front.description, body };
-  });
 
 export interface Invocation {
   squad: Squad;

@@ -1,32 +1,29 @@
 import type { Host } from "../base/host.ts";
-import { locate, type Place, redact } from "../base/place.ts";
+import { locate, type Place } from "../base/place.ts";
 import { messageOf } from "../base/text.ts";
-import { type CommandFile, loadCommands } from "../commands/command.ts";
+import { type CommandFile, loadCommands } from "../commands/files.ts";
 import { Protected } from "../guard/protected.ts";
-import { recoverWatches } from "../guard/watch.ts";
+import { recoverWatches } from "../guard/put-back.ts";
 import { Crew } from "../roles/crew.ts";
-import { tellUser } from "../runner/outcome.ts";
-import { assembleSquad, type Squad } from "../runner/squad.ts";
-import { inputRefusal, type Tool, type ToolContext, withoutNulls } from "../tools/tool.ts";
-import { ToolCalls } from "./tool-calls.ts";
-import { Turns } from "./turns.ts";
+import type { Core } from "./core.ts";
 
-/** The whole plugin for one project, as an adapter sees it. */
+const PRELOAD_MS = 1000;
+
+/** The plugin for one project: what a host needs to start, and the way to the rest. */
 export class Plugin {
   readonly place: Place;
   readonly crew: Crew;
   readonly commands: CommandFile[] = [];
   /** Problems found at start, which the user is told with their first message. An adapter may add its own. */
   readonly faults: string[] = [];
-  readonly calls: ToolCalls;
-  readonly turns: Turns;
-  private readonly squad: Squad;
+  private loading?: Promise<Core>;
+  private readonly preload: NodeJS.Timeout;
 
   constructor(
     readonly packageRoot: string,
     directory: string,
     options: unknown,
-    host: Host,
+    private readonly host: Host,
   ) {
     this.place = locate(directory);
     // Before the settings are read, since they may be what a killed host's last command wrote.
@@ -38,9 +35,8 @@ export class Plugin {
         );
     });
     this.crew = new Crew(packageRoot, this.place, options, host);
-    this.squad = assembleSquad(packageRoot, this.place, host, this.crew);
-    this.calls = new ToolCalls(this.squad);
-    this.turns = new Turns(this.squad, this.calls, this.faults);
+    // While the user types. Left for later, an upgrade could replace the files first.
+    this.preload = setTimeout(() => this.core().catch((error) => host.log(messageOf(error))), PRELOAD_MS).unref();
     this.attempt(() => this.commands.push(...loadCommands(packageRoot)));
   }
 
@@ -53,26 +49,14 @@ export class Plugin {
     }
   }
 
-  async runTool(
-    tool: Tool,
-    given: unknown,
-    context: Omit<ToolContext, "squad" | "session"> & { session: string },
-  ): Promise<string> {
-    const { squad } = this;
-    const input = withoutNulls(given);
-    const refusal = inputRefusal(tool, input);
-    if (refusal) return refusal;
-    const session = await squad.sessions.get(context.session);
-    try {
-      return await tool.run(tool.input.parse(input), { ...context, squad, session });
-    } catch (error) {
-      if (!["squad_start", "squad_run"].includes(tool.name)) throw error;
-      return tellUser(redact(squad.place, messageOf(error)));
-    }
+  /** Loaded on first use, so that the host's start does not wait for it. */
+  core(): Promise<Core> {
+    this.loading ??= import("./core.ts").then(({ Core }) => new Core(this, this.host));
+    return this.loading;
   }
 
-  close(): void {
-    this.squad.teammates.close();
-    this.squad.roster.close();
+  async close(): Promise<void> {
+    clearTimeout(this.preload);
+    (await this.loading)?.close();
   }
 }

@@ -2,7 +2,8 @@ import type { HostEvent, Model } from "../base/host.ts";
 import { redact } from "../base/place.ts";
 import { bullets, messageOf, paragraphs, plain } from "../base/text.ts";
 import { renderJob } from "../boards/render.ts";
-import type { CommandFile, Invocation } from "../commands/command.ts";
+import type { Invocation } from "../commands/command.ts";
+import type { CommandFile } from "../commands/files.ts";
 import { reviewCommand } from "../commands/review.ts";
 import { squadCommand } from "../commands/squad.ts";
 import { testCommand } from "../commands/test.ts";
@@ -13,9 +14,6 @@ import { NO_USAGE, sumUsage } from "../team/roster.ts";
 import type { Session } from "../team/sessions.ts";
 import { next } from "../workflow/next.ts";
 import type { ToolCalls } from "./tool-calls.ts";
-
-/** Follows the verdict of a command, for the model alone. */
-export const RELAY = "[squad] The user has read this. Sum it up in one sentence, and start nothing in this turn.";
 
 /** Everything that happens around the turns of a conversation. */
 export class Turns {

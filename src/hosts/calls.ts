@@ -3,8 +3,7 @@ import { resolve } from "node:path";
 import type { Call, Question } from "../base/host.ts";
 import { oneLine } from "../base/text.ts";
 import type { Instruction } from "../hooks/tool-calls.ts";
-import { TOOLS } from "../tools/index.ts";
-import { inputRefusal, withoutNulls } from "../tools/tool.ts";
+import { inputRefusal, TOOLS, withoutNulls } from "../tools/contract.ts";
 
 export type Args = Record<string, unknown>;
 

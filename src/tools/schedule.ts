@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { lines, oneLine } from "../base/text.ts";
-import { defineTool } from "./tool.ts";
+import type { Run } from "./tool.ts";
 
 const YEAR_MS = 366 * 24 * 3600_000;
 const MAX_NOTE_CHARS = 2000;
@@ -18,41 +18,30 @@ function dueTime(delaySeconds?: number, fireAt?: string): number | string {
     : `the time must lie within the coming year, and it is now ${new Date(now).toISOString()}`;
 }
 
-export const schedule = defineTool({
-  name: "schedule",
-  description: "One-shot reminders to yourself. They never start a turn.",
-  input: z.object({
-    op: z.enum(["create", "list", "cancel"]),
-    note: z.string().optional(),
-    delaySeconds: z.number().optional(),
-    fireAt: z.string().optional().describe("RFC 3339, instead of a delay"),
-    id: z.string().optional(),
-  }),
-  run({ op, note, delaySeconds, fireAt, id }, { squad: { inbox }, session }) {
-    const pending = inbox.list(session.id).filter(({ kind, handedOver }) => kind === "reminder" && !handedOver);
-    const list = lines(
-      ...pending.map(
-        (one) => `${one.id} at ${new Date(one.dueAtMs).toISOString()}: ${oneLine(one.text.replace(/^.*\n/, ""), 200)}`,
-      ),
-    );
-    if (op === "list") return list || "No reminders.";
-    if (op === "cancel") {
-      if (!id || !pending.some((one) => one.id === id))
-        return `Refused: no pending reminder has the id "${id ?? ""}". Pending:\n${list || "none"}`;
-      inbox.drop(session.id, id);
-      return `Cancelled ${id}.`;
-    }
-    if (!note?.trim() || note.length > MAX_NOTE_CHARS)
-      return `Refused: give a note of 1 to ${MAX_NOTE_CHARS} characters.`;
-    const dueAtMs = dueTime(delaySeconds, fireAt);
-    if (typeof dueAtMs === "string") return `Refused: ${dueAtMs}.`;
-    const newId = `r-${randomBytes(3).toString("hex")}`;
-    inbox.post(session.id, {
-      id: newId,
-      kind: "reminder",
-      dueAtMs,
-      text: `[squad] Reminder ${newId} is due:\n${note}`,
-    });
-    return `Created ${newId}, due at ${new Date(dueAtMs).toISOString()}.`;
-  },
-});
+export const schedule: Run<"schedule"> = ({ op, note, delaySeconds, fireAt, id }, { squad: { inbox }, session }) => {
+  const pending = inbox.list(session.id).filter(({ kind, handedOver }) => kind === "reminder" && !handedOver);
+  const list = lines(
+    ...pending.map(
+      (one) => `${one.id} at ${new Date(one.dueAtMs).toISOString()}: ${oneLine(one.text.replace(/^.*\n/, ""), 200)}`,
+    ),
+  );
+  if (op === "list") return list || "No reminders.";
+  if (op === "cancel") {
+    if (!id || !pending.some((one) => one.id === id))
+      return `Refused: no pending reminder has the id "${id ?? ""}". Pending:\n${list || "none"}`;
+    inbox.drop(session.id, id);
+    return `Cancelled ${id}.`;
+  }
+  if (!note?.trim() || note.length > MAX_NOTE_CHARS)
+    return `Refused: give a note of 1 to ${MAX_NOTE_CHARS} characters.`;
+  const dueAtMs = dueTime(delaySeconds, fireAt);
+  if (typeof dueAtMs === "string") return `Refused: ${dueAtMs}.`;
+  const newId = `r-${randomBytes(3).toString("hex")}`;
+  inbox.post(session.id, {
+    id: newId,
+    kind: "reminder",
+    dueAtMs,
+    text: `[squad] Reminder ${newId} is due:\n${note}`,
+  });
+  return `Created ${newId}, due at ${new Date(dueAtMs).toISOString()}.`;
+};

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { bullets, clip, lines, messageOf } from "../base/text.ts";
 import type { JobFile } from "../boards/job-file.ts";
 import { outcomeOf, tellUser } from "../runner/outcome.ts";
@@ -7,7 +6,7 @@ import type { Squad } from "../runner/squad.ts";
 import type { Session } from "../team/sessions.ts";
 import { hasEnded, jobViews } from "../view/jobs.ts";
 import { next } from "../workflow/next.ts";
-import { defineTool } from "./tool.ts";
+import type { Run } from "./tool.ts";
 
 function noJob({ jobs }: Squad, why: string): string {
   const others = jobViews(jobs).filter((view) => !hasEnded(view));
@@ -34,47 +33,38 @@ function askAgain(file: JobFile): void {
   file.append({ type: "requirements_amended", title, requirements: requirements.map(({ text }) => text), rules });
 }
 
-export const squadRun = defineTool({
-  name: "squad_run",
-  description: "Run the open job until the user is needed or it ends. Safe at any time.",
-  input: z.object({
-    job: z.string().optional().describe("Only to take over another session's job"),
-    note: z.string().optional().describe("The user's new words, for the next assignment"),
-  }),
-  async run({ job: id, note }, { squad, session, signal, progress }) {
-    const { jobs, place } = squad;
-    const own = jobs.openOf(session.id);
-    const file = id ? jobs.find(id) : jobs.lastOf(session.id);
-    if (!file) return noJob(squad, id ? `There is no job "${id}".` : "This session has no job.");
-    if (file.job.outcome) return outcomeOf(file, session);
-    if (own && own !== file)
-      return tellUser(`This session has job ${own.id} open. Take over ${file.id} in a new session.`);
+export const squadRun: Run<"squad_run"> = async ({ job: id, note }, { squad, session, signal, progress }) => {
+  const { jobs, place } = squad;
+  const own = jobs.openOf(session.id);
+  const file = id ? jobs.find(id) : jobs.lastOf(session.id);
+  if (!file) return noJob(squad, id ? `There is no job "${id}".` : "This session has no job.");
+  if (file.job.outcome) return outcomeOf(file, session);
+  if (own && own !== file)
+    return tellUser(`This session has job ${own.id} open. Take over ${file.id} in a new session.`);
 
-    const release = await takeWorktree(place, file);
-    if (!release)
-      return tellUser(
-        `Job ${runningJob(place)?.job} is running in this folder, and one runs at a time.`,
-        "; this one can go on after it",
-      );
-    try {
-      if (!file.known || file.job.session !== session.id) await takeOver(squad, file, session);
-      if (note?.trim()) file.append({ type: "note_added", text: clip(note.trim(), 8000) });
-      if (session.toldToAmend && next(file.job).do === "amend") askAgain(file);
-      session.decisionPutOff = session.toldToAmend = false;
-      await runJob(squad, file, session, signal, progress);
-    } catch (error) {
-      return tellUser(
-        lines(
-          `Job ${file.id} has stopped: ${messageOf(error)}`,
-          "Nothing is lost. Once that is mended, squad_run goes on from here.",
-        ),
-      );
-    } finally {
-      release();
-    }
-    if (["ask", "end", "amend"].includes(next(file.job).do)) return outcomeOf(file, session);
-    if (!session.userSpoke)
-      return tellUser(`Job ${file.id} is paused. squad_run goes on from here when the user asks.`);
-    return `${outcomeOf(file, session, "Stopped early because the user has written.")} with their words as note, unless they want something else`;
-  },
-});
+  const release = await takeWorktree(place, file);
+  if (!release)
+    return tellUser(
+      `Job ${runningJob(place)?.job} is running in this folder, and one runs at a time.`,
+      "; this one can go on after it",
+    );
+  try {
+    if (!file.known || file.job.session !== session.id) await takeOver(squad, file, session);
+    if (note?.trim()) file.append({ type: "note_added", text: clip(note.trim(), 8000) });
+    if (session.toldToAmend && next(file.job).do === "amend") askAgain(file);
+    session.decisionPutOff = session.toldToAmend = false;
+    await runJob(squad, file, session, signal, progress);
+  } catch (error) {
+    return tellUser(
+      lines(
+        `Job ${file.id} has stopped: ${messageOf(error)}`,
+        "Nothing is lost. Once that is mended, squad_run goes on from here.",
+      ),
+    );
+  } finally {
+    release();
+  }
+  if (["ask", "end", "amend"].includes(next(file.job).do)) return outcomeOf(file, session);
+  if (!session.userSpoke) return tellUser(`Job ${file.id} is paused. squad_run goes on from here when the user asks.`);
+  return `${outcomeOf(file, session, "Stopped early because the user has written.")} with their words as note, unless they want something else`;
+};

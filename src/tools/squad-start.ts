@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { bullets, oneLine } from "../base/text.ts";
 import { bringBoardsBack } from "../boards/folder.ts";
 import { renderJob } from "../boards/render.ts";
@@ -6,53 +5,34 @@ import { trailOf } from "../runner/measure.ts";
 import { outcomeOf, tellUser } from "../runner/outcome.ts";
 import { isRunning } from "../runner/run.ts";
 import { turnTrail } from "../runner/small-change.ts";
-import { defineTool } from "./tool.ts";
+import type { Run } from "./tool.ts";
 
-// Refinements, since a bound in the schema itself would be sent with every request.
-const sized = (maxChars: number) =>
-  z.string().refine((text) => text.trim() !== "" && text.length <= maxChars, `expected 1 to ${maxChars} characters`);
-
-export const squadStart = defineTool({
-  name: "squad_start",
-  description: "Open a job for a feature. With a job open, replaces its requirements.",
-  input: z.object({
-    title: sized(200),
-    requirements: z
-      .array(sized(2000))
-      .refine(({ length }) => length >= 1 && length <= 100, "expected 1 to 100 requirements"),
-    context: z
-      .string()
-      .refine(({ length }) => length <= 20_000, "expected at most 20000 characters")
-      .optional()
-      .describe("What you and the explorer found, for the architect"),
-  }),
-  async run({ title, requirements, context }, { squad, session }) {
-    const { crew, jobs, place, changes } = squad;
-    const { faults } = crew.reload();
-    if (faults.length > 0) return tellUser(`No job starts until the settings are mended:\n${bullets(faults)}`);
-    const tree = await changes.scanner.scan();
-    const request = {
-      title: oneLine(title),
-      requirements: requirements.map((text) => text.trim().replace(/^R\d+\s*[:.)-]\s+/, "")),
-      context: context?.trim() || undefined,
-      rules: crew.jobRules(),
-    };
-    bringBoardsBack(place);
-    const open = jobs.openOf(session.id);
-    if (open && isRunning(place, open))
-      return tellUser(`Job ${open.id} is running, and can be amended once it has stopped.`);
-    const file = open ?? jobs.create(title);
-    if (open) {
-      // An edit by hand that came before this amendment is answered by it.
-      renderJob(jobs, file);
-      file.append({ type: "requirements_amended", ...request });
-    } else {
-      jobs.assign(session.id, file);
-      file.append({ type: "job_opened", ...request, session: session.id, tree });
-      turnTrail(squad, session).moveTo(trailOf(squad, file));
-    }
+export const squadStart: Run<"squad_start"> = async ({ title, requirements, context }, { squad, session }) => {
+  const { crew, jobs, place, changes } = squad;
+  const { faults } = crew.reload();
+  if (faults.length > 0) return tellUser(`No job starts until the settings are mended:\n${bullets(faults)}`);
+  const tree = await changes.scanner.scan();
+  const request = {
+    title: oneLine(title),
+    requirements: requirements.map((text) => text.trim().replace(/^R\d+\s*[:.)-]\s+/, "")),
+    context: context?.trim() || undefined,
+    rules: crew.jobRules(),
+  };
+  bringBoardsBack(place);
+  const open = jobs.openOf(session.id);
+  if (open && isRunning(place, open))
+    return tellUser(`Job ${open.id} is running, and can be amended once it has stopped.`);
+  const file = open ?? jobs.create(title);
+  if (open) {
+    // An edit by hand that came before this amendment is answered by it.
     renderJob(jobs, file);
-    session.decisionPutOff = session.toldToAmend = false;
-    return outcomeOf(file, session);
-  },
-});
+    file.append({ type: "requirements_amended", ...request });
+  } else {
+    jobs.assign(session.id, file);
+    file.append({ type: "job_opened", ...request, session: session.id, tree });
+    turnTrail(squad, session).moveTo(trailOf(squad, file));
+  }
+  renderJob(jobs, file);
+  session.decisionPutOff = session.toldToAmend = false;
+  return outcomeOf(file, session);
+};

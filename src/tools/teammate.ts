@@ -1,56 +1,42 @@
-import * as z from "zod";
 import { counted, lines, oneLine, paragraphs } from "../base/text.ts";
 import { costText } from "../boards/words.ts";
 import { judgeSpawn, teammateRole } from "../guard/spawn.ts";
 import type { Notice } from "../team/inbox.ts";
 import { descendantsOf, isLive, type Row, sumUsage } from "../team/roster.ts";
 import { reportOf } from "../team/teammates.ts";
-import { defineTool, type ToolContext } from "./tool.ts";
+import type { Run, ToolContext } from "./tool.ts";
 
 const DEFAULT_WAIT_SECONDS = 60;
 const MAX_WAIT_SECONDS = 120;
 
-const input = z.object({
-  op: z.enum(["spawn", "wait", "stop", "status"]),
-  name: z.string().optional().describe("A slug"),
-  prompt: z.string().optional().describe("Its whole brief"),
-  role: z.string().optional().describe("Default developer; explorer is read-only"),
-  timeoutSeconds: z.number().optional(),
-});
+export const teammate: Run<"teammate"> = async ({ op, name, prompt, role, timeoutSeconds }, context) => {
+  const { squad, session } = context;
+  squad.teammates.recover(session.root.id);
+  if (op === "spawn") return spawn(context, name ?? "", prompt ?? "", role);
 
-export const teammate = defineTool({
-  name: "teammate",
-  description: "Background agents. Each report reaches you by itself; wait only if you need it now.",
-  input,
-  async run({ op, name, prompt, role, timeoutSeconds }, context) {
-    const { squad, session } = context;
-    squad.teammates.recover(session.root.id);
-    if (op === "spawn") return spawn(context, name ?? "", prompt ?? "", role);
+  const rows = squad.roster.rows(session.root.id);
+  const own = descendantsOf(rows, session.id).filter(({ kind }) => kind === "teammate");
+  const named = own.find((row) => row.name === name);
+  if (!named && (name || op === "stop")) {
+    return `Refused: you have no teammate named "${name ?? ""}". Yours are: ${own.map((row) => row.name).join(", ") || "none"}.`;
+  }
+  if (op === "wait") return wait(context, named ? [named] : own, Boolean(named), timeoutSeconds);
+  if (!named)
+    return own.length > 0
+      ? lines(...own.map((row) => rowText(rows, row)), totalText(rows, session.id))
+      : "You have no teammates.";
+  if (op === "status")
+    return paragraphs(rowText(rows, named), isLive(named) ? await lastWords(context, named) : named.lastMessage);
 
-    const rows = squad.roster.rows(session.root.id);
-    const own = descendantsOf(rows, session.id).filter(({ kind }) => kind === "teammate");
-    const named = own.find((row) => row.name === name);
-    if (!named && (name || op === "stop")) {
-      return `Refused: you have no teammate named "${name ?? ""}". Yours are: ${own.map((row) => row.name).join(", ") || "none"}.`;
-    }
-    if (op === "wait") return wait(context, named ? [named] : own, Boolean(named), timeoutSeconds);
-    if (!named)
-      return own.length > 0
-        ? lines(...own.map((row) => rowText(rows, row)), totalText(rows, session.id))
-        : "You have no teammates.";
-    if (op === "status")
-      return paragraphs(rowText(rows, named), isLive(named) ? await lastWords(context, named) : named.lastMessage);
-
-    const stopped = await squad.teammates.stop(named);
-    const slow = stopped.filter(isLive).map((row) => row.name);
-    if (slow.length > 0) return `Asked to stop, but still running: ${slow.join(", ")}. Look again with status.`;
-    // This answer is their report.
-    await squad.inbox.take(session.id, ({ id }) => stopped.some((row) => row.session === id));
-    return stopped.length > 0
-      ? `Stopped ${stopped.map((row) => row.name).join(", ")}.`
-      : `${name} had already ended: ${named.state}.`;
-  },
-});
+  const stopped = await squad.teammates.stop(named);
+  const slow = stopped.filter(isLive).map((row) => row.name);
+  if (slow.length > 0) return `Asked to stop, but still running: ${slow.join(", ")}. Look again with status.`;
+  // This answer is their report.
+  await squad.inbox.take(session.id, ({ id }) => stopped.some((row) => row.session === id));
+  return stopped.length > 0
+    ? `Stopped ${stopped.map((row) => row.name).join(", ")}.`
+    : `${name} had already ended: ${named.state}.`;
+};
 
 async function spawn(context: ToolContext, name: string, prompt: string, wanted?: string): Promise<string> {
   const { squad, session, agent } = context;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { locate } from "../../src/base/place.ts";
-import { loadCommands } from "../../src/commands/command.ts";
+import { loadCommands } from "../../src/commands/files.ts";
 import { loadRoles } from "../../src/roles/load.ts";
 import { loadSettings } from "../../src/settings/load.ts";
 import { tempProject } from "./folder.ts";

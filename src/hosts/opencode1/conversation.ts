@@ -1,7 +1,8 @@
 import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2";
 import pLimit from "p-limit";
 import { paragraphs } from "../../base/text.ts";
-import { RELAY, type Turns } from "../../hooks/turns.ts";
+import { RELAY } from "../../commands/files.ts";
+import type { Plugin } from "../../hooks/plugin.ts";
 import type { Api } from "./api.ts";
 
 /** Writes into stored messages. Only the newest is ever changed, before a provider has seen it, so its cache holds. */
@@ -12,7 +13,7 @@ export class Conversation {
 
   constructor(
     private readonly api: Api,
-    private readonly turns: Turns,
+    private readonly plugin: Plugin,
   ) {}
 
   private store(part: Part): Promise<unknown> {
@@ -31,14 +32,15 @@ export class Conversation {
   async beforeModel(messages: { info: Message; parts: Part[] }[]): Promise<void> {
     const last = messages.at(-1);
     if (!last) return;
+    const { turns } = await this.plugin.core();
     const session = last.info.sessionID;
     const part = last.parts.findLast(({ type }) => type === (last.info.role === "user" ? "text" : "tool"));
     if (part?.type === "text") {
       const typed = part.text;
       const progress = (now: string): void => void this.store({ ...part, text: `${typed}\n\n${now}…` }).catch(() => {});
-      const verdict = await this.turns.runCommand(session, progress);
+      const verdict = await turns.runCommand(session, progress);
       if (verdict) await this.store(Object.assign(part, { text: paragraphs(typed, verdict) }));
-      const text = paragraphs(await this.turns.notices(session), verdict && RELAY);
+      const text = paragraphs(await turns.notices(session), verdict && RELAY);
       if (!text) return;
       const notice: Part = {
         type: "text",
@@ -56,7 +58,7 @@ export class Conversation {
       // The history keeps the model's own arguments, which would show as an empty or a misleading question.
       if (header && part.tool === "question")
         part.state.input = { questions: [{ header, question: header, options: [] }] };
-      const text = await this.turns.notices(session);
+      const text = await turns.notices(session);
       if (!text && !header) return;
       // In front, since the last line of a squad tool's answer says what to do next.
       if (part.state.status === "completed") part.state.output = paragraphs(text, part.state.output);

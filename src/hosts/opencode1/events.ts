@@ -19,7 +19,7 @@ export class Events {
 
   async take(event: Event): Promise<void> {
     const heard = this.translate(event);
-    if (heard) await this.plugin.turns.hear(heard);
+    if (heard) await (await this.plugin.core()).turns.hear(heard);
   }
 
   private translate(event: Event): HostEvent | undefined {
@@ -104,10 +104,12 @@ export class Events {
     else this.running.delete(key);
     if (state.status !== "error") return;
     // The after hook is skipped when a tool fails.
-    void this.plugin.calls.after(part.sessionID, part.callID, {
-      succeeded: false,
-      output: "",
-      child: state.metadata?.sessionId as string | undefined,
-    });
+    void this.plugin.core().then(({ calls }) =>
+      calls.after(part.sessionID, part.callID, {
+        succeeded: false,
+        output: "",
+        child: state.metadata?.sessionId as string | undefined,
+      }),
+    );
   }
 }

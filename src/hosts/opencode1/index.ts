@@ -4,8 +4,8 @@ import type { Rule } from "../../base/host.ts";
 import { AGENT_VARIABLE, redact } from "../../base/place.ts";
 import { messageOf } from "../../base/text.ts";
 import { Plugin } from "../../hooks/plugin.ts";
-import { TOOLS } from "../../tools/index.ts";
-import type { Tool } from "../../tools/tool.ts";
+import type { Tool } from "../../tools/contract.ts";
+import { TOOLS } from "../../tools/contract.ts";
 import { type Args, callOf, finalArgs, writtenText } from "../calls.ts";
 import { apiOf } from "./api.ts";
 import { ensurePrompt, withoutMentions } from "./calls.ts";
@@ -30,9 +30,8 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
   const api = apiOf(input, closing.signal);
   const host = new OpenCode1(api);
   const plugin = new Plugin(packageRoot, directory, options, host);
-  const { calls, turns } = plugin;
   const events = new Events(plugin, host);
-  const conversation = new Conversation(api, turns);
+  const conversation = new Conversation(api, plugin);
   /** Tool hooks are not told who calls. */
   const agents = new Map<string, string>();
   const compacting = new Set<string>();
@@ -48,7 +47,7 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
     async execute(args, context) {
       const { sessionID: session, agent, abort: signal } = context;
       const part = () => events.running.get(`${session} ${(context as { callID?: string }).callID}`);
-      const output = await plugin.runTool(tool, args, {
+      const output = await (await plugin.core()).runTool(tool, args, {
         session,
         agent,
         signal,
@@ -94,6 +93,7 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
       for (const part of parts) if (part.type === "text") part.text = redact(plugin.place, part.text);
       if (!agents.has(sessionID) || parts.some(({ type }) => type === "subtask")) agents.set(sessionID, agent);
       if (parts.every((part) => part.type === "text" && part.ignored)) return;
+      const { turns } = await plugin.core();
       await turns
         .message(sessionID, agent, { id: `${model.providerID}/${model.modelID}`, variant: model.variant })
         .catch(report);
@@ -117,6 +117,7 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
     async "command.execute.before"({ command, sessionID, arguments: args }, { parts }) {
       const file = plugin.commands.find(({ name }) => name === command && !usersCommands.includes(name));
       if (!file) return;
+      const { turns } = await plugin.core();
       const text = await turns.command(sessionID, file, args);
       parts.splice(0, parts.length, { type: "text", text: `/${command} ${args}`.trim() } as (typeof parts)[number]);
       if (text !== undefined) answers.set(sessionID, { command, text });
@@ -126,6 +127,7 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
       const agent = agents.get(session) ?? (await host.session(session)).agent ?? "";
       const tool = name === "invalid" ? String(args.tool) : name;
       const call = callOf(directory, { id, session, agent }, tool, name === "invalid" ? {} : args);
+      const { calls } = await plugin.core();
       const instruction = await calls.before(call, writtenText(args));
       const { refuse, ask, question, tag } = instruction;
       if (refuse) throw new Error(refuse);
@@ -140,11 +142,13 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
     },
 
     async "shell.env"({ sessionID, callID }, { env }) {
+      const { calls } = await plugin.core();
       if (sessionID && callID && (await calls.shellStarts(sessionID, callID))) env[AGENT_VARIABLE] = "1";
     },
 
     async "tool.execute.after"({ sessionID, callID }, result) {
       const { answers: chosen, sessionId: child } = result?.metadata ?? {};
+      const { calls } = await plugin.core();
       const output = await calls.after(sessionID, callID, {
         succeeded: true,
         output: result?.output ?? "",
@@ -156,7 +160,7 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
 
     async dispose() {
       closing.abort();
-      plugin.close();
+      await plugin.close();
     },
   };
 }

@@ -68,7 +68,7 @@ export class Calls {
 
   async before(event: Before): Promise<void> {
     const { tool, sessionID: session, agent, messageID, id: hostId } = event;
-    const { calls } = this.plugin;
+    const { calls } = await this.plugin.core();
     const args = Object(event.input) as Args;
     const id = `${hostId} ${this.count++}`;
     const call = translateCall(this.ctx.location.directory, { id, session, agent }, tool, args);
@@ -117,7 +117,7 @@ export class Calls {
 
   /** No hook runs between the host's prompt and the command, so the prompt is put from here, while the watch rests. */
   private async askForShell(event: PermissionEvaluation, { session, id }: Call): Promise<void> {
-    const { calls } = this.plugin;
+    const { calls } = await this.plugin.core();
     await calls.shellWaits(session, id);
     try {
       await this.ask({ ...event, save: event.resources });
@@ -137,7 +137,8 @@ export class Calls {
   }
 
   async after(event: After): Promise<void> {
-    const { calls, turns, crew } = this.plugin;
+    const { crew } = this.plugin;
+    const { calls, turns } = await this.plugin.core();
     const { sessionID: session } = event;
     const sameId = this.find(session, event.id);
     const sameTool = sameId.filter(({ call }) => call.tool === event.tool);
@@ -166,7 +167,9 @@ export class Calls {
 
   private async drop(calls: Open[]): Promise<string[]> {
     for (const open of calls) this.open.delete(open);
-    return Promise.all(calls.map(({ call }) => this.plugin.calls.after(call.session, call.id)));
+    return Promise.all(
+      calls.map(({ call }) => this.plugin.core().then((core) => core.calls.after(call.session, call.id))),
+    );
   }
 
   /** The after hook is skipped for a call that is cut off, dismissed, or of a tool that is not offered. */

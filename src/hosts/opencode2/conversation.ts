@@ -1,9 +1,9 @@
 import type { SessionContext, SessionPrompt } from "@opencode/plugin/promise/session";
 import { redact } from "../../base/place.ts";
 import { paragraphs } from "../../base/text.ts";
-import type { CommandFile } from "../../commands/command.ts";
+import type { CommandFile } from "../../commands/files.ts";
+import { RELAY } from "../../commands/files.ts";
 import type { Plugin } from "../../hooks/plugin.ts";
-import { RELAY } from "../../hooks/turns.ts";
 import type { Context } from "./context.ts";
 import type { Events } from "./events.ts";
 import type { OpenCode2 } from "./host.ts";
@@ -26,12 +26,12 @@ export class Conversation {
     const { agent, model } = await ctx.session.get({ sessionID });
     // The host lists its default agent first.
     const speaker = agent ?? (await ctx.agent.list()).data[0]?.id ?? "build";
-    await plugin.turns.message(sessionID, speaker, model && modelFrom(model));
+    await (await plugin.core()).turns.message(sessionID, speaker, model && modelFrom(model));
     await this.events.postNotices(sessionID);
   }
 
   async command(sessionID: string, file: CommandFile, args: string): Promise<void> {
-    const answer = await this.plugin.turns.command(sessionID, file, args);
+    const answer = await (await this.plugin.core()).turns.command(sessionID, file, args);
     if (answer)
       await this.host.post(sessionID, `[squad] The user looked at /${file.name}. It needs no answer.`, answer);
     else await this.ctx.session.prompt({ sessionID, text: `/${file.name} ${args}`.trim() });
@@ -39,7 +39,7 @@ export class Conversation {
 
   /** Runs inside the turn, just before each model call. */
   async beforeModel({ sessionID, agent, model }: SessionContext): Promise<void> {
-    const { turns } = this.plugin;
+    const { turns } = await this.plugin.core();
     this.events.sessions.add(sessionID);
     await turns.speaking(sessionID, agent, modelFrom(model));
     let stopped = false;

@@ -36,7 +36,7 @@ export class Events {
   }
 
   private hear(event: HostEvent): Promise<void> {
-    return this.plugin.turns.hear(event);
+    return this.plugin.core().then(({ turns }) => turns.hear(event));
   }
 
   private async follow(event: Event, session: string): Promise<void> {
@@ -96,7 +96,7 @@ export class Events {
   }
 
   async postNotices(session: string): Promise<void> {
-    const text = await this.plugin.turns.notices(session);
+    const text = await (await this.plugin.core()).turns.notices(session);
     if (text) await this.host.post(session, text);
   }
 

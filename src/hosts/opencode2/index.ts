@@ -92,7 +92,7 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
 
   return async () => {
     closing.abort();
-    plugin.close();
+    await plugin.close();
     await calls.close();
     await Promise.allSettled([...registrations.flat(), lastWord].map((one) => one.dispose()));
   };

@@ -1,7 +1,7 @@
 import type { SessionContext } from "@opencode/plugin/promise/session";
 import * as z from "zod";
 import type { Plugin } from "../../hooks/plugin.ts";
-import { TOOLS } from "../../tools/index.ts";
+import { TOOLS } from "../../tools/contract.ts";
 import type { Context, Editor } from "./context.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -23,7 +23,7 @@ export function addTools(
       options: { codemode: false },
       async execute(args, { sessionID, agent, messageID, id, signal }) {
         const source = { type: "tool", messageID, id } as const;
-        const content = await plugin.runTool(tool, args, {
+        const content = await (await plugin.core()).runTool(tool, args, {
           session: sessionID,
           agent,
           signal: AbortSignal.any([signal, closing]),
