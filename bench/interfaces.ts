@@ -111,10 +111,12 @@ async function commands(project: Project, note: Note) {
 
 async function commandLine(project: Project, note: Note) {
   project.script.orchestrator = (agent) => agent.call("squad_start", REQUEST);
-  await (await project.session()).say("Leave one waiting.");
+  const waiting = await project.session();
+  await waiting.say("Leave one waiting.");
   const options = { cwd: project.dir, env: project.env };
   const node = (...args: string[]) => promisify(execFile)(process.execPath, args, options);
   note("`node -e 0`", await repeated(RUNS, () => node("-e", "0")));
+  note("`doctor`", await repeated(3, () => node(CLI, "doctor", "--host", project.host.binary())));
   const lines = [
     ["--version"],
     ["status"],
@@ -137,22 +139,34 @@ async function commandLine(project: Project, note: Note) {
     break;
   }
   const headers = { authorization: `Bearer ${address?.searchParams.get("token")}` };
-  for (const route of [
+  const request = async (route: string, body?: object) => {
+    const init = {
+      headers: { ...headers, "content-type": "application/json" },
+      body: JSON.stringify(body),
+      method: body ? "POST" : "GET",
+    };
+    const response = await fetch(new URL(route, address), init);
+    if (!response.ok) throw new Error(`${route} gave ${response.status}: ${await response.text()}`);
+    return response.text();
+  };
+  const decision = "/api/jobs/greet-4/decision";
+  const routes = [
     "/",
     "/api/jobs",
     "/api/jobs/greet",
+    decision,
     "/api/board/roster",
+    `/api/agents/${waiting.id}`,
     "/api/file-changes",
     "/api/file-changes?path=absent",
-  ]) {
-    const get = async () => {
-      const response = await fetch(new URL(route, address), { headers });
-      if (!response.ok) throw new Error(`${route} gave ${response.status}`);
-      await response.arrayBuffer();
-    };
+  ];
+  for (const route of routes) {
     // The slowest, since a page's first call is the one that the user waits for.
-    note(`\`GET ${route}\`, slowest`, Math.max(...(await repeated(RUNS, get))));
+    const name = route.replace(/greet(-4)?/, ":id").replace(waiting.id, ":session");
+    note(`\`GET ${name}\``, Math.max(...(await repeated(RUNS, () => request(route)))));
   }
+  const hash = /"hash":"(\w+)"/.exec(await request(decision))?.[1];
+  note("`POST /api/jobs/:id/decision`", await timed(() => request(decision, { hash, answer: "Approve" })));
   web.kill();
   await once(web, "exit");
 }

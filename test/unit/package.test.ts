@@ -4,11 +4,13 @@ import { expect, test } from "vitest";
 
 const read = (path: string) => readFileSync(path, "utf8");
 
-/** The code that loading a file of the bundle loads at once. */
-function loadedBy(entry: string): string {
+const AT_ONCE = /(?:from|import)"\.\/([^"]+)"/g;
+const EVER = /(?:from|import\(?)"\.\/([^"]+)"/g;
+
+/** The code that a file of the bundle loads. */
+function loadedBy(entry: string, imports = AT_ONCE): string {
   const files = new Set([entry]);
-  for (const file of files)
-    for (const [, name] of read(`dist/${file}`).matchAll(/(?:from|import)"\.\/([^"]+)"/g)) files.add(name);
+  for (const file of files) for (const [, name] of read(`dist/${file}`).matchAll(imports)) files.add(name);
   return [...files].map((file) => read(`dist/${file}`)).join("\n");
 }
 
@@ -26,11 +28,14 @@ test("the package is under 1 MB, needs no other, and carries the licences of wha
 
 test("the plugin loads none of the CLI, and the CLI none of the plugin until a command needs it", () => {
   const [ofPlugin, ofCli] = ["squad_verdict", "Show the diff and change nothing"];
-  expect([ofPlugin, ofCli].map((words) => loadedBy("index.js").includes(words))).toEqual([true, false]);
+  expect([ofPlugin, ofCli].map((words) => loadedBy("index.js", EVER).includes(words))).toEqual([true, false]);
   expect([ofPlugin, ofCli].map((words) => loadedBy("cli.js").includes(words))).toEqual([false, true]);
 });
 
 test("neither the plugin nor the sidebar loads the web board, and the TUI starts on a few kilobytes", () => {
-  expect(["index.js", "tui.js"].map((entry) => loadedBy(entry).includes("frame-ancestors"))).toEqual([false, false]);
+  expect(["index.js", "tui.js"].map((entry) => loadedBy(entry, EVER).includes("frame-ancestors"))).toEqual([
+    false,
+    false,
+  ]);
   expect(loadedBy("tui.js").length).toBeLessThan(10_000);
 });
