@@ -7,7 +7,7 @@ import type { JobFile } from "../boards/job-file.ts";
 import { renderJob } from "../boards/render.ts";
 import type { Session } from "../team/sessions.ts";
 import { phaseOf } from "../workflow/job.ts";
-import { next } from "../workflow/next.ts";
+import { isWork, next } from "../workflow/next.ts";
 import type { Squad } from "./squad.ts";
 import { perform, type Run } from "./steps.ts";
 import { noticeTreeChange } from "./tree.ts";
@@ -55,7 +55,7 @@ export async function runJob(
     renderJob(squad.jobs, file);
     await noticeTreeChange(squad, file);
     for (let step = next(file.job); !signal.aborted && !lead.userSpoke; step = next(file.job)) {
-      if (step.do === "end" || step.do === "amend" || step.do === "ask") return;
+      if (!isWork(step)) return;
       const eventsBefore = file.entries.length;
       await perform(run, step);
       if (file.entries.length === eventsBefore) return;

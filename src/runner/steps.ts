@@ -8,7 +8,7 @@ import type { Duty, Session } from "../team/sessions.ts";
 import { isGreen } from "../workflow/checks.ts";
 import type { Plan, Verdict } from "../workflow/events.ts";
 import { isStage, type Piece, phaseOf, piecesOf, roundOf } from "../workflow/job.ts";
-import type { Review, Step } from "../workflow/next.ts";
+import type { Review, Step, WorkStep } from "../workflow/next.ts";
 import { planChecks, planFaults, wholeTreePlan } from "../workflow/plan.ts";
 import { designEvidenceFault, verdictFaults } from "../workflow/review.ts";
 import { claims } from "../workflow/waves.ts";
@@ -37,8 +37,6 @@ export interface Report {
   status: "done" | "blocked";
   summary: string;
 }
-
-export type WorkStep = Exclude<Step, { do: "end" | "amend" | "ask" }>;
 
 export const refusalOf = (what: string, faults: string[], tool: string): string | undefined =>
   faults.length > 0 ? `${what} refused: ${faults.join("; ")}. Mend that and call ${tool} again.` : undefined;

@@ -5,7 +5,7 @@ import { runJob, runningJob, takeWorktree } from "../runner/run.ts";
 import type { Squad } from "../runner/squad.ts";
 import type { Session } from "../team/sessions.ts";
 import { hasEnded, jobViews } from "../view/jobs.ts";
-import { next } from "../workflow/next.ts";
+import { isWork, next } from "../workflow/next.ts";
 import type { Run } from "./tool.ts";
 
 function noJob({ jobs }: Squad, why: string): string {
@@ -64,7 +64,7 @@ export const squadRun: Run<"squad_run"> = async ({ job: id, note }, { squad, ses
   } finally {
     release();
   }
-  if (["ask", "end", "amend"].includes(next(file.job).do)) return outcomeOf(file, session);
+  if (!isWork(next(file.job))) return outcomeOf(file, session);
   if (!session.userSpoke) return tellUser(`Job ${file.id} is paused. squad_run goes on from here when the user asks.`);
   return `${outcomeOf(file, session, "Stopped early because the user has written.")} with their words as note, unless they want something else`;
 };

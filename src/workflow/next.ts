@@ -17,15 +17,17 @@ export interface Review {
   requirements: string[];
 }
 
-export type Step =
-  | { do: "end" }
-  | { do: "amend" }
-  | { do: "ask"; decision: Decision }
+/** What the runner carries out by itself. */
+export type WorkStep =
   | { do: "run_baseline"; commands: string[] }
   | { do: "start_wave"; stages: string[] }
   | { do: "write"; pieces: Piece[] }
   | { do: "run_checks"; pieces: Piece[]; commands: string[] }
   | { do: "review"; reviews: Review[] };
+
+export type Step = WorkStep | { do: "end" } | { do: "amend" } | { do: "ask"; decision: Decision };
+
+export const isWork = (step: Step): step is WorkStep => step.do !== "end" && step.do !== "amend" && step.do !== "ask";
 
 /** The whole process: what must happen now. Decisions come first, so nothing runs while one is due. */
 export function next(job: Job): Step {
