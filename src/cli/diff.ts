@@ -1,8 +1,8 @@
 import { redact } from "../base/place.ts";
 import { editsOf, trailOf } from "../runner/measure.ts";
+import type { Args } from "./args.ts";
 import { openHere, ownJob } from "./project.ts";
 import { showPatch, spelledOut, warn } from "./terminal.ts";
-import type { Args } from "./verbs.ts";
 
 export async function run({ target, raw }: Args): Promise<void> {
   const project = openHere();

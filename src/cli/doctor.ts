@@ -5,6 +5,7 @@ import { counted, lines, messageOf } from "../base/text.ts";
 import { connect } from "../hosts/connect.ts";
 import { loadRoles } from "../roles/load.ts";
 import { type LoadedSettings, loadSettings } from "../settings/load.ts";
+import type { Args } from "./args.ts";
 import {
   brokenConfigs,
   type Fault,
@@ -18,7 +19,6 @@ import {
 import { modelFaults, rolesTable } from "./doctor/roles.ts";
 import { manifestOf, packageRoot } from "./package.ts";
 import { say, table } from "./terminal.ts";
-import type { Args } from "./verbs.ts";
 
 function showSettings(place: Place, { settings, files }: LoadedSettings, hasOptions: boolean): void {
   const sources = ["the defaults", ...(hasOptions ? ["the entry's options"] : []), ...files];

@@ -2,12 +2,12 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { relativePath } from "../base/files.ts";
 import { askGit } from "../base/git.ts";
+import type { Args } from "./args.ts";
 import { CLI_FILE, isOnPath, manifestOf, NAME, ownCommand } from "./package.ts";
 import { carryOut, showPlan } from "./setup/carry-out.ts";
 import { planInstall } from "./setup/plan.ts";
 import { namedTarget, type Target } from "./setup/target.ts";
 import { canAsk, say, shellWord, UsageError } from "./terminal.ts";
-import type { Args } from "./verbs.ts";
 
 function sayHowToShare({ place, copy }: Target, configs: string[]): void {
   const paths = [...configs, copy].map((path) => relativePath(place.dir, path));

@@ -2,10 +2,11 @@
 import { parseArgs } from "node:util";
 import { codeOf } from "../base/files.ts";
 import { messageOf } from "../base/text.ts";
+import type { Args } from "./args.ts";
 import { helpText } from "./help.ts";
 import { manifestOf, NAME, packageRoot } from "./package.ts";
 import { say, UsageError, warn } from "./terminal.ts";
-import { type Args, VERBS } from "./verbs.ts";
+import { VERBS } from "./verbs.ts";
 
 async function main([name = "", ...rest]: string[]): Promise<void> {
   if (["--version", "-v"].includes(name)) return say(manifestOf(packageRoot)?.version ?? "unknown");

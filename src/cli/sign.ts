@@ -7,9 +7,9 @@ import { answer, type Presented, present } from "../runner/decide.ts";
 import { isRunning } from "../runner/run.ts";
 import type { Project } from "../runner/squad.ts";
 import { jobViews } from "../view/jobs.ts";
+import type { Args } from "./args.ts";
 import { openHere, ownJob, refuseAgents } from "./project.ts";
 import { canAsk, say, table, UsageError } from "./terminal.ts";
-import type { Args } from "./verbs.ts";
 
 const SHORT_HASH = 12;
 

@@ -1,10 +1,10 @@
 import { redact } from "../base/place.ts";
 import { jobViews } from "../view/jobs.ts";
 import { jobsText } from "../view/text.ts";
+import type { Args } from "./args.ts";
 import { ownCommand } from "./package.ts";
 import { openHere } from "./project.ts";
 import { say, spelledOut } from "./terminal.ts";
-import type { Args } from "./verbs.ts";
 
 export function run({ json }: Args): void {
   const { jobs, place } = openHere();

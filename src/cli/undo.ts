@@ -4,9 +4,9 @@ import { keepDisplaced } from "../boards/folder.ts";
 import { applyUndo, planUndo } from "../changes/reverse.ts";
 import { trailOf } from "../runner/measure.ts";
 import { runningJob, takeWorktree } from "../runner/run.ts";
+import type { Args } from "./args.ts";
 import { openHere, ownJob, refuseAgents } from "./project.ts";
 import { canAsk, say, shellWord, showPatch } from "./terminal.ts";
-import type { Args } from "./verbs.ts";
 
 const BUSY = "A job is running in this worktree. Nothing was undone; pause it with Esc first.";
 

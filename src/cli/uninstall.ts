@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { createStateFolder } from "../base/place.ts";
 import { keepDisplaced } from "../boards/folder.ts";
+import type { Args } from "./args.ts";
 import { isOnPath, NAME, packageRoot } from "./package.ts";
 import { carryOut, showPlan } from "./setup/carry-out.ts";
 import { hasOptions } from "./setup/entry.ts";
@@ -8,7 +9,6 @@ import { decodeJsonc } from "./setup/jsonc.ts";
 import { type Plan, planUninstall } from "./setup/plan.ts";
 import { namedTarget, projectPlace, type Target, targetFor } from "./setup/target.ts";
 import { say, UsageError } from "./terminal.ts";
-import type { Args } from "./verbs.ts";
 
 const hasWork = ({ configs, copy }: Plan): boolean => configs.length + copy.length > 0;
 

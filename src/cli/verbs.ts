@@ -1,17 +1,4 @@
-export interface Args {
-  /** The one positional argument: a job or a folder. */
-  target?: string;
-  global?: boolean;
-  project?: boolean;
-  "dry-run"?: boolean;
-  yes?: boolean;
-  json?: boolean;
-  raw?: boolean;
-  answer?: string;
-  hash?: string;
-  host?: string;
-  port?: string;
-}
+import type { Args } from "./args.ts";
 
 type Flags = { [Name in keyof Args]?: { help: string; value?: string; short?: string } };
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { codeOf } from "../base/files.ts";
 import { serveBoard } from "../web/server.ts";
+import type { Args } from "./args.ts";
 import { packageRoot } from "./package.ts";
 import { openHere, refuseAgentShell, refuseAgents } from "./project.ts";
 import { say, spelledOut, UsageError } from "./terminal.ts";
-import type { Args } from "./verbs.ts";
 
 export async function run({ port = "0" }: Args): Promise<void> {
   if (!/^\d+$/.test(port) || Number(port) > 65_535) throw new UsageError("--port takes a number from 0 to 65535.");

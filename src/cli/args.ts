@@ -1,0 +1,14 @@
+export interface Args {
+  /** The one positional argument: a job or a folder. */
+  target?: string;
+  global?: boolean;
+  project?: boolean;
+  "dry-run"?: boolean;
+  yes?: boolean;
+  json?: boolean;
+  raw?: boolean;
+  answer?: string;
+  hash?: string;
+  host?: string;
+  port?: string;
+}
