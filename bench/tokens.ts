@@ -1,13 +1,7 @@
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
-import { type ChatBody, textOf } from "../test/harness/model.ts";
+import { type ChatBody, systemOf } from "../test/harness/model.ts";
 
 export const tokensOf = (text: string) => encode(text).length;
-
-export const systemOf = ({ messages }: ChatBody) =>
-  messages
-    .filter(({ role }) => role === "system" || role === "developer")
-    .map(textOf)
-    .join("\n");
 
 /** What every request pays before the conversation: the system prompt and the tool definitions, in o200k tokens. */
 export const overheadOf = (body: ChatBody) => tokensOf(systemOf(body) + JSON.stringify(body.tools ?? []));

@@ -6,7 +6,7 @@ import { Tui, type TuiOptions } from "./tmux.ts";
 import type { Workspace } from "./workspace.ts";
 
 export type { Permission, Question } from "./host.ts";
-export { type ModelRequest, textOf } from "./model.ts";
+export { type ModelRequest, systemOf, textOf } from "./model.ts";
 export type { Project, ProjectOptions } from "./project.ts";
 export type { Actor, Agent, Script } from "./script.ts";
 export type { Session } from "./session.ts";

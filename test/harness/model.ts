@@ -50,11 +50,14 @@ export function textOf({ content }: ChatMessage): string {
   return Array.isArray(content) ? content.map((part) => part.text ?? "").join("\n") : (content ?? "");
 }
 
-function describe(headers: IncomingHttpHeaders, body: ChatBody): ModelRequest {
-  const system = body.messages
+export const systemOf = ({ messages }: ChatBody) =>
+  messages
     .filter(({ role }) => role === "system" || role === "developer")
     .map(textOf)
     .join("\n");
+
+function describe(headers: IncomingHttpHeaders, body: ChatBody): ModelRequest {
+  const system = systemOf(body);
   const last = body.messages.slice(-1).map(textOf).join();
   const isTitle = /^You (are a title generator|name conversations)/m.test(system);
   const isCompaction = /anchored summary|<\/conversation>|Return only the structured summary/.test(last);

@@ -1,14 +1,9 @@
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
 import { approve, assignmentOf, inTurn, lead, reject } from "../actors.ts";
-import { type Agent, hostVersion, type ModelRequest, openProject, textOf } from "../harness/index.ts";
+import { type Agent, hostVersion, type ModelRequest, openProject, systemOf } from "../harness/index.ts";
 import { chats, delegate, eventsOf, openSquad, questionOf, runJob, tryAs } from "./job.ts";
 
-const systemOf = ({ messages }: ModelRequest["body"]) =>
-  messages
-    .filter(({ role }) => role === "system")
-    .map(textOf)
-    .join("\n");
 const overhead = ({ body }: ModelRequest) => encode(systemOf(body) + JSON.stringify(body.tools)).length;
 const toolsOf = async (agent: Agent) => agent.tools.toSorted();
 

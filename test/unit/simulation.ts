@@ -6,7 +6,7 @@ import type { Job } from "../../src/workflow/job.ts";
 import { next } from "../../src/workflow/next.ts";
 import { planOf, stage } from "../actors.ts";
 
-export const RULES: Rules = {
+const RULES: Rules = {
   architect: true,
   developer: true,
   reviewers: ["reviewer"],
@@ -35,7 +35,7 @@ export const anyRules = fc.record({
   signStages: fc.boolean(),
 });
 
-export const PLANS = [
+const PLANS = [
   planOf([stage("a")]),
   planOf([stage("a"), stage("b"), stage("c", { after: ["a"] })], ["all"]),
   planOf([stage("a"), stage("b", { files: ["**"] }), stage("d", { checks: [] })]),
