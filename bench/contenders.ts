@@ -21,10 +21,13 @@ const peer = (name: string, rest: Omit<Contender, "name">): Contender => ({
   ...rest,
 });
 
-/** Without their install scripts, which edit the user's own opencode config. */
+/**
+ * Without their install scripts, which edit the user's own opencode config. The lock file pins the versions, but lacks
+ * some optional packages, so `npm ci` refuses it.
+ */
 export function installPeers() {
   if (existsSync(new URL("node_modules", PEERS))) return;
-  execFileSync("npm", ["ci", "--ignore-scripts", "--loglevel=error"], {
+  execFileSync("npm", ["install", "--no-save", "--ignore-scripts", "--loglevel=error"], {
     cwd: fileURLToPath(PEERS),
     stdio: ["ignore", 2, 2],
   });
