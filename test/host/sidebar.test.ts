@@ -47,6 +47,8 @@ describe.skipIf(!hasTmux)("the sidebar", () => {
     const decision = board.address.replace("/?", "/api/jobs/greet/decision?");
     const { hash } = (await (await fetch(decision)).json()) as { hash: string };
     await fetch(decision, { method: "POST", body: JSON.stringify({ hash, answer: "Approve" }) });
+    // opencode 2 is idle for a moment before it goes on with the decision, so the lead's last words come first.
+    await tui.waitFor("Next: tell the user");
     await tui.waitFor(/Greet +done[\s\S]*orchestrator +idle/);
 
     tui.script = {
