@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 export interface Contender {
@@ -26,7 +26,6 @@ const peer = (name: string, rest: Omit<Contender, "name">): Contender => ({
  * some optional packages, so `npm ci` refuses it.
  */
 export function installPeers() {
-  if (existsSync(new URL("node_modules", PEERS))) return;
   execFileSync("npm", ["install", "--no-save", "--ignore-scripts", "--loglevel=error"], {
     cwd: fileURLToPath(PEERS),
     stdio: ["ignore", 2, 2],

@@ -125,7 +125,9 @@ async function commandLine(project: Project, note: Note) {
     ["install", "--global", "--yes"],
     ["uninstall", "--global"],
   ];
-  for (const line of lines) note(`\`${line[0]}\``, await repeated(RUNS, () => node(CLI, ...line)));
+  // In turn, so that each install and uninstall has its work to do.
+  for (let run = 0; run < RUNS; run++)
+    for (const line of lines) note(`\`${line[0]}\``, await timed(() => node(CLI, ...line)));
   // Without a terminal it shows its patch and then refuses, so that it can be repeated.
   const refused = (error: Error) => /add --yes/.test(error.message) || Promise.reject(error);
   note("`undo`", await repeated(RUNS, () => node(CLI, "undo", "greet-3").catch(refused)));
