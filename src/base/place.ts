@@ -27,7 +27,8 @@ export interface Place {
   keys: Set<string>;
 }
 
-const xdg = (variable: string, ...fallback: string[]): string => process.env[variable] || join(homedir(), ...fallback);
+export const xdg = (variable: string, ...fallback: string[]): string =>
+  process.env[variable] || join(homedir(), ...fallback);
 
 export const holdsHome = (folder: string): boolean => isInside(folder, realPath(homedir()));
 
@@ -43,6 +44,10 @@ export function locate(folder: string): Place {
   const projectState = join(state, "projects", keyOf(dir));
   return { dir, root, state, projectState, output: join(state, "output"), config, keys: new Set() };
 }
+
+/** The project folder and those above it within its worktree, nearest first. */
+export const projectFolders = ({ dir, root }: Place): string[] =>
+  ancestorsOf(dir).filter((folder) => isInside(root, folder));
 
 /** Call before the first write: everything below is then readable by the user alone. */
 export function createStateFolder(place: Place): void {

@@ -1,6 +1,6 @@
 import { bullets, counted, fenced, lines, listOf, oneLine, paragraphs } from "../base/text.ts";
 import type { CheckResult, Entry } from "../workflow/events.ts";
-import { type Job, nameOf, type Piece, phaseOf, piecesOf, type Round } from "../workflow/job.ts";
+import { type Job, nameOf, type Piece, phaseOf, piecesOf, type Round, stagesCovering } from "../workflow/job.ts";
 import { evidenceFor, waivedRequirements } from "../workflow/review.ts";
 import { code, inline, quoted, table, timeText } from "./markdown.ts";
 import {
@@ -63,7 +63,7 @@ function evidenceTable(job: Job): string {
   const waived = waivedRequirements(job);
   const rows = job.requirements.map(({ id, text }) => [
     `**${id}** ${inline(text)}`,
-    inline((job.plan?.stages ?? []).flatMap((stage) => (stage.requirements.includes(id) ? stage.id : [])).join(", ")),
+    inline(stagesCovering(job, id).join(", ")),
     waived.includes(id) ? "**unmet, overruled**" : inline(evidenceFor(job, id) ?? "none"),
   ]);
   return table(["Requirement", "Stage", "Evidence"], rows);

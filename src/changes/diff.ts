@@ -3,6 +3,7 @@ import { isBinary, type Version } from "./version.ts";
 
 const MAX_DIFF_BYTES = 8192;
 const CUT = "\n[cut: read the file for the rest]";
+export const NOT_RECORDED = "[contents not recorded]";
 const CONTEXT = 3;
 // An edit may not wait long for its diff. Past this many changed lines, the block is shown as replaced whole.
 const MAX_EDIT_LENGTH = 60;
@@ -11,7 +12,7 @@ const MAX_EDIT_LENGTH = 60;
 export function shortDiff(before: Version | null, after: Version | null): string {
   const sides = [before, after].map((version) => (version ? version.content : Buffer.alloc(0)));
   const [old, now] = sides;
-  if (!old || !now) return "[contents not recorded]";
+  if (!old || !now) return NOT_RECORDED;
   if (sides.some(isBinary)) return "[binary file]";
   const bytes = Buffer.from(hunks(old, now));
   if (bytes.length <= MAX_DIFF_BYTES) return bytes.toString();

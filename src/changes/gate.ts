@@ -4,6 +4,7 @@ import type { Call } from "../base/host.ts";
 import { holderOf, type Release, tryLock, waitForLock } from "../base/lock.ts";
 import { createStateFolder, type Place } from "../base/place.ts";
 import { fenced, keyOf, lines, messageOf, paragraphs } from "../base/text.ts";
+import { NOT_RECORDED } from "./diff.ts";
 import { type Head, Ledger } from "./ledger.ts";
 import { Ignores } from "./privacy.ts";
 import {
@@ -189,7 +190,7 @@ export class ChangeGate {
       return `Refused: ${path} has changed, and the user's rules keep the change from you. Read the file if you may; else leave it.`;
     const shown: string[] = [];
     for (const change of this.ledger.history.read({ path, after: bookmark.change, before: (head.change ?? 0) + 1 })) {
-      const diff = ignored ? "[contents not recorded]" : change.diff;
+      const diff = ignored ? NOT_RECORDED : change.diff;
       shown.unshift(lines(`Revision ${change.rev}, by ${change.agent}: ${change.note}`, fenced(diff, "diff")));
       if (shown.length === Math.min(MAX_SHOWN_CHANGES, head.rev - bookmark.rev)) break;
     }

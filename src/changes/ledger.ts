@@ -3,7 +3,7 @@ import { parseJson, readBytes, statOf, writeWhole } from "../base/files.ts";
 import { exclusively } from "../base/lock.ts";
 import { type Place, redact } from "../base/place.ts";
 import { keyOf, oneLine } from "../base/text.ts";
-import { shortDiff } from "./diff.ts";
+import { NOT_RECORDED, shortDiff } from "./diff.ts";
 import { History } from "./history.ts";
 import { holdsPrivateKey, isSecret } from "./privacy.ts";
 import type { Author } from "./running.ts";
@@ -89,7 +89,7 @@ export class Ledger {
     if (owner && (!ignored || isBlobId(head.version?.id ?? "")))
       new Trail(this.place, owner.trail).add(path, owner.piece, head.version, version);
     const rev = head.rev + 1;
-    const diff = ignored ? "[contents not recorded]" : shortDiff(head.version, version);
+    const diff = ignored ? NOT_RECORDED : shortDiff(head.version, version);
     // A command that wrote a secret may well spell it out.
     const said = !session && (ignored || isSecret(path)) && agent !== "user" ? "[command not recorded]" : note;
     const at = new Date().toISOString();

@@ -60,7 +60,7 @@ export const VERBS: Verb[] = [
     name: "diff",
     target: "job",
     help: "Print what a job changed (by default the newest)",
-    flags: { raw: { help: "Leave control characters as they are" } },
+    flags: { raw: { help: "Print the exact patch, for git apply" } },
     load: () => import("./diff.ts"),
   },
   {

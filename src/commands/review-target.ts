@@ -7,6 +7,7 @@ import { clip, listOf, paragraphs } from "../base/text.ts";
 import { BOARDS } from "../boards/folder.ts";
 import { UNTRACKED_FOLDERS } from "../changes/privacy.ts";
 import { isBinary, readVersion } from "../changes/version.ts";
+import { splitPatch } from "../runner/patch.ts";
 import { wordsOf } from "./command.ts";
 
 export interface Target {
@@ -118,8 +119,8 @@ async function uncommitted(place: Place, paths: string[], signal: AbortSignal): 
     git(["diff-index", "-p", "-M", ...PLAIN_DIFF, base, ...scope], options),
     git(["ls-files", "-z", "--others", "--exclude-standard", ...excludes, ...scope], options),
   ]);
-  const ownParts = changed
-    .split(/^(?=diff --git )/m)
+  const ownParts = splitPatch(changed)
+    .map(({ text }) => text)
     .filter((part) => !part.split("\n", 1)[0]?.includes(`/${BOARDS}/`));
   return [...ownParts, ...splitNul(untracked).map((path) => asNewFile(place, path))].join("");
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { ancestorsOf, isInside, listFolder, realPath, relativePath } from "../base/files.ts";
-import { type Place, stateHome } from "../base/place.ts";
+import { isInside, listFolder, realPath, relativePath } from "../base/files.ts";
+import { type Place, projectFolders, stateHome } from "../base/place.ts";
 import { BOARDS } from "../boards/folder.ts";
 import { roleFolders } from "../roles/load.ts";
 import { globalSettingsFile, SETTINGS_NAMES, settingsCandidates } from "../settings/load.ts";
@@ -18,16 +18,12 @@ export class Protected {
     private readonly packageRoot: string,
   ) {}
 
-  private get projectFolders(): string[] {
-    return ancestorsOf(this.place.dir).filter((folder) => isInside(this.place.root, folder));
-  }
-
   private get configFolders(): string[] {
     const extra = process.env.OPENCODE_CONFIG_DIR;
     return [
       this.place.config,
       ...(extra ? [extra] : []),
-      ...this.projectFolders.map((folder) => join(folder, ".opencode")),
+      ...projectFolders(this.place).map((folder) => join(folder, ".opencode")),
     ];
   }
 
@@ -43,7 +39,7 @@ export class Protected {
     const named = process.env.OPENCODE_CONFIG;
     return [
       ...(named ? [named] : []),
-      ...[...this.projectFolders, ...this.configFolders].flatMap((folder) =>
+      ...[...projectFolders(this.place), ...this.configFolders].flatMap((folder) =>
         CONFIG_NAMES.map((name) => join(folder, name)),
       ),
       ...this.configFolders.flatMap((folder) =>
@@ -59,7 +55,7 @@ export class Protected {
     const squadPlaces = [stateHome(), join(place.dir, BOARDS), ...roleFolders(place), ...this.squadFiles()];
     const installed = [
       join(place.config, "opencode-squad"),
-      ...this.projectFolders.map((folder) => join(folder, ".opencode-squad")),
+      ...projectFolders(this.place).map((folder) => join(folder, ".opencode-squad")),
     ];
     const ownCode = [...installed, ...["agents", "skills", "commands", "dist"].map((name) => join(packageRoot, name))];
     const [squad, config] = [squadPlaces, [...this.configFolders, ...this.configFiles(), ...ownCode]].map(withTargets);

@@ -12,6 +12,7 @@ import { forgetSmallChange } from "../runner/small-change.ts";
 import type { Squad } from "../runner/squad.ts";
 import { NO_USAGE, sumUsage } from "../team/roster.ts";
 import type { Session } from "../team/sessions.ts";
+import { usdOf } from "../workflow/job.ts";
 import { next } from "../workflow/next.ts";
 import type { ToolCalls } from "./tool-calls.ts";
 
@@ -138,7 +139,7 @@ export class Turns {
     file.charge({ role, model, ...usage });
     // Any call of the lead may be the last of its turn, after which the user expects the boards to be still.
     if (session === root) renderJob(jobs, file);
-    const overspent = file.spent().reduce((sum, spend) => sum + spend.usd, 0) >= file.job.allowanceUsd;
+    const overspent = usdOf(file.spent()) >= file.job.allowanceUsd;
     // Checks cost nothing, and may finish.
     if (overspent && next(file.job).do !== "run_checks") root.pauseJob?.();
   }

@@ -13,3 +13,8 @@ export const hasPickedModel = (): boolean =>
   Boolean(readJson<{ recent?: unknown[] }>(join(dirname(stateHome()), "opencode", "model.json"))?.recent?.length);
 
 export const withoutModels = (id: string): string => `Provider "${id}" lists no models. Give it a "model".`;
+
+type Tokens = Record<"input" | "output" | "reasoning", number> & { cache: Record<"read" | "write", number> };
+
+export const totalOf = ({ input, output, reasoning, cache }: Tokens): number =>
+  input + output + reasoning + cache.read + cache.write;

@@ -1,7 +1,7 @@
 import { basename, extname, join } from "node:path";
 import * as z from "zod";
-import { ancestorsOf, isInside, listFolder } from "../base/files.ts";
-import type { Place } from "../base/place.ts";
+import { listFolder } from "../base/files.ts";
+import { type Place, projectFolders } from "../base/place.ts";
 import { messageOf, paragraphs } from "../base/text.ts";
 import type { Settings } from "../settings/schema.ts";
 import { readMarkdown } from "./markdown.ts";
@@ -38,8 +38,7 @@ export const promptOf = (role: Role): string => `You are the ${role.name} of a s
 /** Weakest first. */
 export const roleFolders = (place: Place): string[] => [
   join(place.config, "squad"),
-  ...ancestorsOf(place.dir)
-    .filter((folder) => isInside(place.root, folder))
+  ...projectFolders(place)
     .map((folder) => join(folder, ".opencode", "squad"))
     .reverse(),
 ];

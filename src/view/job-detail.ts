@@ -6,7 +6,7 @@ import { CHECK_WORDS, CHOICE_LABELS, costText, pieceState, STALL_WORDS, VIA_WORD
 import { presented } from "../runner/decide.ts";
 import { isGreen } from "../workflow/checks.ts";
 import type { CheckResult, Finding, Spend } from "../workflow/events.ts";
-import { type Job, nameOf, type Piece, piecesOf, type Round } from "../workflow/job.ts";
+import { type Job, nameOf, type Piece, piecesOf, type Round, stagesCovering } from "../workflow/job.ts";
 import { evidenceFor, waivedRequirements } from "../workflow/review.ts";
 import { type JobView, jobView } from "./jobs.ts";
 import { type Span, timelineOf } from "./timeline.ts";
@@ -78,7 +78,7 @@ function recordOf(place: Place, file: JobFile, job: Job, running: boolean): JobR
     evidence: job.requirements.map(({ id, text }) => ({
       id,
       text,
-      stages: (job.plan?.stages ?? []).filter(({ requirements }) => requirements.includes(id)).map((stage) => stage.id),
+      stages: stagesCovering(job, id),
       evidence: evidenceFor(job, id),
       overruled: waived.includes(id),
     })),

@@ -2,7 +2,7 @@ import type { Place } from "../base/place.ts";
 import type { Jobs, Listed } from "../boards/jobs.ts";
 import { costText, decisionTitle, pieceState, standing } from "../boards/words.ts";
 import { isRunning } from "../runner/run.ts";
-import { type Job, phaseOf, roundOf } from "../workflow/job.ts";
+import { type Job, phaseOf, roundOf, usdOf } from "../workflow/job.ts";
 import { dueDecision } from "../workflow/next.ts";
 
 /** A job at a glance. Every way in shows this, so that they cannot disagree. */
@@ -29,7 +29,6 @@ function stateOf(job: Job, running: boolean): JobView["state"] {
 
 export function jobView(place: Place, { file, job, fault }: Listed): JobView {
   const spent = job ? file.spent() : [];
-  const usdOf = (rows: typeof spent): number => rows.reduce((sum, { usd }) => sum + usd, 0);
   const cost = {
     text: costText(spent),
     usd: usdOf(spent),

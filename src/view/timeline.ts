@@ -20,8 +20,8 @@ export function timelineOf(job: Job, entries: Entry[], running: boolean): Span[]
   const assignments = job.assignments.map(
     ({ role, piece, task, model, session, at, endedAt, outcome }, index): Span => {
       // One that a killed host left open, or that another model took up, has no end in the journal.
-      const again = job.assignments.slice(index + 1).find((later) => later.session === session);
-      const end = endedAt ?? again?.at ?? (running ? undefined : job.updatedAt);
+      const again = () => job.assignments.slice(index + 1).find((later) => later.session === session);
+      const end = endedAt ?? again()?.at ?? (running ? undefined : job.updatedAt);
       return {
         who: role,
         on: piece,

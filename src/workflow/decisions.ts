@@ -1,6 +1,6 @@
 import { holdsWork } from "./checks.ts";
 import type { EntryOf } from "./events.ts";
-import { isStage, type Job, nameOf, newPiece, type Piece, piecesOf, spentUsd } from "./job.ts";
+import { isStage, type Job, nameOf, newPiece, type Piece, piecesOf, usdOf } from "./job.ts";
 import { dueDecision } from "./next.ts";
 import { termsOf } from "./plan.ts";
 import { beginRound, sendBack } from "./rounds.ts";
@@ -21,7 +21,7 @@ export function applyDecision(job: Job, entry: EntryOf<"decision_made">): void {
   else if (choice === "replan") {
     job.replanReason = piece?.stall && `${nameOf(piece)}: ${piece.stall.detail}`;
     reopenDesign(job);
-  } else if (kind === "budget") job.allowanceUsd = spentUsd(job) + job.rules.limits.job_usd;
+  } else if (kind === "budget") job.allowanceUsd = usdOf(job.spent) + job.rules.limits.job_usd;
   else if (kind === "escalation" && piece) {
     if (choice === "overrule") overrule(job, piece);
     else if (piece === job.design && piece.status === "approved") job.baseline = undefined;

@@ -89,7 +89,10 @@ export const isStage = (piece: Piece): piece is StagePiece => "stage" in piece;
 
 export const nameOf = (piece: Piece): string => (isStage(piece) ? `stage ${piece.id}` : piece.id);
 
-export const spentUsd = (job: Job): number => job.spent.reduce((sum, spend) => sum + spend.usd, 0);
+export const usdOf = (spent: Spend[]): number => spent.reduce((sum, { usd }) => sum + usd, 0);
+
+export const stagesCovering = ({ plan }: Job, requirement: string): string[] =>
+  (plan?.stages ?? []).filter(({ requirements }) => requirements.includes(requirement)).map(({ id }) => id);
 
 export function phaseOf(job: Job): "requirements" | "design" | "stages" | "acceptance" {
   if (job.requirementsStatus !== "signed") return "requirements";

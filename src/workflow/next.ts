@@ -1,6 +1,6 @@
 import { checksOf, projectChecks } from "./checks.ts";
 import type { Choice, DecisionKind } from "./events.ts";
-import { activePieces, isStage, type Job, type Piece, piecesOf, type Status, spentUsd } from "./job.ts";
+import { activePieces, isStage, type Job, type Piece, piecesOf, type Status, usdOf } from "./job.ts";
 import { missingReviewers, underReview } from "./review.ts";
 import { nextWave } from "./waves.ts";
 
@@ -49,7 +49,7 @@ export function next(job: Job): Step {
   if (writing.length === 0 && written.length > 0) {
     return { do: "run_checks", pieces: written, commands: checksOf(job, written) };
   }
-  if (spentUsd(job) >= job.allowanceUsd)
+  if (usdOf(job.spent) >= job.allowanceUsd)
     return { do: "ask", decision: { kind: "budget", choices: ["retry", "cancel"] } };
   if (writing.length > 0) return { do: "write", pieces: writing };
   if (checked.length > 0) {

@@ -1,5 +1,5 @@
 import type { Verdict } from "./events.ts";
-import { isStage, type Job, type Piece, piecesOf } from "./job.ts";
+import { isStage, type Job, type Piece, piecesOf, stagesCovering } from "./job.ts";
 
 /** In a job of one stage, that stage's review is the final review. */
 export const hasOneReview = (job: Job): boolean => job.stages.length === 1 && job.plansSigned === 1;
@@ -55,7 +55,7 @@ export function verdictFaults(
 }
 
 export function designEvidenceFault(job: Job, evidence: string, id: string): string | undefined {
-  const covering = job.plan?.stages.filter((stage) => stage.requirements.includes(id)).map((stage) => stage.id) ?? [];
+  const covering = stagesCovering(job, id);
   const words = evidence.split(/[^\w.-]+/).flatMap((word) => [word, word.replace(/\.+$/, "")]);
   return covering.some((stage) => words.includes(stage))
     ? undefined

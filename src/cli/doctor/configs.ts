@@ -1,15 +1,15 @@
 // Finds the user's config that a fault comes from. The hosts say what they merged, not where each value stood.
 import { existsSync } from "node:fs";
 import { findNodeAtLocation } from "jsonc-parser";
-import { ancestorsOf, isInside } from "../../base/files.ts";
 import type { Place } from "../../base/place.ts";
+import { projectFolders } from "../../base/place.ts";
 import { configKinds, opencode1Config } from "../../hosts/config-files.ts";
 import { readJsonc } from "../setup/changes.ts";
 import type { Jsonc } from "../setup/jsonc.ts";
 
 /** Weakest first. */
 export function configFiles(place: Place): string[] {
-  const folders = ancestorsOf(place.dir).filter((dir) => isInside(place.root, dir));
+  const folders = projectFolders(place);
   const inProject = folders.reverse().flatMap((dir) => configKinds("project", { ...place, dir }));
   return [...new Set([...configKinds("global", place), ...inProject].flatMap(({ read }) => read))].filter(existsSync);
 }

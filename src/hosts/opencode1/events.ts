@@ -1,6 +1,7 @@
 import type { Event, ToolPart } from "@opencode-ai/sdk/v2";
 import type { HostEvent } from "../../base/host.ts";
 import type { Plugin } from "../../hooks/plugin.ts";
+import { totalOf } from "../models.ts";
 import { ASK_MARK } from "./config.ts";
 import type { OpenCode1 } from "./host.ts";
 
@@ -38,13 +39,13 @@ export class Events {
         if (part.type === "tool") this.follow(part);
         const author = this.authors.get(session);
         if (part.type !== "step-finish" || !author) return { type: "active", session };
-        const { input, output, reasoning, cache } = part.tokens;
+
         return {
           type: "model_called",
           session,
           ...author,
           usd: part.cost,
-          tokens: input + output + reasoning + cache.read + cache.write,
+          tokens: totalOf(part.tokens),
         };
       }
       case "session.status": {

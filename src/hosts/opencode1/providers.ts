@@ -1,7 +1,7 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "@opencode-ai/sdk/v2";
 import { readJson } from "../../base/files.ts";
+import { xdg } from "../../base/place.ts";
 import { modelsOf, providersOf } from "../../settings/providers.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { hasPickedModel, withoutModels } from "../models.ts";
@@ -21,7 +21,7 @@ const ALWAYS_KNOWN = [
 ];
 
 function catalogueHas(id: string): boolean {
-  const cache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
+  const cache = xdg("XDG_CACHE_HOME", ".cache");
   return Object.hasOwn(
     readJson<object>(process.env.OPENCODE_MODELS_PATH || join(cache, "opencode", "models.json")) ?? {},
     id,

@@ -1,6 +1,7 @@
 import type { HostEvent } from "../../base/host.ts";
 import { messageOf } from "../../base/text.ts";
 import type { Plugin } from "../../hooks/plugin.ts";
+import { totalOf } from "../models.ts";
 import type { Calls } from "./calls.ts";
 import type { Event } from "./context.ts";
 import type { OpenCode2 } from "./host.ts";
@@ -103,9 +104,7 @@ export class Events {
   private async charge(session: string, { cost = 0, tokens }: Pick<Step, "cost" | "tokens">): Promise<void> {
     const author = this.authors.get(session);
     if (!author || !tokens) return;
-    const { input, output, reasoning, cache } = tokens;
-    const total = input + output + reasoning + cache.read + cache.write;
-    await this.hear({ type: "model_called", session, ...author, usd: cost, tokens: total });
+    await this.hear({ type: "model_called", session, ...author, usd: cost, tokens: totalOf(tokens) });
   }
 
   private async endTurn(session: string, failure?: string): Promise<void> {

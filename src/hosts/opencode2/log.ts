@@ -1,12 +1,11 @@
 import { appendFileSync, renameSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { statOf, withFolder } from "../../base/files.ts";
+import { xdg } from "../../base/place.ts";
 
 const MAX_BYTES = 2 ** 20;
 
-export const dataFolder = (): string =>
-  join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode");
+export const dataFolder = (): string => join(xdg("XDG_DATA_HOME", ".local", "share"), "opencode");
 
 /** A plugin cannot write to the host's log, so this one lies beside it. */
 export function log(message: string, details: Record<string, unknown> = {}): void {
