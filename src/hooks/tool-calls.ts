@@ -5,7 +5,7 @@ import { messageOf, paragraphs } from "../base/text.ts";
 import { holdsOnlyBoards, setBoardsAside } from "../boards/folder.ts";
 import type { Owner } from "../changes/running.ts";
 import { judge, judgeContent, rulesOf } from "../guard/guard.ts";
-import type { Ruling } from "../guard/ruling.ts";
+import { type Ruling, strictest } from "../guard/ruling.ts";
 import type { Watched } from "../guard/watch.ts";
 import { isOpaque } from "../roles/rights.ts";
 import { smallChangeOwner, smallChangeReport, turnTrail } from "../runner/small-change.ts";
@@ -60,8 +60,10 @@ export class ToolCalls {
     const { squad } = this;
     const session = await squad.sessions.get(call.session);
     session.agent = call.agent;
-    const ruling =
-      (await judge(squad, call, session)) ?? (squad.place.keys.size > 0 ? judgeContent(written) : undefined);
+    const ruling = strictest([
+      await judge(squad, call, session),
+      squad.place.keys.size > 0 ? judgeContent(written) : undefined,
+    ]);
     if (ruling?.refuse) return ruling;
     const { turnEnded } = session;
     session.promptNote = ruling?.ask && `for your yes to ${ruling.ask}`;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { done, write } from "../actors.ts";
 import { openProject } from "../harness/index.ts";
-import { changesOf, chats, openSquad } from "./job.ts";
+import { changesOf, chats, openSquad, tryAs } from "./job.ts";
 
 const KEY = "sk-scripted-0123456789";
 
@@ -53,4 +53,17 @@ test("a known provider is adjusted, and its key reaches no prompt, board, histor
   ];
   expect(JSON.stringify(everything)).toContain("key hidden");
   expect(JSON.stringify(everything)).not.toContain(KEY);
+});
+
+test("the placeholder of a key is never written, also to a file that the user would be asked about", async () => {
+  const { result, project } = await tryAs(
+    "developer",
+    (agent) =>
+      agent.calls(
+        ["a.txt", "sub/opencode.json"].map((filePath) => ["write", { filePath, content: "[squad: key hidden]" }]),
+      ),
+    { settings: { providers: { scripted: { apiKey: KEY } } }, onPermission: () => "once" },
+  );
+  expect(result).toEqual(Array(2).fill(expect.stringContaining("stands for a key")));
+  expect(project.git("status", "--porcelain")).toBe("");
 });
