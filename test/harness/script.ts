@@ -39,8 +39,9 @@ interface Waiting {
   resume(exchange: Exchange, results: string[]): void;
 }
 
-// Where there are no host events to go by (the TUI, `opencode run`), these results show that a turn was cut off.
-const CUT_OFF = /^.{0,80}(Tool execution (was )?(aborted|interrupted)|user dismissed|user rejected permission)/i;
+// Where host events are late or absent (the TUI, `opencode run`), these results show that a turn was cut off.
+const CUT_OFF =
+  /^.{0,80}(Tool execution (was )?(aborted|interrupted)|user dismissed|user rejected permission|user declined)/i;
 
 const never = () => new Promise<never>(() => {});
 
