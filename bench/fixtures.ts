@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { renderJob } from "../src/boards/render.ts";
+import { renderJob } from "../src/present/boards/render.ts";
 import type { Project } from "../src/runner/squad.ts";
 import type { Plan } from "../src/workflow/events.ts";
 import { planOf, stage } from "../test/actors.ts";

@@ -1,12 +1,12 @@
 // One case of growth.ts, in a process of its own so that its memory can be told. Arguments: case, size, and a step.
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { renderJob } from "../src/boards/render.ts";
-import { netEdits } from "../src/changes/reverse.ts";
-import { Trail } from "../src/changes/trail.ts";
+import { netEdits } from "../src/edits/reverse.ts";
+import { Trail } from "../src/edits/trail.ts";
+import { renderJob } from "../src/present/boards/render.ts";
+import { jobViews } from "../src/present/jobs.ts";
 import { patchFor } from "../src/runner/patch.ts";
 import { openProject, type Squad } from "../src/runner/squad.ts";
-import { jobViews } from "../src/view/jobs.ts";
 import { addFiles, addJobs, jobEvents, sourcePath } from "./fixtures.ts";
 import { median, repeated, timed } from "./table.ts";
 

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import * as z from "zod";
 import { listFolder, remove, writeWhole } from "../src/base/files.ts";
-import { settingsSchema } from "../src/settings/schema.ts";
+import { settingsSchema } from "../src/config/settings/schema.ts";
 import { licencesOf } from "./licences.ts";
 
 const root = fileURLToPath(new URL("..", import.meta.url));

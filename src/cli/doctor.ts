@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { askGit } from "../base/git.ts";
 import { locate, type Place, REDACTED, redact } from "../base/place.ts";
 import { counted, lines, messageOf } from "../base/text.ts";
+import { loadRoles } from "../config/roles/load.ts";
+import { type LoadedSettings, loadSettings } from "../config/settings/load.ts";
 import { connect } from "../hosts/connect.ts";
-import { loadRoles } from "../roles/load.ts";
-import { type LoadedSettings, loadSettings } from "../settings/load.ts";
 import type { Args } from "./args.ts";
 import {
   brokenConfigs,

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { AGENT_VARIABLE, locate, type Place } from "../base/place.ts";
 import { listOf } from "../base/text.ts";
-import { boardsFolder } from "../boards/folder.ts";
-import type { JobFile } from "../boards/job-file.ts";
-import { roleShellIsRunning } from "../changes/running.ts";
+import { loadSettings } from "../config/settings/load.ts";
+import { roleShellIsRunning } from "../edits/running.ts";
 import { openProject, type Project } from "../runner/squad.ts";
-import { loadSettings } from "../settings/load.ts";
+import { boardsFolder } from "../store/boards-folder.ts";
+import type { JobFile } from "../store/job-file.ts";
 import { nearestPlace } from "./place.ts";
 
 const hasJobs = (place: Place): boolean =>

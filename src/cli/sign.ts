@@ -1,12 +1,12 @@
 import { text as readAll } from "node:stream/consumers";
 import { redact } from "../base/place.ts";
-import type { JobFile } from "../boards/job-file.ts";
-import { CHOICE_LABELS, standing } from "../boards/words.ts";
 import { continueCommand } from "../hosts/config-files.ts";
+import { jobViews } from "../present/jobs.ts";
+import { CHOICE_LABELS, standing } from "../present/labels.ts";
 import { answer, type Presented, present } from "../runner/decide.ts";
 import { isRunning } from "../runner/run.ts";
 import type { Project } from "../runner/squad.ts";
-import { jobViews } from "../view/jobs.ts";
+import type { JobFile } from "../store/job-file.ts";
 import type { Args } from "./args.ts";
 import { openHere, ownJob, refuseAgents } from "./project.ts";
 import { canAsk, say, table, UsageError } from "./terminal.ts";

@@ -1,6 +1,6 @@
 import { redact } from "../base/place.ts";
-import { jobViews } from "../view/jobs.ts";
-import { jobsText } from "../view/text.ts";
+import { jobViews } from "../present/jobs.ts";
+import { jobsText } from "../present/text.ts";
 import type { Args } from "./args.ts";
 import { ownCommand } from "./package.ts";
 import { openHere } from "./project.ts";

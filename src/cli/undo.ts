@@ -1,9 +1,9 @@
 import { redact } from "../base/place.ts";
 import { bullets, counted } from "../base/text.ts";
-import { keepDisplaced } from "../boards/folder.ts";
-import { applyUndo, planUndo } from "../changes/reverse.ts";
+import { applyUndo, planUndo } from "../edits/reverse.ts";
 import { trailOf } from "../runner/measure.ts";
 import { runningJob, takeWorktree } from "../runner/run.ts";
+import { keepDisplaced } from "../store/boards-folder.ts";
 import type { Args } from "./args.ts";
 import { openHere, ownJob, refuseAgents } from "./project.ts";
 import { canAsk, say, shellWord, showPatch } from "./terminal.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { createStateFolder } from "../base/place.ts";
-import { keepDisplaced } from "../boards/folder.ts";
+import { keepDisplaced } from "../store/boards-folder.ts";
 import type { Args } from "./args.ts";
 import { isOnPath, NAME, packageRoot } from "./package.ts";
 import { carryOut, showPlan } from "./setup/carry-out.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { isInside, listFolder, realPath, relativePath } from "../base/files.ts";
 import { type Place, projectFolders, stateHome } from "../base/place.ts";
-import { BOARDS } from "../boards/folder.ts";
-import { roleFolders } from "../roles/load.ts";
-import { globalSettingsFile, SETTINGS_NAMES, settingsCandidates } from "../settings/load.ts";
+import { roleFolders } from "../config/roles/load.ts";
+import { globalSettingsFile, SETTINGS_NAMES, settingsCandidates } from "../config/settings/load.ts";
+import { BOARDS } from "../store/boards-folder.ts";
 import { type Ruling, refuse, strictest } from "./ruling.ts";
 
 const CONFIG_NAMES = ["opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"];

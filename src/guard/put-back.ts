@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { listFolder, readBytes, realPath, relativePath, remove, statOf, withFolder } from "../base/files.ts";
 import { clearAbandoned, HEARTBEAT_MS, holderOf } from "../base/lock.ts";
 import type { Place } from "../base/place.ts";
-import { keepDisplaced } from "../boards/folder.ts";
+import { keepDisplaced } from "../store/boards-folder.ts";
+import { statePath } from "../store/paths.ts";
 import type { Protected } from "./protected.ts";
 
 /** By path, in base64. `null` stands for no file. */
@@ -12,7 +13,7 @@ export type Contents = Record<string, string | null>;
 export const contentOf = (file: string): string | null =>
   (statOf(realPath(file))?.isFile() ? readBytes(file)?.toString("base64") : undefined) ?? null;
 
-export const watchFolder = (place: Place): string => join(place.state, "watch");
+export const watchFolder = (place: Place): string => statePath(place, "watch");
 
 export const told = (name: string, kept?: string): string =>
   `${name}${kept ? ` (the changed version is kept in ${kept})` : ""}`;

@@ -1,7 +1,7 @@
-import type { Crew } from "../roles/crew.ts";
-import { BASE_ROLES } from "../roles/rights.ts";
-import type { Session } from "../team/sessions.ts";
-import type { Teammates } from "../team/teammates.ts";
+import type { Session } from "../agents/sessions.ts";
+import type { Teammates } from "../agents/teammates.ts";
+import type { Crew } from "../config/roles/crew.ts";
+import { BASE_ROLES } from "../config/roles/rights.ts";
 import { type GuardParts, startsDeveloper } from "./guard.ts";
 import { type Ruling, refuse } from "./ruling.ts";
 

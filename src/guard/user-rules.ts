@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import { isInside, realPath, relativePath } from "../base/files.ts";
 import type { Rule } from "../base/host.ts";
 import type { Place } from "../base/place.ts";
-import { actionFor } from "../roles/rules.ts";
+import { actionFor } from "../config/roles/rules.ts";
 import { type Ruling, refuse, strictest } from "./ruling.ts";
 import type { SimpleCommand } from "./shell-parse.ts";
 

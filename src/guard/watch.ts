@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { tryLock } from "../base/lock.ts";
-import { DOCUMENTS, pageFile } from "../boards/hand-edits.ts";
-import type { JobFile } from "../boards/job-file.ts";
-import type { Jobs } from "../boards/jobs.ts";
+import { DOCUMENTS, pageFile } from "../store/hand-edits.ts";
+import type { JobFile } from "../store/job-file.ts";
+import type { Jobs } from "../store/jobs.ts";
 import type { Protected } from "./protected.ts";
 import { type Contents, contentOf, putBack, told, watchFolder } from "./put-back.ts";
 

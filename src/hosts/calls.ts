@@ -2,8 +2,8 @@
 import { resolve } from "node:path";
 import type { Call, Question } from "../base/host.ts";
 import { oneLine } from "../base/text.ts";
-import type { Instruction } from "../hooks/tool-calls.ts";
-import { inputRefusal, TOOLS, withoutNulls } from "../tools/contract.ts";
+import type { Instruction } from "../plugin/tool-calls.ts";
+import { inputRefusal, TOOLS, withoutNulls } from "../plugin/tools/contract.ts";
 
 export type Args = Record<string, unknown>;
 

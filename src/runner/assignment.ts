@@ -1,7 +1,7 @@
+import type { Ending } from "../agents/children.ts";
+import type { Duty, Session } from "../agents/sessions.ts";
 import type { Model, Reply } from "../base/host.ts";
 import { paragraphs } from "../base/text.ts";
-import type { Ending } from "../team/children.ts";
-import type { Duty, Session } from "../team/sessions.ts";
 import type { Limits } from "../workflow/events.ts";
 import type { Squad } from "./squad.ts";
 

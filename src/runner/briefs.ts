@@ -1,6 +1,6 @@
 import type { Place } from "../base/place.ts";
 import { bullets, clip, lines, listOf, oneLine, paragraphs } from "../base/text.ts";
-import { findingText, pieceState } from "../boards/words.ts";
+import { findingText, pieceState } from "../present/labels.ts";
 import { holdsWork, isGreen } from "../workflow/checks.ts";
 import type { Stage } from "../workflow/events.ts";
 import { isStage, type Job, nameOf, type Piece, piecesOf, type Round } from "../workflow/job.ts";

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import type { Session } from "../agents/sessions.ts";
 import { readText, writeWhole } from "../base/files.ts";
 import { type Place, redact } from "../base/place.ts";
 import { fenced, lines, plain } from "../base/text.ts";
-import { BOARDS, setBoardsAside } from "../boards/folder.ts";
-import { CHECK_WORDS } from "../boards/words.ts";
 import { rulesOf } from "../guard/guard.ts";
 import { judgeShell } from "../guard/shell.ts";
-import type { Session } from "../team/sessions.ts";
+import { CHECK_WORDS } from "../present/labels.ts";
+import { BOARDS, setBoardsAside } from "../store/boards-folder.ts";
 import { isGreen } from "../workflow/checks.ts";
 import type { CheckResult } from "../workflow/events.ts";
 import { type Exit, runShell } from "./process.ts";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { isInside, readBytes, realPath, statOf } from "../base/files.ts";
 import type { Place } from "../base/place.ts";
-import { BOARDS } from "../boards/folder.ts";
+import { BOARDS } from "../store/boards-folder.ts";
 
 export interface Facts {
   place: Place;

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { relativePath } from "../base/files.ts";
-import type { JobFile } from "../boards/job-file.ts";
-import { netEdits } from "../changes/reverse.ts";
-import { testChanges } from "../changes/tests.ts";
-import { type Edit, Trail } from "../changes/trail.ts";
+import { netEdits } from "../edits/reverse.ts";
+import { testChanges } from "../edits/tests.ts";
+import { type Edit, Trail } from "../edits/trail.ts";
+import type { JobFile } from "../store/job-file.ts";
 import { allChecks } from "../workflow/checks.ts";
 import type { Changes } from "../workflow/events.ts";
 import { isStage, type Piece } from "../workflow/job.ts";

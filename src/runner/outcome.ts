@@ -1,7 +1,7 @@
+import type { Session } from "../agents/sessions.ts";
 import { clip, counted, lines, oneLine } from "../base/text.ts";
-import type { JobFile } from "../boards/job-file.ts";
-import { costText, standing } from "../boards/words.ts";
-import type { Session } from "../team/sessions.ts";
+import { costText, standing } from "../present/labels.ts";
+import type { JobFile } from "../store/job-file.ts";
 import { next } from "../workflow/next.ts";
 import { waivedRequirements } from "../workflow/review.ts";
 

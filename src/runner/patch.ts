@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { writeWhole } from "../base/files.ts";
 import { redact } from "../base/place.ts";
 import { fenced, listOf, paragraphs } from "../base/text.ts";
-import { holdsPrivateKey, isSecret } from "../changes/privacy.ts";
+import { holdsPrivateKey, isSecret } from "../edits/privacy.ts";
 import { rulesOf } from "../guard/guard.ts";
 import type { Squad } from "./squad.ts";
 

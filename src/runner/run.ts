@@ -1,18 +1,18 @@
-import { join } from "node:path";
+import type { Session } from "../agents/sessions.ts";
 import { holderOf, type Release, waitForLock } from "../base/lock.ts";
 import { createStateFolder, type Place } from "../base/place.ts";
 import { listOf } from "../base/text.ts";
-import { bringBoardsBack } from "../boards/folder.ts";
-import type { JobFile } from "../boards/job-file.ts";
-import { renderJob } from "../boards/render.ts";
-import type { Session } from "../team/sessions.ts";
+import { renderJob } from "../present/boards/render.ts";
+import { bringBoardsBack } from "../store/boards-folder.ts";
+import type { JobFile } from "../store/job-file.ts";
+import { statePath } from "../store/paths.ts";
 import { phaseOf } from "../workflow/job.ts";
 import { isWork, next } from "../workflow/next.ts";
 import type { Squad } from "./squad.ts";
 import { perform, type Run } from "./steps.ts";
 import { noticeTreeChange } from "./tree.ts";
 
-const lockFile = (place: Place): string => join(place.state, "run.lock");
+const lockFile = (place: Place): string => statePath(place, "folderLock");
 
 /** The job that runs in this worktree now, in any host. */
 export function runningJob(place: Place): { job: string; dir: string } | undefined {

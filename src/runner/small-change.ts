@@ -1,17 +1,17 @@
-import { join } from "node:path";
+import type { Session } from "../agents/sessions.ts";
 import { remove } from "../base/files.ts";
 import { bullets, keyOf, lines, listOf } from "../base/text.ts";
-import { netEdits } from "../changes/reverse.ts";
-import type { Owner } from "../changes/running.ts";
-import { testChanges } from "../changes/tests.ts";
-import { Trail } from "../changes/trail.ts";
-import type { Session } from "../team/sessions.ts";
+import { netEdits } from "../edits/reverse.ts";
+import type { Owner } from "../edits/running.ts";
+import { testChanges } from "../edits/tests.ts";
+import { Trail } from "../edits/trail.ts";
+import { statePath } from "../store/paths.ts";
 import { checkReport, runChecks } from "./checks.ts";
 import type { Squad } from "./squad.ts";
 
 /** What developers change outside a job, in one turn of one conversation. A job that opens then takes it over. */
 export const turnTrail = ({ place }: Squad, { root }: Session): Trail =>
-  new Trail(place, join(place.state, "turns", keyOf(root.id)));
+  new Trail(place, statePath(place, "turns", keyOf(root.id)));
 
 export const smallChangeOwner = (squad: Squad, session: Session): Owner => ({
   trail: turnTrail(squad, session).folder,

@@ -1,17 +1,17 @@
+import { Children } from "../agents/children.ts";
+import { Conversations } from "../agents/conversations.ts";
+import { Inbox } from "../agents/inbox.ts";
+import { Roster } from "../agents/roster.ts";
+import { Sessions } from "../agents/sessions.ts";
+import { Slots } from "../agents/slots.ts";
+import { Teammates } from "../agents/teammates.ts";
 import type { Host } from "../base/host.ts";
 import { locate, type Place } from "../base/place.ts";
-import { Jobs } from "../boards/jobs.ts";
-import { ChangeGate } from "../changes/gate.ts";
+import type { Crew } from "../config/roles/crew.ts";
+import { ChangeGate } from "../edits/gate.ts";
 import { Protected } from "../guard/protected.ts";
 import { Watch } from "../guard/watch.ts";
-import type { Crew } from "../roles/crew.ts";
-import { Children } from "../team/children.ts";
-import { Conversations } from "../team/conversations.ts";
-import { Inbox } from "../team/inbox.ts";
-import { Roster } from "../team/roster.ts";
-import { Sessions } from "../team/sessions.ts";
-import { Slots } from "../team/slots.ts";
-import { Teammates } from "../team/teammates.ts";
+import { Jobs } from "../store/jobs.ts";
 
 /** A project as it is on disk. The CLI and the web board need no more. */
 export interface Project {

@@ -1,10 +1,10 @@
 import { join } from "node:path";
+import type { Duty, Session } from "../agents/sessions.ts";
 import { relativePath } from "../base/files.ts";
 import { clip } from "../base/text.ts";
-import type { JobFile } from "../boards/job-file.ts";
 import { riskOf } from "../guard/git.ts";
 import { readShellLine } from "../guard/shell-parse.ts";
-import type { Duty, Session } from "../team/sessions.ts";
+import type { JobFile } from "../store/job-file.ts";
 import { isGreen } from "../workflow/checks.ts";
 import type { Plan, Verdict } from "../workflow/events.ts";
 import { isStage, type Piece, phaseOf, piecesOf, roundOf } from "../workflow/job.ts";

@@ -1,4 +1,4 @@
-import type { JobFile } from "../boards/job-file.ts";
+import type { JobFile } from "../store/job-file.ts";
 import { dueDecision } from "../workflow/next.ts";
 import type { Project } from "./squad.ts";
 

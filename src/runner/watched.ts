@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
+import type { Session } from "../agents/sessions.ts";
 import { bullets } from "../base/text.ts";
-import type { Owner } from "../changes/running.ts";
+import type { Owner } from "../edits/running.ts";
 import type { Watched } from "../guard/watch.ts";
-import type { Session } from "../team/sessions.ts";
 import type { Squad } from "./squad.ts";
 
 export interface WatchedCommand {

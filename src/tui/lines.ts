@@ -1,9 +1,9 @@
 import { oneLine } from "../base/text.ts";
-import { usdText } from "../boards/words.ts";
-import type { AgentView } from "../view/agents.ts";
-import { hasEnded, type JobView } from "../view/jobs.ts";
-import { intentLine } from "../view/text.ts";
-import { type Tone, toneOf } from "../view/tones.ts";
+import type { AgentView } from "../present/agents.ts";
+import { hasEnded, type JobView } from "../present/jobs.ts";
+import { usdText } from "../present/labels.ts";
+import { intentLine } from "../present/text.ts";
+import { type Tone, toneOf } from "../present/tones.ts";
 
 /** Agents at work always show. Of the others, only the latest. */
 const MAX_ENDED_AGENTS = 4;

@@ -1,9 +1,9 @@
 import { redact } from "../base/place.ts";
 import { messageOf, oneLine } from "../base/text.ts";
+import { loadSettings } from "../config/settings/load.ts";
+import { agentTree, involvesSquad } from "../present/agents.ts";
+import { jobView } from "../present/jobs.ts";
 import { openProject } from "../runner/squad.ts";
-import { loadSettings } from "../settings/load.ts";
-import { agentTree, involvesSquad } from "../view/agents.ts";
-import { jobView } from "../view/jobs.ts";
 import { type Line, sidebarLines } from "./lines.ts";
 
 /** Returns what reads one conversation from disk. While nothing changes, a call only looks at a few files' times. */

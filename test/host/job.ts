@@ -2,7 +2,7 @@ import { readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Place } from "../../src/base/place.ts";
 import { keyOf } from "../../src/base/text.ts";
-import { History } from "../../src/changes/history.ts";
+import { History } from "../../src/edits/history.ts";
 import { BOARD, JOURNAL, squad } from "../actors.ts";
 import {
   type Actor,

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { Roster } from "../../src/agents/roster.ts";
 import type { Place } from "../../src/base/place.ts";
-import { Roster } from "../../src/team/roster.ts";
 import { inTurn, write } from "../actors.ts";
 import {
   type Actor,

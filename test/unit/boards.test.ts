@@ -1,9 +1,9 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { Jobs } from "../../src/boards/jobs.ts";
-import { renderJob } from "../../src/boards/render.ts";
+import { renderJob } from "../../src/present/boards/render.ts";
 import { presented } from "../../src/runner/decide.ts";
+import { Jobs } from "../../src/store/jobs.ts";
 import type { Plan } from "../../src/workflow/events.ts";
 import { planOf, stage } from "../actors.ts";
 import { tempProject } from "./folder.ts";

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { applyPatch } from "diff";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { shortDiff } from "../../src/changes/diff.ts";
-import { History } from "../../src/changes/history.ts";
-import { applyUndo, netEdits, planUndo } from "../../src/changes/reverse.ts";
-import { FILE_CLOCK_LAG_MS } from "../../src/changes/running.ts";
-import { Trail } from "../../src/changes/trail.ts";
+import { shortDiff } from "../../src/edits/diff.ts";
+import { History } from "../../src/edits/history.ts";
+import { applyUndo, netEdits, planUndo } from "../../src/edits/reverse.ts";
+import { FILE_CLOCK_LAG_MS } from "../../src/edits/running.ts";
+import { Trail } from "../../src/edits/trail.ts";
 import { until } from "../harness/until.ts";
 import { tempProject } from "./folder.ts";
 

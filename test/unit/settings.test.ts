@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { locate } from "../../src/base/place.ts";
-import { loadCommands } from "../../src/commands/files.ts";
-import { loadRoles } from "../../src/roles/load.ts";
-import { loadSettings } from "../../src/settings/load.ts";
+import { loadRoles } from "../../src/config/roles/load.ts";
+import { loadSettings } from "../../src/config/settings/load.ts";
+import { loadCommands } from "../../src/plugin/commands/files.ts";
 import { tempProject } from "./folder.ts";
 
 describe("settings", () => {

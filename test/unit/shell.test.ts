@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { actionFor, rule } from "../../src/config/roles/rules.ts";
 import { Protected } from "../../src/guard/protected.ts";
 import { judgeShell } from "../../src/guard/shell.ts";
 import { UserRules } from "../../src/guard/user-rules.ts";
 import { configFrom, rulesFrom } from "../../src/hosts/opencode1/permissions.ts";
-import { actionFor, rule } from "../../src/roles/rules.ts";
 import { tempProject } from "./folder.ts";
 
 function judge(command: string) {

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { NO_USAGE, Roster, type Row } from "../../src/team/roster.ts";
+import { NO_USAGE, Roster, type Row } from "../../src/agents/roster.ts";
+import { agentTree, agentViews } from "../../src/present/agents.ts";
 import { sidebarLines } from "../../src/tui/lines.ts";
-import { agentTree, agentViews } from "../../src/view/agents.ts";
 import { tempProject } from "./folder.ts";
 
 const row = (session: string, parent?: string, more: Partial<Row> = {}): Row => ({

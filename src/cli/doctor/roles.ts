@@ -1,9 +1,9 @@
 import { readText } from "../../base/files.ts";
 import type { Place } from "../../base/place.ts";
+import type { Role } from "../../config/roles/load.ts";
+import { actionFor } from "../../config/roles/rules.ts";
+import type { LoadedSettings } from "../../config/settings/load.ts";
 import { agentFile, type Loaded, type OfferedModel } from "../../hosts/report.ts";
-import type { Role } from "../../roles/load.ts";
-import { actionFor } from "../../roles/rules.ts";
-import type { LoadedSettings } from "../../settings/load.ts";
 import { table } from "../terminal.ts";
 import { configWhere } from "./configs.ts";
 import { editCommand, type Fault } from "./faults.ts";

@@ -2,7 +2,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { codeOf } from "../../base/files.ts";
 import { createStateFolder } from "../../base/place.ts";
 import { counted, messageOf } from "../../base/text.ts";
-import { keepDisplaced } from "../../boards/folder.ts";
+import { keepDisplaced } from "../../store/boards-folder.ts";
 import { say, showPatch } from "../terminal.ts";
 import { applyChanges, type Change, removeEmptyFolders } from "./changes.ts";
 import { losesEdit } from "./copy.ts";

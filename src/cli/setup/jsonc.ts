@@ -2,7 +2,7 @@
 // jsonc-parser's own edits reformat their neighbours, and can corrupt a file when they remove an item.
 import { isUtf8 } from "node:buffer";
 import { type Node, type ParseError, parseTree } from "jsonc-parser";
-import { causeOf, lineAt } from "../../settings/jsonc-fault.ts";
+import { causeOf, lineAt } from "../../config/settings/jsonc-fault.ts";
 
 export interface Jsonc {
   file: string;

@@ -4,8 +4,8 @@ import { resolve } from "node:path";
 import { relativePath } from "../../base/files.ts";
 import type { Call, Rule } from "../../base/host.ts";
 import { slugOf } from "../../base/text.ts";
-import type { Instruction } from "../../hooks/tool-calls.ts";
-import { actionFor } from "../../roles/rules.ts";
+import { actionFor } from "../../config/roles/rules.ts";
+import type { Instruction } from "../../plugin/tool-calls.ts";
 import { type Args, patchPaths } from "../calls.ts";
 import { ASK_MARK } from "./config.ts";
 

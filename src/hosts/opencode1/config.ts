@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import type { AgentConfig, Config } from "@opencode-ai/sdk/v2";
 import type { Rule } from "../../base/host.ts";
-import type { Plugin } from "../../hooks/plugin.ts";
-import { promptOf } from "../../roles/load.ts";
-import { outsiderRules, permissionsOf } from "../../roles/permissions.ts";
-import { SQUAD_TOOLS } from "../../roles/rights.ts";
-import { deniesAll, rule } from "../../roles/rules.ts";
+import { promptOf } from "../../config/roles/load.ts";
+import { outsiderRules, permissionsOf } from "../../config/roles/permissions.ts";
+import { SQUAD_TOOLS } from "../../config/roles/rights.ts";
+import { deniesAll, rule } from "../../config/roles/rules.ts";
+import type { Plugin } from "../../plugin/plugin.ts";
 import type { OpenCode1 } from "./host.ts";
 import { configFrom } from "./permissions.ts";
 

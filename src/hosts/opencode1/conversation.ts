@@ -1,8 +1,8 @@
 import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2";
 import pLimit from "p-limit";
 import { paragraphs } from "../../base/text.ts";
-import { RELAY } from "../../commands/files.ts";
-import type { Plugin } from "../../hooks/plugin.ts";
+import { RELAY } from "../../plugin/commands/files.ts";
+import type { Plugin } from "../../plugin/plugin.ts";
 import type { Api } from "./api.ts";
 
 /** Writes into stored messages. Only the newest is ever changed, before a provider has seen it, so its cache holds. */

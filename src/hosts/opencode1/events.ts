@@ -1,6 +1,6 @@
 import type { Event, ToolPart } from "@opencode-ai/sdk/v2";
 import type { HostEvent } from "../../base/host.ts";
-import type { Plugin } from "../../hooks/plugin.ts";
+import type { Plugin } from "../../plugin/plugin.ts";
 import { totalOf } from "../models.ts";
 import { ASK_MARK } from "./config.ts";
 import type { OpenCode1 } from "./host.ts";

@@ -2,7 +2,7 @@ import { isatty, WriteStream } from "node:tty";
 import type { AssistantMessage, Config, Message, Part, Session } from "@opencode-ai/sdk/v2";
 import type { Host, Reply, Room, Rule, SessionInfo, UserConfig, Utterance } from "../../base/host.ts";
 import { plain } from "../../base/text.ts";
-import { deniesAll } from "../../roles/rules.ts";
+import { deniesAll } from "../../config/roles/rules.ts";
 import { titleOf } from "../calls.ts";
 import { modelRef } from "../models.ts";
 import type { Api } from "./api.ts";

@@ -3,8 +3,8 @@ import type { Config, Event, Message, Part, UserMessage } from "@opencode-ai/sdk
 import type { Rule } from "../../base/host.ts";
 import { AGENT_VARIABLE, redact } from "../../base/place.ts";
 import { messageOf } from "../../base/text.ts";
-import { Plugin } from "../../hooks/plugin.ts";
-import { TOOLS, type Tool } from "../../tools/contract.ts";
+import { Plugin } from "../../plugin/plugin.ts";
+import { TOOLS, type Tool } from "../../plugin/tools/contract.ts";
 import { type Args, callOf, finalArgs, writtenText } from "../calls.ts";
 import { apiOf } from "./api.ts";
 import { ensurePrompt, withoutMentions } from "./calls.ts";

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import type { Rule } from "../../base/host.ts";
-import { rule, rulesFor } from "../../roles/rules.ts";
+import { rule, rulesFor } from "../../config/roles/rules.ts";
 
 type Action = Rule["action"];
 export type PermissionConfig = Action | Record<string, Action | Record<string, Action>>;

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import type { Config } from "@opencode-ai/sdk/v2";
 import { readJson } from "../../base/files.ts";
 import { xdg } from "../../base/place.ts";
-import { modelsOf, providersOf } from "../../settings/providers.ts";
-import type { Settings } from "../../settings/schema.ts";
+import { modelsOf, providersOf } from "../../config/settings/providers.ts";
+import type { Settings } from "../../config/settings/schema.ts";
 import { hasPickedModel, withoutModels } from "../models.ts";
 
 // The host cannot be asked while it starts. Its catalogue is on disk once fetched; these stand in until then.

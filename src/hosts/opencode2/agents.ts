@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Rule } from "../../base/host.ts";
-import type { Plugin } from "../../hooks/plugin.ts";
-import { promptOf, type Role } from "../../roles/load.ts";
-import { outsiderRules, permissionsOf } from "../../roles/permissions.ts";
-import { SQUAD_TOOLS } from "../../roles/rights.ts";
-import { actionFor, deniesAll, rule } from "../../roles/rules.ts";
+import { promptOf, type Role } from "../../config/roles/load.ts";
+import { outsiderRules, permissionsOf } from "../../config/roles/permissions.ts";
+import { SQUAD_TOOLS } from "../../config/roles/rights.ts";
+import { actionFor, deniesAll, rule } from "../../config/roles/rules.ts";
+import type { Plugin } from "../../plugin/plugin.ts";
 import type { Editor } from "./context.ts";
 import type { OpenCode2, UserSide } from "./host.ts";
 import { dataFolder } from "./log.ts";

@@ -2,7 +2,7 @@ import type { PermissionEvaluation } from "@opencode/plugin/promise/permission";
 import type { Result as ToolResult } from "@opencode/plugin/promise/tool";
 import type { Call } from "../../base/host.ts";
 import { messageOf, paragraphs } from "../../base/text.ts";
-import type { Plugin } from "../../hooks/plugin.ts";
+import type { Plugin } from "../../plugin/plugin.ts";
 import { type Args, finalArgs, writtenText } from "../calls.ts";
 import type { Context } from "./context.ts";
 import type { OpenCode2 } from "./host.ts";

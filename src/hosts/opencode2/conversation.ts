@@ -1,9 +1,9 @@
 import type { SessionContext, SessionPrompt } from "@opencode/plugin/promise/session";
 import { redact } from "../../base/place.ts";
 import { paragraphs } from "../../base/text.ts";
-import type { CommandFile } from "../../commands/files.ts";
-import { RELAY } from "../../commands/files.ts";
-import type { Plugin } from "../../hooks/plugin.ts";
+import type { CommandFile } from "../../plugin/commands/files.ts";
+import { RELAY } from "../../plugin/commands/files.ts";
+import type { Plugin } from "../../plugin/plugin.ts";
 import type { Context } from "./context.ts";
 import type { Events } from "./events.ts";
 import type { OpenCode2 } from "./host.ts";

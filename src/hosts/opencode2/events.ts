@@ -1,6 +1,6 @@
 import type { HostEvent } from "../../base/host.ts";
 import { messageOf } from "../../base/text.ts";
-import type { Plugin } from "../../hooks/plugin.ts";
+import type { Plugin } from "../../plugin/plugin.ts";
 import { totalOf } from "../models.ts";
 import type { Calls } from "./calls.ts";
 import type { Event } from "./context.ts";

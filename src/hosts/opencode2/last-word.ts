@@ -1,4 +1,4 @@
-import type { Plugin } from "../../hooks/plugin.ts";
+import type { Plugin } from "../../plugin/plugin.ts";
 import type { Agents } from "./agents.ts";
 import type { Context, Registration } from "./context.ts";
 import type { Providers } from "./providers.ts";

@@ -1,8 +1,8 @@
 /** Between the squad's names for tools, permissions and models, and this host's. */
 import { homedir } from "node:os";
 import type { Call, Model, Rule } from "../../base/host.ts";
-import { MANAGE_HOST } from "../../roles/rights.ts";
-import { matchesWildcard } from "../../roles/rules.ts";
+import { MANAGE_HOST } from "../../config/roles/rights.ts";
+import { matchesWildcard } from "../../config/roles/rules.ts";
 import { type Args, callOf, textOf } from "../calls.ts";
 import { modelRef } from "../models.ts";
 

@@ -1,5 +1,5 @@
-import { modelsOf, type Provider, providersOf } from "../../settings/providers.ts";
-import type { Settings } from "../../settings/schema.ts";
+import { modelsOf, type Provider, providersOf } from "../../config/settings/providers.ts";
+import type { Settings } from "../../config/settings/schema.ts";
 import { hasPickedModel, withoutModels } from "../models.ts";
 import type { Context, Editor, Registration } from "./context.ts";
 

@@ -1,7 +1,7 @@
 import type { SessionContext } from "@opencode/plugin/promise/session";
 import * as z from "zod";
-import type { Plugin } from "../../hooks/plugin.ts";
-import { TOOLS } from "../../tools/contract.ts";
+import type { Plugin } from "../../plugin/plugin.ts";
+import { TOOLS } from "../../plugin/tools/contract.ts";
 import type { Context, Editor } from "./context.ts";
 import type { Terminal } from "./terminal.ts";
 

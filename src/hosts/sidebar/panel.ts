@@ -1,5 +1,5 @@
+import type { Tone } from "../../present/tones.ts";
 import type { Line } from "../../tui/lines.ts";
-import type { Tone } from "../../view/tones.ts";
 
 // A host finds the imports that it must supply by a pattern, which a minified static import does not match.
 const { jsx } = await import("@opentui/solid/jsx-runtime");

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { AgentView } from "../../view/agents.ts";
+import type { AgentView } from "../../present/agents.ts";
 import { countText, linkTo } from "./format.ts";
 import { useLive } from "./live.ts";
 import { Ago, Card, Empty, Pending, Pill } from "./parts.tsx";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { FileChange } from "../../changes/history.ts";
+import type { FileChange } from "../../edits/history.ts";
 import type { ChangePage } from "../api.ts";
 import { Diff } from "./diff.tsx";
 import { linkTo } from "./format.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Utterance } from "../../base/host.ts";
-import type { AgentView } from "../../view/agents.ts";
+import type { AgentView } from "../../present/agents.ts";
 import { countText, linkTo, pathTo } from "./format.ts";
 import { useLive } from "./live.ts";
 import { Markdown } from "./markdown.tsx";

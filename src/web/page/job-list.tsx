@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { JobView } from "../../view/jobs.ts";
-import { toneOf } from "../../view/tones.ts";
+import type { JobView } from "../../present/jobs.ts";
+import { toneOf } from "../../present/tones.ts";
 import { capitalized, linkTo } from "./format.ts";
 import { Ago, Card, Empty, Pill } from "./parts.tsx";
 

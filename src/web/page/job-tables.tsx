@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { JobRecord } from "../../view/job-detail.ts";
+import type { JobRecord } from "../../present/job-detail.ts";
 import { capitalized, countText } from "./format.ts";
 import { Ago, Card, Pill } from "./parts.tsx";
 

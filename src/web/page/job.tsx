@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { JobDetail, JobRecord } from "../../view/job-detail.ts";
-import type { JobView } from "../../view/jobs.ts";
-import { toneOf } from "../../view/tones.ts";
+import type { JobDetail, JobRecord } from "../../present/job-detail.ts";
+import type { JobView } from "../../present/jobs.ts";
+import { toneOf } from "../../present/tones.ts";
 import { capitalized, pathTo } from "./format.ts";
 import { JobPill } from "./job-list.tsx";
 import { Cost, Decisions, Evidence } from "./job-tables.tsx";

@@ -1,6 +1,6 @@
 import { render, type VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { JobView } from "../../view/jobs.ts";
+import type { JobView } from "../../present/jobs.ts";
 import { Agents } from "./agents.tsx";
 import { Changes } from "./changes.tsx";
 import { Conversation } from "./conversation.tsx";

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { type Tone, toneOf } from "../../view/tones.ts";
+import { type Tone, toneOf } from "../../present/tones.ts";
 import { agoText, timeText } from "./format.ts";
 import { type Loaded, useNow } from "./live.ts";
 

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { CheckView, JobRecord, PieceView, RoundView } from "../../view/job-detail.ts";
+import type { CheckView, JobRecord, PieceView, RoundView } from "../../present/job-detail.ts";
 import { capitalized, durationText, pathTo } from "./format.ts";
 import { useLive } from "./live.ts";
 import { Card, Fold, Pill } from "./parts.tsx";

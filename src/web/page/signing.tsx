@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { JobRecord } from "../../view/job-detail.ts";
-import type { FileDiff, Signing } from "../../view/signing.ts";
-import type { Tone } from "../../view/tones.ts";
+import type { JobRecord } from "../../present/job-detail.ts";
+import type { Tone } from "../../present/tones.ts";
+import type { FileDiff, Signing } from "../signing.ts";
 import { Diff } from "./diff.tsx";
 import { capitalized, pathTo } from "./format.ts";
 import { post, useLive } from "./live.ts";

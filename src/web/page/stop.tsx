@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { AgentView } from "../../view/agents.ts";
+import type { AgentView } from "../../present/agents.ts";
 import { pathTo } from "./format.ts";
 import { post } from "./live.ts";
 import { Notice } from "./parts.tsx";

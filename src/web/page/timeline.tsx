@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Span } from "../../view/timeline.ts";
+import type { Span } from "../../present/timeline.ts";
 import { durationText, linkTo, timeText } from "./format.ts";
 import { useNow } from "./live.ts";
 import { Card } from "./parts.tsx";

@@ -1,0 +1,95 @@
+import type { Host, HostEvent, Model, SessionInfo } from "../base/host.ts";
+import type { Owner } from "../edits/running.ts";
+import type { Stall } from "../workflow/events.ts";
+
+/** What a child that the plugin runs is there to do. */
+export interface Duty {
+  owner?: Owner;
+  /** The tool that hands in the work, and what takes it. It answers with a refusal, or with nothing. */
+  desk?: { tool: string; submit(input: unknown): string | undefined };
+  submitted?: boolean;
+  /** Notes that the child wants to write a file, and names the stage that holds it, if another does. */
+  claim?(file: string): string | undefined;
+}
+
+/** One turn of a conversation, from a user's message to the end of the answer. */
+export interface Turn {
+  toolCalls: number;
+  /** Files changed by small changes. */
+  files: Set<string>;
+  outgrewSmallChange?: boolean;
+  /** Why no more tools may run until the user has spoken. */
+  halted?: string;
+  /** A job ended in this turn, and still pays for the rest of it. */
+  endedJob?: boolean;
+}
+
+/** What this process knows of a session. Nothing here needs to outlive a restart. */
+export class Session {
+  agent?: string;
+  model?: Model;
+  turn: Turn = { toolCalls: 0, files: new Set() };
+  /** Set while the plugin runs it as a child. */
+  child?: { duty: Duty; maxCalls: number; stop(stall: Stall): void; hear(event: HostEvent): void };
+  /** A decision was put off or dismissed, so questions are the orchestrator's own until the next squad tool. */
+  decisionPutOff = false;
+  askingDecision = false;
+  toldToAmend = false;
+  /** What the permission prompt that it is about to open is for, where the host's dialog does not say. */
+  promptNote?: string;
+  bornHere = false;
+  /** The user has written while a job runs. */
+  userSpoke = false;
+  /** Set while it runs a job. */
+  pauseJob?: () => void;
+  compacted = false;
+  toldFaults = "";
+  /** A command that waits to run inside the coming turn. */
+  command?: (signal: AbortSignal, progress: (text: string) => void) => Promise<string>;
+  private ending?: AbortController;
+
+  constructor(
+    readonly id: string,
+    readonly info: SessionInfo,
+    private readonly parent?: Session,
+  ) {}
+
+  /** The conversation that the user is in. */
+  get root(): Session {
+    return this.parent?.root ?? this;
+  }
+
+  /** Fires when the current turn ends, as it does on Esc. */
+  get turnEnded(): AbortSignal {
+    this.ending ??= new AbortController();
+    return this.ending.signal;
+  }
+
+  endTurn(): void {
+    this.ending?.abort();
+    this.ending = undefined;
+  }
+
+  beginTurn(): void {
+    this.turn = { toolCalls: 0, files: new Set() };
+  }
+}
+
+export class Sessions {
+  private readonly known = new Map<string, Promise<Session>>();
+
+  constructor(private readonly host: Host) {}
+
+  get(id: string): Promise<Session> {
+    const session = this.known.get(id) ?? this.load(id);
+    this.known.set(id, session);
+    return session;
+  }
+
+  private async load(id: string): Promise<Session> {
+    const info = await this.host.session(id).catch(() => undefined);
+    if (info) return new Session(id, info, info.parent ? await this.get(info.parent) : undefined);
+    this.known.delete(id);
+    throw new Error(`opencode does not know the session ${id}.`);
+  }
+}

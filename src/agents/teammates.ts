@@ -1,0 +1,183 @@
+import { existsSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { remove, writeWhole } from "../base/files.ts";
+import type { Host } from "../base/host.ts";
+import type { Place } from "../base/place.ts";
+import { clip, keyOf, messageOf, oneLine, paragraphs } from "../base/text.ts";
+import type { Crew } from "../config/roles/crew.ts";
+import { statePath } from "../store/paths.ts";
+import type { Children, Ending, Work } from "./children.ts";
+import type { Inbox, Notice } from "./inbox.ts";
+import { descendantsOf, isLive, type Roster, type Row } from "./roster.ts";
+import type { Session } from "./sessions.ts";
+import type { Slots } from "./slots.ts";
+
+const MAX_REPORT_CHARS = 12_000;
+const POLL_MS = 100;
+
+const stopFile = (place: Place, session: string): string => statePath(place, "stop", keyOf(session));
+
+/** Asks whichever process runs a teammate to stop it, with all that it spawned. Returns those that were live. */
+export function requestStop(place: Place, roster: Roster, row: Row): Row[] {
+  const live = [row, ...descendantsOf(roster.rows(row.root), row.session)].filter(isLive);
+  for (const { session } of live) writeWhole(stopFile(place, session), "");
+  return live;
+}
+
+export const reportOf = ({ name, state, lastMessage }: Row): string =>
+  paragraphs(
+    `[squad] Teammate "${name}" ${state === "finished" || state === "failed" ? state : `was ${state}`}.`,
+    lastMessage,
+  );
+
+interface Parts {
+  place: Place;
+  host: Host;
+  crew: Crew;
+  roster: Roster;
+  inbox: Inbox;
+  children: Children;
+  slots: Slots;
+}
+
+/** Named agents that work in the background and report by finishing. */
+export class Teammates {
+  private closing = false;
+  private readonly reserved = new Set<string>();
+  private readonly running = new Map<string, AbortController>();
+
+  constructor(private readonly parts: Parts) {}
+
+  /** Handles are unique within one conversation. */
+  all(root: string): Row[] {
+    return this.parts.roster.rows(root).filter((row) => row.kind === "teammate");
+  }
+
+  isTaken(root: string, name: string): boolean {
+    return this.reserved.has(`${root} ${name}`) || this.all(root).some((row) => row.name === name);
+  }
+
+  async spawn(parent: Session, name: string, role: string, prompt: string): Promise<Session> {
+    const { crew, children, host } = this.parts;
+    const key = `${parent.root.id} ${name}`;
+    const models = crew.role(role) ? crew.models(role, parent.model) : [parent.model];
+    const above = this.parts.roster.lineage(parent.root.id, parent.id);
+    const spawnedBy = parent.agent ?? "";
+    // The guard enforces what its spawners are denied, but only the host can ask what they would be asked.
+    const asks = [...new Set([spawnedBy, ...above.flatMap((row) => row.spawnedBy ?? [])])]
+      .flatMap((agent) => (agent === role ? [] : host.userConfig(agent).own))
+      .filter(({ action }) => action === "ask");
+    const without = ["squad_report", "squad_plan", "squad_verdict", "task", "todowrite"];
+    if (above.length + 1 >= crew.settings.teammates.max_depth) without.push("teammate");
+    const title = `${name}: ${oneLine(prompt, 60)}`;
+    this.reserved.add(key);
+    const session = await children
+      .create({
+        parent,
+        role,
+        title,
+        model: models[0],
+        without,
+        asks,
+        row: { kind: "teammate", name, spawnedBy, state: "queued" },
+      })
+      .finally(() => this.reserved.delete(key));
+    const heading = `You are the teammate "${name}", working in the background. Your last message is your report.`;
+    this.work(session, {
+      role,
+      models,
+      heading,
+      text: paragraphs(prompt, heading),
+      owed: ({ text }) => (text.trim() ? undefined : "Your last message was empty. Say what you did or found."),
+      duty: {},
+      limits: crew.settings.limits,
+    }).catch((error) => this.parts.host.toast(`Teammate ${name}: ${messageOf(error)}`, "error"));
+    return session;
+  }
+
+  private async work(session: Session, work: Omit<Work, "signal">): Promise<void> {
+    const { place, slots, children, roster } = this.parts;
+    const stop = new AbortController();
+    const stopIfAsked = (): void => {
+      const asked = roster.lineage(session.root.id, session.id).some((row) => existsSync(stopFile(place, row.session)));
+      if (asked) stop.abort();
+    };
+    const watch = setInterval(stopIfAsked, 250);
+    this.running.set(session.id, stop);
+    let ending: Ending;
+    try {
+      await slots.take(session, stop.signal);
+      stopIfAsked();
+      ending = stop.signal.aborted
+        ? { outcome: "stopped", text: "" }
+        : await children.run(session, { ...work, signal: stop.signal });
+    } catch (error) {
+      ending = { outcome: "failed", text: messageOf(error) };
+    }
+    clearInterval(watch);
+    this.running.delete(session.id);
+    slots.give(session);
+    const lastMessage = clip(paragraphs(ending.stall?.detail, ending.text.trim()), MAX_REPORT_CHARS);
+    const row = roster.row(session.root.id, session.id);
+    if (row)
+      this.report({
+        ...row,
+        state: this.closing && ending.outcome === "stopped" ? "interrupted" : ending.outcome,
+        lastMessage,
+      });
+    // What it spawned in its last moment was not among those asked.
+    if (row && existsSync(stopFile(place, session.id))) requestStop(place, roster, { ...row, state: "stopped" });
+    remove(stopFile(place, session.id));
+  }
+
+  /** The notice is posted before the row says so; `recover` closes the gap that a crash leaves. */
+  private report(row: Row): void {
+    const { roster, inbox, host } = this.parts;
+    const to = roster.lineage(row.root, row.parent).find(isLive)?.session ?? row.root;
+    const notice: Notice = { id: row.session, kind: "report", text: reportOf(row), dueAtMs: Date.now() };
+    if (!inbox.list(to).some(({ id }) => id === notice.id)) inbox.post(to, notice);
+    roster.save({ ...row, reported: true });
+    // Reports that it never got to read go up with its own.
+    for (const unread of inbox.list(row.session)) {
+      if (!unread.handedOver) inbox.post(to, unread);
+      inbox.drop(row.session, unread.id);
+    }
+    host.toast(`Teammate ${row.name}: ${row.state}`);
+  }
+
+  /** Reports the teammates that died with their host. */
+  recover(root: string): void {
+    for (const row of this.all(root)) if (row.state === "interrupted" && !row.reported) this.report(row);
+  }
+
+  /** Resolves once they have ended, or after a few seconds if another process is slow to stop them. */
+  async stop(row: Row): Promise<Row[]> {
+    const { place, roster } = this.parts;
+    const live = requestStop(place, roster, row);
+    for (const { session } of live) this.running.get(session)?.abort();
+    const stillLive = (): boolean => live.some(({ root, session }) => isLive(roster.row(root, session) ?? row));
+    for (const deadline = Date.now() + 5000; stillLive() && Date.now() < deadline; ) await delay(POLL_MS / 4);
+    return live.map((one) => roster.row(one.root, one.session) ?? one);
+  }
+
+  /** Waits until `ready`, without holding a slot, so that a parent cannot starve its own children. */
+  async wait(waiter: Session, ready: () => boolean, timeoutMs: number, signal: AbortSignal): Promise<void> {
+    const { slots } = this.parts;
+    if (ready()) return;
+    const held = slots.give(waiter);
+    const active = (): void => waiter.child?.hear({ type: "active", session: waiter.id });
+    const alive = setInterval(active, POLL_MS);
+    try {
+      for (const deadline = Date.now() + timeoutMs; !ready() && !signal.aborted && Date.now() < deadline; )
+        await delay(POLL_MS);
+      if (held) await slots.take(waiter, signal, "first");
+    } finally {
+      clearInterval(alive);
+    }
+  }
+
+  close(): void {
+    this.closing = true;
+    for (const stop of this.running.values()) stop.abort();
+  }
+}

@@ -1,9 +1,0 @@
-import { bullets, paragraphs } from "../base/text.ts";
-import type { Squad } from "../runner/squad.ts";
-import { jobViews } from "../view/jobs.ts";
-import { jobsText } from "../view/text.ts";
-
-export function squadCommand({ crew, jobs }: Squad, footer: string): string {
-  crew.reload();
-  return paragraphs(crew.faults.length > 0 && `To mend:\n${bullets(crew.faults)}`, jobsText(jobViews(jobs)), footer);
-}

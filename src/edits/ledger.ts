@@ -1,0 +1,109 @@
+import { join } from "node:path";
+import { parseJson, readBytes, statOf, writeWhole } from "../base/files.ts";
+import { exclusively } from "../base/lock.ts";
+import { type Place, redact } from "../base/place.ts";
+import { keyOf, oneLine } from "../base/text.ts";
+import { statePath } from "../store/paths.ts";
+import { NOT_RECORDED, shortDiff } from "./diff.ts";
+import { History } from "./history.ts";
+import { holdsPrivateKey, isSecret } from "./privacy.ts";
+import type { Author } from "./running.ts";
+import { Trail } from "./trail.ts";
+import { isBlobId, readVersion, sameVersion, type Version } from "./version.ts";
+
+/** The last that the ledger knows of a file. */
+export interface Head {
+  rev: number;
+  /** The id of the change that made this revision. */
+  change?: number;
+  version: Version | null;
+}
+
+export interface Observation {
+  ignored: boolean;
+  /** Who changed it, asked only if it has changed. */
+  author: (now: Version | null) => Author;
+  /** What it was, if the ledger has never seen it. Left out, its first sight is no change. */
+  earlier?: Version | null;
+}
+
+/** Turns each difference between a file and its head into a recorded change. */
+export class Ledger {
+  readonly history: History;
+
+  constructor(private readonly place: Place) {
+    this.history = new History(place);
+  }
+
+  private headFile(path: string): string {
+    return statePath(this.place, "heads", keyOf(path));
+  }
+
+  knows(path: string): boolean {
+    return statOf(this.headFile(path)) !== undefined;
+  }
+
+  /** A line of JSON, then the contents, in one file so that the two cannot disagree. */
+  head(path: string): Head | undefined {
+    const bytes = readBytes(this.headFile(path));
+    const cut = bytes?.indexOf(10) ?? -1;
+    const stored = parseJson<Head & { kept: boolean }>(bytes?.toString("utf8", 0, Math.max(cut, 0)));
+    if (stored?.version && stored.kept) stored.version.content = bytes?.subarray(cut + 1);
+    return stored;
+  }
+
+  private setHead(path: string, head: Head): Head {
+    const content = head.version?.content;
+    const version = head.version && { id: head.version.id, mode: head.version.mode };
+    const line = `${JSON.stringify({ ...head, version, kept: content !== undefined })}\n`;
+    writeWhole(this.headFile(path), Buffer.concat([Buffer.from(line), content ?? Buffer.alloc(0)]));
+    return head;
+  }
+
+  /** A file that was tracked before it was ignored is still told by its contents, though they are no longer kept. */
+  read(path: string, ignored: boolean, last?: Version | null): Version | null {
+    const wasTracked = isBlobId(last?.id ?? "");
+    const version = readVersion(join(this.place.root, path), (!ignored || wasTracked) && !isSecret(path));
+    return this.withoutSecrets(version && ignored ? { ...version, content: undefined } : version);
+  }
+
+  private withoutSecrets(version: Version | null): Version | null {
+    const content = version?.content;
+    const isPrivate =
+      content && (holdsPrivateKey(content) || [...this.place.keys].some((key) => content.includes(key)));
+    return version && isPrivate ? { ...version, content: undefined } : version;
+  }
+
+  observe(path: string, seen: Observation): Head {
+    const head = this.head(path);
+    if (head && sameVersion(head.version, this.read(path, seen.ignored, head.version))) return head;
+    return exclusively(statePath(this.place, "ledgerLock"), () => this.record(path, seen));
+  }
+
+  private record(path: string, { ignored, author, earlier }: Observation): Head {
+    const stored = this.head(path);
+    const version = this.read(path, ignored, stored?.version ?? earlier);
+    const head = stored ?? { rev: 0, version: earlier === undefined ? version : this.withoutSecrets(earlier) };
+    if (sameVersion(head.version, version)) return stored ?? this.setHead(path, { rev: 0, version });
+
+    const { session, agent, tool, note, owner } = author(version);
+    if (owner && (!ignored || isBlobId(head.version?.id ?? "")))
+      new Trail(this.place, owner.trail).add(path, owner.piece, head.version, version);
+    const rev = head.rev + 1;
+    const diff = ignored ? NOT_RECORDED : shortDiff(head.version, version);
+    // A command that wrote a secret may well spell it out.
+    const said = !session && (ignored || isSecret(path)) && agent !== "user" ? "[command not recorded]" : note;
+    const at = new Date().toISOString();
+    const change = this.history.append({
+      path,
+      rev,
+      session,
+      agent,
+      tool,
+      note: oneLine(redact(this.place, said), 200),
+      at,
+      diff,
+    });
+    return this.setHead(path, { rev, change, version });
+  }
+}

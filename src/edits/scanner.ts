@@ -1,0 +1,144 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setImmediate as breathe } from "node:timers/promises";
+import pLimit from "p-limit";
+import { appendRecord, pruneFolder, readRecords, remove, statOf, writeWhole } from "../base/files.ts";
+import { clearAbandoned, exclusively, waitForLock } from "../base/lock.ts";
+import { createStateFolder, holdsHome, type Place } from "../base/place.ts";
+import { statePath } from "../store/paths.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Ignores } from "./privacy.ts";
+import { type Author, blame, changedAtMs, type RunningNow, runningCalls, USER } from "./running.ts";
+import { createGitDir, Snapshot } from "./snapshot.ts";
+import type { Version } from "./version.ts";
+
+/** Each path that differs from the snapshot is read on every scan, so past this many the snapshot takes them in. */
+const MAX_DIFFERENCES = 40;
+const BATCH = 200;
+
+/** Finds the changes that no editing tool announced: those of shells, checks and the user. */
+export class Scanner {
+  private readonly snapshot: Snapshot;
+  private readonly inTurn = pLimit(1);
+  private readonly stampFile: string;
+  /** Paths that git would miss: created and removed again between two scans, or changed while being taken in. */
+  private readonly recheckFile: string;
+
+  constructor(
+    private readonly place: Place,
+    private readonly ledger: Ledger,
+    private readonly ignores: Ignores,
+  ) {
+    this.snapshot = new Snapshot(place, ignores);
+    this.stampFile = statePath(place, "scanned");
+    this.recheckFile = statePath(place, "recheck");
+  }
+
+  private locked<T>(work: () => Promise<T>): Promise<T> {
+    return this.inTurn(async () => {
+      if (holdsHome(this.place.root)) throw new Error(`${this.place.root} is no project folder. Open opencode in one.`);
+      createStateFolder(this.place);
+      const release = await waitForLock(statePath(this.place, "scanLock"), 600_000);
+      if (!release) throw new Error(`Another process is still scanning ${this.place.root}.`);
+      return work().finally(release);
+    });
+  }
+
+  private get scannedAtMs(): number | undefined {
+    return statOf(this.stampFile)?.mtimeMs;
+  }
+
+  /** Takes the first snapshot, once in a folder's life. */
+  async prepare(): Promise<void> {
+    if (this.scannedAtMs !== undefined) return;
+    await this.locked(async () => {
+      if (this.scannedAtMs !== undefined) return;
+      createGitDir(this.place);
+      const left = await this.snapshot.absorb([...(await this.snapshot.differences()).keys()], true);
+      for (const path of left) this.ledger.observe(path, { ignored: false, author: () => USER });
+      writeFileSync(this.stampFile, "");
+    });
+  }
+
+  /** Whether a file that the ledger has never seen may hold a change that no scan has recorded. */
+  mayHaveMissed(path: string): boolean {
+    const scannedAtMs = this.scannedAtMs;
+    if (scannedAtMs === undefined || this.ledger.knows(path)) return false;
+    return statOf(join(this.place.root, path)) !== undefined && changedAtMs(this.place, path) >= scannedAtMs;
+  }
+
+  recheck(path: string): void {
+    exclusively(`${this.recheckFile}.lock`, () => appendRecord(this.recheckFile, path));
+  }
+
+  /** Records all that has changed, and returns the history's position. `ending` is the lock of a shell that just ended. */
+  async scan(ending?: string): Promise<number> {
+    await this.prepare();
+    return this.locked(async () => {
+      writeFileSync(this.stampFile, String(Date.now()));
+      const rechecks = readRecords<string>(this.recheckFile);
+      const differences = await this.snapshot.differences();
+      const calls = runningCalls(this.place);
+      await this.observeAll(differences, rechecks, calls, ending);
+      for (const call of calls) if (!call.alive) clearAbandoned(call.file);
+
+      exclusively(`${this.recheckFile}.lock`, () => {
+        const kept = new Set([...differences.keys(), ...readRecords<string>(this.recheckFile).slice(rechecks.length)]);
+        if (kept.size === 0) remove(this.recheckFile);
+        else writeWhole(this.recheckFile, [...kept].map((path) => JSON.stringify(path)).join("\n"));
+      });
+      // Nobody waits for this but the next scan; if it fails, that scan is only slower.
+      if (differences.size > this.unabsorbable + MAX_DIFFERENCES) this.tidy([...differences.keys()]).catch(() => {});
+      return this.ledger.history.position();
+    });
+  }
+
+  private unabsorbable = 0;
+
+  private tidy(paths: string[]): Promise<void> {
+    return this.locked(async () => {
+      const isIgnored = this.ignores.test();
+      const tracked = paths.filter((path) => !isIgnored(path));
+      this.unabsorbable = paths.length - tracked.length + (await this.snapshot.absorb(tracked)).length;
+      await this.snapshot.dropOldContents();
+      for (const folder of ["bookmarks", "output", "turns", "hosts", "agents", "conversations"] as const)
+        pruneFolder(statePath(this.place, folder));
+    });
+  }
+
+  private async observeAll(
+    differences: Map<string, Version | null>,
+    rechecks: string[],
+    calls: RunningNow[],
+    ending?: string,
+  ): Promise<void> {
+    const isIgnored = this.ignores.test();
+    const isGone = (path: string): number => Number(statOf(join(this.place.root, path)) === undefined);
+    const paths = [...new Set([...differences.keys(), ...rechecks.filter((path) => this.ledger.knows(path))])]
+      // Adding a test to .gitignore must not hide what is then done to it.
+      .filter((path) => differences.get(path) || !isIgnored(path))
+      .map((path) => ({ path, gone: isGone(path) }))
+      .sort((a, b) => b.gone - a.gone);
+    // Moving a folder leaves its files' times as they were, so a new file takes the author who removed the same contents.
+    const removedBy = new Map<string | undefined, Author>();
+
+    for (let start = 0; start < paths.length; start += BATCH) {
+      const batch = paths.slice(start, start + BATCH).map(({ path }) => path);
+      const unknown = batch.flatMap((path) => (this.ledger.knows(path) ? [] : (differences.get(path)?.id ?? [])));
+      const contents = await this.snapshot.contents(unknown);
+      const editing = runningCalls(this.place).flatMap((call) => (call.alive && call.path ? call.path : []));
+      for (const path of batch.filter((path) => !editing.includes(path))) {
+        const old = differences.get(path);
+        const earlier = old ? { ...old, content: contents.get(old.id) } : null;
+        const author = (now: Version | null): Author => {
+          const found = blame(this.place, path, calls, ending);
+          const was = (this.ledger.head(path) ?? { version: earlier }).version;
+          if (!now) removedBy.set(was?.id, found);
+          return (found === USER && !was && removedBy.get(now?.id)) || found;
+        };
+        this.ledger.observe(path, { ignored: isIgnored(path), earlier, author });
+      }
+      if (start + BATCH < paths.length) await breathe();
+    }
+  }
+}

@@ -1,0 +1,124 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { remove, statOf, writeWhole } from "../base/files.ts";
+import { askGit, git, gitBytes, splitNul } from "../base/git.ts";
+import type { Place } from "../base/place.ts";
+import { statePath } from "../store/paths.ts";
+import { type Ignores, isSecret, UNTRACKED_FOLDERS } from "./privacy.ts";
+import { MAX_KEPT_BYTES, type Version } from "./version.ts";
+
+const MAX_FILES = 300_000;
+const BATCH = 10_000;
+const MAX_BYTES = 4 * 2 ** 30;
+
+export const privateGitDir = (place: Place): string => statePath(place, "snapshot");
+
+/** A git directory of the plugin's own. It keeps bytes as they are, whatever the project's attributes say. */
+export function createGitDir(place: Place): void {
+  const dir = privateGitDir(place);
+  if (existsSync(join(dir, "HEAD"))) return;
+  const fileMode = process.platform !== "win32";
+  const core = [
+    "autocrlf = false",
+    "fsmonitor = false",
+    "compression = 1",
+    "splitIndex = false",
+    `fileMode = ${fileMode}`,
+  ];
+  writeWhole(join(dir, "config"), `[core]\n${core.join("\n")}\n`);
+  writeWhole(join(dir, "info", "attributes"), "* -text -filter -ident -working-tree-encoding\n");
+  for (const folder of ["objects", "refs"]) writeWhole(join(dir, folder, ".keep"), "");
+  writeWhole(join(dir, "HEAD"), "ref: refs/heads/main\n");
+}
+
+/** A copy of the worktree in a private index, against which git finds quickly what may have changed. */
+export class Snapshot {
+  constructor(
+    private readonly place: Place,
+    private readonly ignores: Ignores,
+  ) {}
+
+  private git(args: string[], input?: string, env?: Record<string, string>): Promise<string> {
+    const { root } = this.place;
+    const all = { GIT_DIR: privateGitDir(this.place), GIT_WORK_TREE: root, ...env };
+    return git(args, { cwd: all.GIT_WORK_TREE, input, env: all });
+  }
+
+  /** Each path that differs from the snapshot, with the version that the snapshot has. */
+  async differences(): Promise<Map<string, Version | null>> {
+    const [changed, added] = await Promise.all([this.git(["diff-files", "--raw", "-z"]), this.unknownFiles()]);
+    const found = new Map<string, Version | null>(added.map((path) => [path, null]));
+    const fields = splitNul(changed);
+    for (let index = 0; index < fields.length; index += 2) {
+      const [mode = "", , id = ""] = fields[index]?.slice(1).split(" ") ?? [];
+      found.set(fields[index + 1] ?? "", { id, mode });
+    }
+    return found;
+  }
+
+  /** git stops at a submodule or a nested repository, so each is listed as a tree of its own. */
+  private async unknownFiles(nested = ""): Promise<string[]> {
+    const excludes = [
+      ...this.ignores.excludeFiles().flatMap((file) => (existsSync(file) ? `--exclude-from=${file}` : [])),
+      ...UNTRACKED_FOLDERS.map((folder) => `--exclude=${folder}`),
+    ];
+    const env = { GIT_WORK_TREE: join(this.place.root, nested), GIT_INDEX_FILE: statePath(this.place, "noIndex") };
+    const args = ["ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", ...excludes];
+    const paths = splitNul(await this.git(args, undefined, nested ? env : undefined)).map((path) => nested + path);
+    const inner = await Promise.all(paths.filter((path) => path.endsWith("/")).map((path) => this.unknownFiles(path)));
+    return paths.filter((path) => !path.endsWith("/")).concat(...inner);
+  }
+
+  /** Takes in those of the paths whose contents may be kept, and returns the others. */
+  async absorb(paths: string[], isFirst = false): Promise<string[]> {
+    const left: string[] = [];
+    const taken: string[] = [];
+    let bytes = 0;
+    for (const path of paths) {
+      const size = statOf(join(this.place.root, path))?.size ?? 0;
+      const keep = size <= MAX_KEPT_BYTES && !isSecret(path);
+      (keep ? taken : left).push(path);
+      if (keep) bytes += size;
+      if (bytes > MAX_BYTES || paths.length > MAX_FILES) {
+        throw new Error(
+          `${this.place.root} has over ${MAX_FILES} files or 4 GiB to track. Add generated folders to .gitignore.`,
+        );
+      }
+    }
+    // The caller holds the scan lock, so a lock on the index was left by a killed process.
+    remove(join(privateGitDir(this.place), "index.lock"));
+    // Since 2.37, git streams "big" files into one pack, which is three times as fast as an object file for each.
+    // It searches that pack linearly, hence the batches. Later contents stay loose, so that they can be pruned.
+    const packs = isFirst && /version (2\.(3[7-9]|[4-9]\d)|[3-9])/.test(askGit(this.place.root, "version") ?? "");
+    const update = [
+      ...(packs ? ["-c", "core.bigFileThreshold=1"] : []),
+      "update-index",
+      "--add",
+      "--remove",
+      "--replace",
+      "-z",
+      "--stdin",
+    ];
+    for (let start = 0; start < taken.length; start += BATCH)
+      await this.git(update, taken.slice(start, start + BATCH).join("\0"));
+    return left;
+  }
+
+  async dropOldContents(): Promise<void> {
+    await this.git(["prune", "--expire=now"]);
+  }
+
+  async contents(ids: string[]): Promise<Map<string, Buffer>> {
+    const found = new Map<string, Buffer>();
+    if (ids.length === 0) return found;
+    const options = { cwd: this.place.root, env: { GIT_DIR: privateGitDir(this.place) }, input: `${ids.join("\n")}\n` };
+    const output = await gitBytes(["cat-file", "--batch"], options);
+    for (let offset = 0; offset < output.length; ) {
+      const start = output.indexOf("\n", offset) + 1;
+      const [id = "", , size] = output.toString("latin1", offset, start - 1).split(" ");
+      if (size) found.set(id, output.subarray(start, start + Number(size)));
+      offset = size ? start + Number(size) + 1 : start;
+    }
+    return found;
+  }
+}

@@ -1,0 +1,41 @@
+import type { Session } from "../../agents/sessions.ts";
+import { bullets, lines } from "../../base/text.ts";
+import { renderIndex, renderJob } from "../../present/boards/render.ts";
+import type { Squad } from "../../runner/squad.ts";
+import { type CommandVerdict, recordVerdict } from "../../store/verdicts.ts";
+
+export interface Invocation {
+  squad: Squad;
+  session: Session;
+  args: string;
+  body: string;
+  signal: AbortSignal;
+  progress(text: string): void;
+}
+
+/** Words as a shell would split them, with the `@` of a file mention taken off. */
+export const wordsOf = (args: string): string[] =>
+  [...args.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(
+    ([, double, single, bare]) => double ?? single ?? bare?.replace(/^@(?=[^{~^])/, "") ?? "",
+  );
+
+/** Puts a verdict on the boards and returns it as the user reads it. `failure` holds the open job's next gate. */
+export function conclude(
+  { squad, session }: Invocation,
+  verdict: Omit<CommandVerdict, "at">,
+  failure?: string,
+): string {
+  const { jobs, place } = squad;
+  const file = jobs.openOf(session.root.id);
+  recordVerdict(place, verdict);
+  file?.append({ type: "command_ran", command: verdict.command, failure });
+  if (file) renderJob(jobs, file);
+  else renderIndex(jobs);
+  return lines(
+    `/${verdict.command} of ${verdict.target}: ${verdict.verdict}`,
+    bullets(verdict.details),
+    file &&
+      failure &&
+      `This holds the next gate of job ${file.id}, until /${verdict.command} passes or you overrule it.`,
+  );
+}

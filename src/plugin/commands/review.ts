@@ -1,0 +1,61 @@
+import { oneLine, paragraphs } from "../../base/text.ts";
+import { findingText } from "../../present/labels.ts";
+import { assign } from "../../runner/assignment.ts";
+import { requirementsSection, section } from "../../runner/briefs.ts";
+import { patchFor } from "../../runner/patch.ts";
+import { refusalOf } from "../../runner/steps.ts";
+import type { Verdict } from "../../workflow/events.ts";
+import { verdictFaults } from "../../workflow/review.ts";
+import { conclude, type Invocation } from "./command.ts";
+import { reviewTarget } from "./review-target.ts";
+
+export async function reviewCommand(invocation: Invocation): Promise<string> {
+  const { squad, session, args, body, signal, progress } = invocation;
+  const { reviewers, limits } = squad.crew.jobRules();
+  if (reviewers.length === 0) return "/review did not run: no reviewer is active. Add one to active_agents.";
+  const target = await reviewTarget(squad.place, args, signal);
+  if (!target.patch.trim() && !target.hasFiles) return `/review found nothing to judge in ${target.name}.`;
+  const job = squad.jobs.openOf(session.root.id)?.job;
+
+  progress(`${reviewers.join(", ")} on ${target.name}`);
+  const verdicts: Verdict[] = [];
+  const submit = (verdict: Verdict): string | undefined => {
+    const faults = verdictFaults(verdict, [], () => undefined);
+    if (faults.length === 0) verdicts.push(verdict);
+    return refusalOf("Verdict", faults, "squad_verdict");
+  };
+  const brief = (role: string): string =>
+    paragraphs(
+      body,
+      job?.requirementsStatus === "signed" && requirementsSection(job),
+      section(`What to review: ${target.name}`, target.about ?? "It is all in the diff."),
+      section("Diff", target.patch && patchFor(squad, role, target.patch)),
+    );
+  const endings = await Promise.all(
+    reviewers.map((role) =>
+      assign(squad, {
+        name: "review",
+        role,
+        lead: session,
+        brief: () => brief(role),
+        duty: { desk: { tool: "squad_verdict", submit } },
+        limits,
+        signal,
+      }),
+    ),
+  );
+  const rejections = verdicts.filter(({ verdict }) => verdict === "reject");
+  // No verdict is never an approval, so it lifts no hold.
+  if (signal.aborted || (rejections.length === 0 && verdicts.length < reviewers.length)) {
+    return `/review ended without a verdict: ${endings.find(({ stall }) => stall)?.stall?.detail ?? "it was stopped"}.`;
+  }
+  const findings = (of: Verdict[]): string[] =>
+    of.flatMap((verdict) => verdict.findings.map((finding) => oneLine(findingText(finding), 1000)));
+  const failure = rejections.length > 0 ? `rejected: ${findings(rejections).join("; ")}` : undefined;
+  const details = findings(verdicts).slice(0, 50);
+  return conclude(
+    invocation,
+    { command: "review", target: target.name, verdict: failure ? "rejected" : "approved", details },
+    failure,
+  );
+}

@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { readJson, readText, relativePath } from "../../base/files.ts";
+import { bullets, clip, listOf, paragraphs } from "../../base/text.ts";
+import { CHECK_WORDS } from "../../present/labels.ts";
+import { assign } from "../../runner/assignment.ts";
+import { section } from "../../runner/briefs.ts";
+import { checkReport, runChecks } from "../../runner/checks.ts";
+import { allChecks, isGreen } from "../../workflow/checks.ts";
+import { conclude, type Invocation, wordsOf } from "./command.ts";
+
+const MAX_RECENT_PATHS = 20;
+const MAX_CHANGES_SEARCHED = 5000;
+const TESTABILITY = /^[\s*_#`>]*(not testable|testable|nearly)\b(?![*_`]*\?)[\s*_`:.,-]*/i;
+
+function recentlyEdited({ squad, session }: Invocation): string[] {
+  const { place, roster, changes } = squad;
+  const family = new Set([session.id, ...roster.rows(session.root.id).map((row) => row.session)]);
+  const paths = new Set<string>();
+  let searched = 0;
+  for (const change of changes.ledger.history.read()) {
+    const file = join(place.root, change.path);
+    if (change.session && family.has(change.session) && existsSync(file)) paths.add(relativePath(place.dir, file));
+    if (paths.size === MAX_RECENT_PATHS || ++searched === MAX_CHANGES_SEARCHED) break;
+  }
+  return [...paths];
+}
+
+function usualTestCommand(dir: string): string[] {
+  const has = (...names: string[]): boolean => names.some((name) => existsSync(join(dir, name)));
+  const script = readJson<{ scripts?: { test?: string } }>(join(dir, "package.json"))?.scripts?.test;
+  const manager = has("pnpm-lock.yaml")
+    ? "pnpm"
+    : has("yarn.lock")
+      ? "yarn"
+      : has("bun.lock", "bun.lockb")
+        ? "bun run"
+        : "npm";
+  const candidates: [unknown, string][] = [
+    [script && !script.includes("no test specified"), `${manager} test`],
+    [has("Cargo.toml"), "cargo test"],
+    [has("go.mod"), "go test ./..."],
+    [has("pytest.ini", "conftest.py", "pyproject.toml"), has("uv.lock") ? "uv run pytest" : "pytest"],
+    [has("pom.xml"), "mvn -q test"],
+    [has("gradlew"), "./gradlew test"],
+    [/^test\s*:/m.test(readText(join(dir, "Makefile")) ?? ""), "make test"],
+  ];
+  return candidates.flatMap(([applies, command]) => (applies ? command : [])).slice(0, 1);
+}
+
+export async function testCommand(invocation: Invocation): Promise<string> {
+  const { squad, session, args, body, signal, progress } = invocation;
+  const { place, crew, jobs } = squad;
+  const given = existsSync(resolve(place.dir, args)) && args ? [args] : wordsOf(args);
+  const missing = given.filter((path) => !/[*?]/.test(path) && !existsSync(resolve(place.dir, path)));
+  if (missing.length > 0) return `/test did not run: there is no ${missing.join(", ")}.`;
+  const paths = given.length > 0 ? given : recentlyEdited(invocation);
+
+  const job = jobs.openOf(session.root.id)?.job;
+  // A plan's commands run only once the human has signed them.
+  const known = job?.design.status === "approved" ? allChecks(job) : crew.settings.checks;
+  const commands = known.length > 0 ? known : usualTestCommand(place.dir);
+  const { limits } = crew.settings;
+  const results = await runChecks(squad, {
+    commands,
+    lead: session.root,
+    minutes: limits.check_minutes,
+    signal,
+    progress: (command) => progress(`check: ${command}`),
+  });
+  if (!results) return "/test was stopped.";
+
+  progress("the reviewer judges testability");
+  const report = checkReport(place, results);
+  const ending = crew.delegates.includes("reviewer")
+    ? await assign(squad, {
+        name: "test",
+        role: "reviewer",
+        lead: session,
+        brief: () =>
+          paragraphs(
+            body,
+            section("Paths", bullets(paths) || "The whole project."),
+            section("Checks, run by the plugin", report),
+          ),
+        owed: ({ text }) =>
+          TESTABILITY.test(text) ? undefined : 'Answer again, starting with "testable", "nearly" or "not testable".',
+        duty: {},
+        limits,
+        signal,
+      })
+    : undefined;
+  if (ending?.outcome === "stopped") return "/test was stopped.";
+
+  const judged = ending?.outcome === "finished" ? ending.text : "";
+  const testability =
+    TESTABILITY.exec(judged)?.[1]?.toLowerCase() ??
+    `testability not judged (${ending?.stall?.detail ?? "no reviewer is active"})`;
+  const reds = results.filter((result) => !isGreen(result));
+  const checks = results.length === 0 ? "no checks to run" : reds.length > 0 ? "checks failed" : "checks passed";
+  const reasons = clip(judged.replace(TESTABILITY, "").trim(), 4000)
+    .split("\n")
+    .map((line) => line.replace(/^\s*[-*] /, "").trim());
+  const details = [
+    ...results.map(({ command, status }) => `${CHECK_WORDS[status]}: ${command}`),
+    ...reasons.filter(Boolean),
+  ];
+  const failure = reds.length > 0 ? `red checks: ${reds.map(({ command }) => command).join(", ")}` : undefined;
+  const verdict = {
+    command: "test" as const,
+    target: listOf(paths, 10) || "the whole project",
+    verdict: `${checks}; ${testability}`,
+    details,
+  };
+  return paragraphs(conclude(invocation, verdict, failure), failure && checkReport(place, reds, 1500));
+}

@@ -1,0 +1,62 @@
+import type { Host } from "../base/host.ts";
+import { locate, type Place } from "../base/place.ts";
+import { messageOf } from "../base/text.ts";
+import { Crew } from "../config/roles/crew.ts";
+import { Protected } from "../guard/protected.ts";
+import { recoverWatches } from "../guard/put-back.ts";
+import { type CommandFile, loadCommands } from "./commands/files.ts";
+import type { Core } from "./core.ts";
+
+const PRELOAD_MS = 1000;
+
+/** The plugin for one project: what a host needs to start, and the way to the rest. */
+export class Plugin {
+  readonly place: Place;
+  readonly crew: Crew;
+  readonly commands: CommandFile[] = [];
+  /** Problems found at start, which the user is told with their first message. An adapter may add its own. */
+  readonly faults: string[] = [];
+  private loading?: Promise<Core>;
+  private readonly preload: NodeJS.Timeout;
+
+  constructor(
+    readonly packageRoot: string,
+    directory: string,
+    options: unknown,
+    private readonly host: Host,
+  ) {
+    this.place = locate(directory);
+    // Before the settings are read, since they may be what a killed host's last command wrote.
+    this.attempt(() => {
+      const files = recoverWatches(this.place, new Protected(this.place, packageRoot));
+      if (files.length > 0)
+        this.faults.push(
+          `Changed during an agent's command when opencode last died, and put back: ${files.join(", ")}`,
+        );
+    });
+    this.crew = new Crew(packageRoot, this.place, options, host);
+    // While the user types. Left for later, an upgrade could replace the files first.
+    this.preload = setTimeout(() => this.core().catch((error) => host.log(messageOf(error))), PRELOAD_MS).unref();
+    this.attempt(() => this.commands.push(...loadCommands(packageRoot)));
+  }
+
+  /** A host drops a plugin that throws while loading, and its guards with it. */
+  private attempt(work: () => unknown): void {
+    try {
+      work();
+    } catch (error) {
+      this.faults.push(messageOf(error));
+    }
+  }
+
+  /** Loaded on first use, so that the host's start does not wait for it. */
+  core(): Promise<Core> {
+    this.loading ??= import("./core.ts").then(({ Core }) => new Core(this, this.host));
+    return this.loading;
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.preload);
+    (await this.loading)?.close();
+  }
+}

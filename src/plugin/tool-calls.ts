@@ -1,0 +1,221 @@
+import { join } from "node:path";
+import type { Session } from "../agents/sessions.ts";
+import type { Call, Question } from "../base/host.ts";
+import { redact } from "../base/place.ts";
+import { messageOf, paragraphs } from "../base/text.ts";
+import { isOpaque } from "../config/roles/rights.ts";
+import type { Owner } from "../edits/running.ts";
+import { judge, judgeContent, rulesOf } from "../guard/guard.ts";
+import { type Ruling, strictest } from "../guard/ruling.ts";
+import type { Watched } from "../guard/watch.ts";
+import { smallChangeOwner, smallChangeReport, turnTrail } from "../runner/small-change.ts";
+import type { Squad } from "../runner/squad.ts";
+import { beginWatched } from "../runner/watched.ts";
+import { holdsOnlyBoards, setBoardsAside } from "../store/boards-folder.ts";
+import { beginQuestion } from "./questions.ts";
+
+/** What the adapter must do with a call. */
+export interface Instruction {
+  refuse?: string;
+  /** The user must say yes to this first. An adapter that cannot make sure of that refuses the call. */
+  ask?: string;
+  covers?: "config" | "all";
+  question?: Question;
+  /** A teammate's handle, to show with its question or command. */
+  tag?: string;
+}
+
+export interface Result {
+  succeeded: boolean;
+  output: string;
+  /** Of a question. */
+  answer?: string;
+  /** Of a delegation: the session that it ran in. */
+  child?: string;
+}
+
+interface Open {
+  session: string;
+  /** Of a shell: begins its record and its watch, which last while it has a `finish`. */
+  start?(): Promise<Open["finish"]>;
+  /** Of an edit: the file that has changed since it was let through. */
+  overtaken?(): string | undefined;
+  /** Returns what the model is told instead of the output, if anything. */
+  finish?(result: Result): Promise<unknown> | unknown;
+}
+
+const WATCHED: Watched[] = ["settings", "config", "documents"];
+const PROMPT_POLL_MS = 50;
+const FAILED: Result = { succeeded: false, output: "" };
+
+/** Everything that happens around a tool call, whichever agent makes it. */
+export class ToolCalls {
+  private readonly open = new Map<string, Open>();
+  private readonly prompts = new Map<string, NodeJS.Timeout>();
+
+  constructor(private readonly squad: Squad) {}
+
+  /** `written` is the text that an edit would put into files. */
+  async before(call: Call, written = ""): Promise<Instruction> {
+    const { squad } = this;
+    const session = await squad.sessions.get(call.session);
+    session.agent = call.agent;
+    const ruling = strictest([
+      await judge(squad, call, session),
+      squad.place.keys.size > 0 ? judgeContent(written) : undefined,
+    ]);
+    if (ruling?.refuse) return ruling;
+    const { turnEnded } = session;
+    session.promptNote = ruling?.ask && `for your yes to ${ruling.ask}`;
+    const tag = session.child && squad.roster.row(session.root.id, session.id)?.name;
+    const open: Open = { session: call.session };
+    const instruction = { ...ruling, ...(await this.begin(call, session, open, ruling)), tag };
+    if (!instruction.refuse) this.open.set(`${call.session} ${call.id}`, open);
+    // Esc came while it waited for a file, and nothing else would let go of that file.
+    if (turnEnded.aborted) await this.after(call.session, call.id);
+    return instruction;
+  }
+
+  private ownerOf(call: Call, session: Session): Owner | undefined {
+    return session.child?.duty.owner ?? (this.squad.crew.role(call.agent) && smallChangeOwner(this.squad, session));
+  }
+
+  private async begin(call: Call, session: Session, open: Open, ruling: Ruling): Promise<Instruction | undefined> {
+    const { squad } = this;
+    if (call.permission === "read") {
+      const finish = await squad.changes.beginRead(call);
+      open.finish = ({ succeeded }) => finish(succeeded);
+    } else if (call.permission === "edit") {
+      const mayRead = (path: string): boolean =>
+        !rulesOf(squad, call.agent, session).onFiles("read", [join(squad.place.root, path)]);
+      const edit = await squad.changes.beginEdit(call, this.ownerOf(call, session), mayRead);
+      if ("refusal" in edit) return { refuse: edit.refusal };
+      open.overtaken = edit.overtaken;
+      open.finish = ({ succeeded }) => {
+        open.overtaken = undefined;
+        if (succeeded) squad.watch.accept(call.paths);
+        return edit.finish(succeeded);
+      };
+    } else if (call.shell) {
+      open.start = () => this.beginShell(call, session, ruling?.covers);
+    } else if (call.delegation) {
+      open.finish = (result) => this.endDelegation(call, session, result);
+    } else if (call.permission === "question") {
+      const { finish, ...instruction } = await beginQuestion(squad, call, session);
+      open.finish = ({ succeeded, answer = "", output }) => finish?.(succeeded ? answer : undefined, output);
+      return instruction;
+    } else if (call.permission === "grep" && squad.crew.role(call.agent)) {
+      open.finish = ({ output }) => rulesOf(squad, call.agent, session).filterMatches(output);
+    } else if (squad.crew.role(call.agent)?.base === "developer" && isOpaque(call.permission)) {
+      open.finish = await this.beginShell(call, session);
+    }
+    return undefined;
+  }
+
+  /** To be called as late as the host allows, so that what the user saves while a prompt is open stays theirs. */
+  async shellStarts(session: string, id: string): Promise<boolean> {
+    const open = this.open.get(`${session} ${id}`);
+    if (!open?.start || open.finish) return open !== undefined;
+    open.finish = await open.start();
+    // The turn was cut off meanwhile, and nothing else would end the watch.
+    if (this.open.get(`${session} ${id}`) !== open) await open.finish?.(FAILED);
+    return true;
+  }
+
+  /** Takes back `shellStarts`, for a command that turns out to wait for the user's permission. */
+  async shellWaits(session: string, id: string): Promise<void> {
+    const open = this.open.get(`${session} ${id}`);
+    const finish = open?.finish;
+    if (open) open.finish = undefined;
+    await finish?.(FAILED);
+  }
+
+  /** For a command that runs on after its call and its turn. Call the returned function when it has ended. */
+  detach(session: string, id: string): () => Promise<unknown> {
+    const open = this.open.get(`${session} ${id}`);
+    this.open.delete(`${session} ${id}`);
+    return async () => open?.finish?.(FAILED);
+  }
+
+  private async beginShell(call: Call, session: Session, covers?: "config" | "all"): Promise<Open["finish"]> {
+    const { squad } = this;
+    const [id, command] = [`${call.session} ${call.id}`, call.shell?.command ?? call.tool];
+    if (!squad.crew.role(call.agent)) {
+      const recorded = await squad.changes.beginShell(id, command);
+      return () => recorded(true);
+    }
+    const bringBack = holdsOnlyBoards(squad.place) ? setBoardsAside(squad.place) : undefined;
+    const watched = covers === "all" ? [] : WATCHED.filter((name) => name !== covers);
+    const finish = await beginWatched(squad, {
+      id,
+      command,
+      lead: session.root,
+      watched,
+      owner: this.ownerOf(call, session),
+    });
+    return async ({ output }) => {
+      const touched = await finish().finally(bringBack);
+      if (!session.child?.duty.owner)
+        for (const path of turnTrail(squad, session).paths()) session.root.turn.files.add(path);
+      const warning =
+        "[squad] Your command changed the squad's boards, settings or roles, or opencode's config. That was undone and reported. Leave those files alone.";
+      return touched ? paragraphs(output, warning) : undefined;
+    };
+  }
+
+  /** A host compares nothing after its permission prompt, so what the user saves while it is open would be overwritten. */
+  guardPrompt(session: string, prompt: string): void {
+    const edits = [...this.open.values()].filter((open) => open.session === session && open.overtaken);
+    if (edits.length === 0) return;
+    const poll = setInterval(() => {
+      const path = edits.map((open) => open.overtaken?.()).find(Boolean);
+      if (!path && edits.some((open) => open.overtaken)) return;
+      this.releasePrompt(prompt);
+      const why = `${path} changed while the user was being asked. Read it again, then redo your change on top.`;
+      if (path) this.squad.host.rejectPrompt(session, prompt, why).catch(() => {});
+    }, PROMPT_POLL_MS).unref();
+    this.prompts.set(prompt, poll);
+  }
+
+  releasePrompt(prompt: string): void {
+    clearInterval(this.prompts.get(prompt));
+    this.prompts.delete(prompt);
+  }
+
+  private async endDelegation(
+    call: Call,
+    session: Session,
+    { succeeded, output, child }: Result,
+  ): Promise<string | undefined> {
+    const { crew, host, roster } = this.squad;
+    const role = crew.role(call.delegation?.role);
+    if (!role) return undefined;
+    const model = child ? roster.row(session.root.id, child)?.model : undefined;
+    host.log("delegation", { role: role.name, model, session: child, outcome: succeeded ? "finished" : "failed" });
+    if (role.base !== "developer" || !succeeded) return undefined;
+    return paragraphs(output, await smallChangeReport(this.squad, session, child));
+  }
+
+  /** Returns the output for the model. Safe to call twice, and for a call that `before` never saw. */
+  async after(session: string, id: string, result: Result = FAILED): Promise<string> {
+    const key = `${session} ${id}`;
+    const open = this.open.get(key);
+    this.open.delete(key);
+    let output = result.output;
+    try {
+      const told = await open?.finish?.(result);
+      if (typeof told === "string") output = told;
+    } catch (error) {
+      output = paragraphs(output, `[squad] This could not be recorded: ${messageOf(error)}\nNext: tell the user`);
+    }
+    return redact(this.squad.place, output);
+  }
+
+  /** A host may skip its after hook when a turn is cut off. */
+  async endTurn(session: string): Promise<void> {
+    const keys = [...this.open]
+      .filter(([, open]) => open.session === session)
+      .map(([key]) => key.slice(session.length + 1));
+    await Promise.all(keys.map((id) => this.after(session, id)));
+  }
+}

@@ -1,0 +1,157 @@
+import { NO_USAGE, sumUsage } from "../agents/roster.ts";
+import type { Session } from "../agents/sessions.ts";
+import type { HostEvent, Model } from "../base/host.ts";
+import { redact } from "../base/place.ts";
+import { bullets, messageOf, paragraphs, plain } from "../base/text.ts";
+import { renderJob } from "../present/boards/render.ts";
+import { outcomeOf } from "../runner/outcome.ts";
+import { forgetSmallChange } from "../runner/small-change.ts";
+import type { Squad } from "../runner/squad.ts";
+import { usdOf } from "../workflow/job.ts";
+import { next } from "../workflow/next.ts";
+import type { Invocation } from "./commands/command.ts";
+import type { CommandFile } from "./commands/files.ts";
+import { reviewCommand } from "./commands/review.ts";
+import { squadCommand } from "./commands/squad.ts";
+import { testCommand } from "./commands/test.ts";
+import type { ToolCalls } from "./tool-calls.ts";
+
+/** Everything that happens around the turns of a conversation. */
+export class Turns {
+  private toldFaults = "";
+
+  constructor(
+    private readonly squad: Squad,
+    private readonly calls: ToolCalls,
+    private readonly startFaults: string[],
+  ) {}
+
+  /** A message has come in: the user's, or in a child its brief. */
+  async message(id: string, agent: string, model?: Model): Promise<void> {
+    const { squad } = this;
+    const session = await squad.sessions.get(id);
+    Object.assign(session, { agent, model });
+    if (session.child) return;
+    squad.roster.update(session, { role: agent, model: model?.id, state: "running" });
+    if (session.root === session) {
+      session.userSpoke = true;
+      forgetSmallChange(squad, session);
+      squad.teammates.recover(id);
+      this.reportFaults(session);
+      // In the background, so that it is ready by the first shell command.
+      void squad.changes.prepare();
+    }
+    session.beginTurn();
+  }
+
+  /** A turn may begin without a message, or change its agent or model on the way. */
+  async speaking(id: string, agent: string, model: Model): Promise<void> {
+    const { sessions, roster } = this.squad;
+    const session = Object.assign(await sessions.get(id), { agent, model });
+    const row = roster.row(session.root.id, id);
+    if (row && !session.child && (row.state !== "running" || row.model !== model.id))
+      roster.update(session, { role: agent, model: model.id, state: "running" });
+  }
+
+  private reportFaults(session: Session): void {
+    const { crew, host, inbox } = this.squad;
+    crew.reload();
+    const faults = bullets([...crew.faults, ...this.startFaults]);
+    if (faults && faults !== this.toldFaults) host.toast(faults, "error");
+    this.toldFaults = faults;
+    // A toast is gone in seconds, and a headless run has none.
+    if (faults && faults !== session.toldFaults && crew.role(session.agent)) {
+      inbox.post(session.id, {
+        id: `faults ${Date.now()}`,
+        kind: "alert",
+        dueAtMs: Date.now(),
+        text: `[squad] Tell the user to mend this:\n${faults}`,
+      });
+      session.toldFaults = faults;
+    }
+  }
+
+  /** Returns the answer of a command that needs no model. Any other is left for `runCommand`. */
+  async command(id: string, { name, body }: CommandFile, args: string): Promise<string | undefined> {
+    const { squad } = this;
+    if (name === "squad") return squadCommand(squad, body);
+    const session = await squad.sessions.get(id);
+    const run: (invocation: Invocation) => Promise<string> = name === "test" ? testCommand : reviewCommand;
+    session.command = async (signal, progress) => {
+      const { faults } = squad.crew.reload();
+      if (faults.length > 0) return `/${name} did not run. Mend the settings first:\n${bullets(faults)}`;
+      return run({ squad, session, args: args.trim(), body, signal, progress }).catch(
+        (error) => `/${name} did not run: ${messageOf(error)}`,
+      );
+    };
+    return undefined;
+  }
+
+  /** Runs a waiting command. Call it inside the turn, before the model, so that the session is busy and Esc reaches it. */
+  async runCommand(id: string, progress: (text: string) => void): Promise<string | undefined> {
+    const session = await this.squad.sessions.get(id);
+    const { command } = session;
+    if (!command) return undefined;
+    session.command = undefined;
+    session.turn.halted =
+      "/test and /review give a verdict and stop. Say the verdict in a sentence, and leave the next move to the user.";
+    return redact(this.squad.place, plain(await command(session.turnEnded, progress)));
+  }
+
+  /** What the session's model must be told before its next call. The adapter stores it with the conversation. */
+  async notices(id: string): Promise<string> {
+    const { sessions, inbox, jobs } = this.squad;
+    const session = await sessions.get(id);
+    const file = session.compacted ? jobs.openOf(id) : undefined;
+    session.compacted = false;
+    const reminder = file && outcomeOf(file, session, "[squad] Your job is still open.");
+    return paragraphs(...(await inbox.take(id)).map(({ text }) => text), reminder);
+  }
+
+  async hear(event: HostEvent): Promise<void> {
+    const { sessions, roster, host } = this.squad;
+    const session = await sessions.get(event.session);
+    session.child?.hear(event);
+    if (event.type === "compacted") session.compacted = true;
+    if (event.type === "model_called") this.charge(session, event);
+    if (event.type === "idle") await this.endTurn(session);
+    const isOurs = session.bornHere || this.squad.crew.role(session.agent);
+    if (isOurs && (event.type === "idle" || event.type === "model_called"))
+      await this.squad.conversations.save(session.id, event.type === "idle");
+    if (event.type === "answered") this.calls.releasePrompt(event.id);
+    if (event.type !== "asked") return;
+    this.calls.guardPrompt(session.id, event.id);
+    // A host's permission dialog does not say who asks.
+    const row = session.child && roster.row(session.root.id, session.id);
+    const who = !row ? `The ${session.agent}` : row.name ? `Teammate ${row.name}` : `The ${row.role} of ${row.title}`;
+    if (row || session.promptNote) host.toast(`${who} asks ${session.promptNote ?? "you"}`, "warning");
+  }
+
+  private charge(session: Session, { agent, model, tokens, usd }: Extract<HostEvent, { type: "model_called" }>): void {
+    const { roster, jobs, crew } = this.squad;
+    const { root } = session;
+    const usage = { calls: 1, tokens, usd, unpricedCalls: usd === 0 && tokens > 0 ? 1 : 0 };
+    roster.update(session, { usage: sumUsage([roster.row(root.id, session.id)?.usage ?? NO_USAGE, usage]) });
+    const file = root.turn.endedJob ? jobs.lastOf(root.id) : jobs.openOf(root.id);
+    // A compaction is paid by the role whose conversation it was.
+    const role = crew.role(agent)?.name ?? crew.role(session.agent)?.name;
+    if (!file || !role) return;
+    file.charge({ role, model, ...usage });
+    // Any call of the lead may be the last of its turn, after which the user expects the boards to be still.
+    if (session === root) renderJob(jobs, file);
+    const overspent = usdOf(file.spent()) >= file.job.allowanceUsd;
+    // Checks cost nothing, and may finish.
+    if (overspent && next(file.job).do !== "run_checks") root.pauseJob?.();
+  }
+
+  private async endTurn(session: Session): Promise<void> {
+    const { roster } = this.squad;
+    session.endTurn();
+    session.command = undefined;
+    const row = roster.row(session.root.id, session.id);
+    if (row && (row.kind === "lead" || row.kind === "task")) {
+      roster.update(session, { state: row.kind === "lead" ? "idle" : "finished", intent: undefined });
+    }
+    await this.calls.endTurn(session.id);
+  }
+}

@@ -1,0 +1,167 @@
+import { bullets, counted, fenced, lines, listOf, oneLine, paragraphs } from "../../base/text.ts";
+import type { CheckResult, Entry } from "../../workflow/events.ts";
+import { type Job, nameOf, type Piece, phaseOf, piecesOf, type Round, stagesCovering } from "../../workflow/job.ts";
+import { evidenceFor, waivedRequirements } from "../../workflow/review.ts";
+import {
+  CHECK_WORDS,
+  CHOICE_LABELS,
+  costText,
+  findingText,
+  pieceState,
+  STALL_WORDS,
+  standing,
+  VIA_WORDS,
+} from "../labels.ts";
+import { code, inline, quoted, table, timeText } from "./markdown.ts";
+
+export const rolesOf = (job: Job): string[] => [
+  ...new Set(job.assignments.map(({ role }) => role).filter((role) => /^[a-z][\w-]*$/.test(role))),
+];
+
+/** A role's page may not take the name of another. */
+export const rolePageName = (role: string): string =>
+  ["board", "design", "requirements"].includes(role) ? `${role}-role.md` : `${role}.md`;
+
+export function boardPage(job: Job): string {
+  const pages = ["requirements.md", ...(job.plan ? ["design.md"] : []), ...rolesOf(job).map(rolePageName)];
+  const worked = piecesOf(job).filter((piece) => piece.rounds.length > 0 || piece.stall || piece.overruled);
+  return paragraphs(
+    `# ${inline(job.title)}`,
+    bullets([
+      `Phase: ${job.outcome ? "ended" : phaseOf(job)}`,
+      `Status: ${inline(standing(job))}`,
+      `Cost: ${costText(job.spent)}`,
+      `Opened: ${timeText(job.openedAt)}`,
+      `Pages: ${pages.map((name) => `[${name}](${name})`).join(", ")}`,
+      ...Object.entries(job.holds).map(([command, why]) => `**Held by /${command}:** ${inline(why)}`),
+    ]),
+    job.stages.length > 0 && paragraphs("## Stages", graph(job)),
+    "## Requirements and evidence",
+    evidenceTable(job),
+    "## Signatures and decisions",
+    decisionTable(job),
+    job.baseline?.length && paragraphs("## Checks before the job", bullets(job.baseline.map(checkLine))),
+    worked.length > 0 && paragraphs("## Rounds", ...worked.map(pieceSection)),
+    job.spent.length > 0 && paragraphs("## Cost", costTable(job)),
+  );
+}
+
+function graph({ stages }: Job): string {
+  const nodeOf = new Map(stages.map((piece, index) => [piece.id, `s${index}`]));
+  const label = (text: string): string =>
+    oneLine(text, 60).replace(/[^\p{L}\p{N} .,:()/-]/gu, (sign) => `#${sign.codePointAt(0)};`);
+  const nodes = stages.map(
+    (piece) => `  ${nodeOf.get(piece.id)}["${label(`${piece.id}: ${piece.stage.title}`)} (${pieceState(piece)})"]`,
+  );
+  const edges = stages.flatMap(({ id, stage }) =>
+    (stage.after ?? []).map((after) => `  ${nodeOf.get(after)} --> ${nodeOf.get(id)}`),
+  );
+  return fenced(lines("flowchart LR", ...nodes, ...edges), "mermaid");
+}
+
+function evidenceTable(job: Job): string {
+  const waived = waivedRequirements(job);
+  const rows = job.requirements.map(({ id, text }) => [
+    `**${id}** ${inline(text)}`,
+    inline(stagesCovering(job, id).join(", ")),
+    waived.includes(id) ? "**unmet, overruled**" : inline(evidenceFor(job, id) ?? "none"),
+  ]);
+  return table(["Requirement", "Stage", "Evidence"], rows);
+}
+
+function decisionTable({ decisions }: Job): string {
+  const rows = decisions.map(({ at, kind, piece, choice, text, by, via, hash }) => [
+    timeText(at),
+    inline(piece && piece !== kind ? `${kind}: ${piece}` : kind),
+    CHOICE_LABELS[choice] + (text ? `: ${inline(text)}` : ""),
+    `${inline(by)}, ${VIA_WORDS[via]}`,
+    code(hash.slice(0, 12)),
+  ]);
+  return rows.length > 0 ? table(["When", "About", "Decision", "Who", "Hash"], rows) : "None yet.";
+}
+
+const costTable = ({ spent }: Job): string =>
+  table(
+    ["Role", "Model", "Calls", "Tokens", "Cost"],
+    spent.map((row) => [inline(row.role), inline(row.model), `${row.calls}`, `${row.tokens}`, costText([row])]),
+  );
+
+const checkLine = ({ command, status }: CheckResult): string => `${code(command)} ${CHECK_WORDS[status]}`;
+
+const roundItem = (round: Round, index: number): string =>
+  lines(
+    `${index + 1}. **${round.result === "red" ? "red checks" : (round.result ?? "no verdict")}**`,
+    ...round.checks.map((result) => `    - ${checkLine(result)}`),
+    ...round.reviews.flatMap(({ role, verdict, findings }) => [
+      `    - ${inline(role)} ${verdict === "approve" ? "approved" : "rejected"}`,
+      ...findings.map((finding) => `      - ${inline(findingText(finding))}`),
+    ]),
+  );
+
+function pieceSection(piece: Piece): string {
+  const { changes, stall, overruled } = piece;
+  return paragraphs(
+    `### ${inline(nameOf(piece))}: ${pieceState(piece)}`,
+    lines(...piece.rounds.map(roundItem)),
+    changes && `Changed ${counted(changes.fileCount, "file")}: ${listOf(changes.files.map(code), 30)}`,
+    changes?.tests.length &&
+      `Existing tests touched: ${changes.tests.map(({ path, what }) => `${code(path)} (${inline(what)})`).join(", ")}`,
+    changes?.outside.length &&
+      `Changed by the user or a check, outside the job: ${listOf(changes.outside.map(code), 30)}`,
+    stall && `**It ${STALL_WORDS[stall.reason]}:** ${inline(stall.detail)}`,
+    overruled &&
+      `**Overruled by the human.** Left unmet: ${inline([...overruled.unmet, ...overruled.problems].join("; "))}`,
+  );
+}
+
+/** Everything that one role was assigned and handed in, in order. */
+export function rolePage(job: Job, entries: Entry[], role: string): string {
+  const writers = new Map<string, string>();
+  const parts = entries.map((entry): string | false => {
+    if (entry.type === "assignment_started" && entry.task === "write") writers.set(entry.piece, entry.role);
+    const heading = (what: string): string => `## ${inline(what)}, ${timeText(entry.at)}`;
+    switch (entry.type) {
+      case "plan_submitted":
+        return (
+          writers.get("design") === role &&
+          paragraphs(heading("design"), bullets(entry.plan.stages.map(({ id, title }) => inline(`${id}: ${title}`))))
+        );
+      case "work_reported":
+        return writers.get(entry.piece) === role && paragraphs(heading(`${entry.piece}: done`), quoted(entry.summary));
+      case "work_stalled":
+        return (
+          entry.stall.reason === "blocked" &&
+          writers.get(entry.piece) === role &&
+          paragraphs(heading(`${entry.piece}: blocked`), quoted(entry.stall.detail))
+        );
+      case "verdict_given":
+        return (
+          entry.role === role &&
+          paragraphs(
+            heading(`${entry.piece}: ${entry.verdict.verdict}`),
+            bullets([
+              ...entry.verdict.requirements.map(({ id, met, evidence }) =>
+                inline(`${id} ${met ? "met" : "not met"}: ${evidence}`),
+              ),
+              ...entry.verdict.findings.map((finding) => inline(findingText(finding))),
+            ]),
+          )
+        );
+      default:
+        return false;
+    }
+  });
+  const rows = job.assignments
+    .filter((assignment) => assignment.role === role)
+    .map(({ at, piece, model, outcome }) => [
+      timeText(at),
+      inline(piece),
+      inline(model),
+      inline(outcome ?? "not ended"),
+    ]);
+  return [
+    `# ${inline(role)}: ${inline(job.title)}`,
+    table(["Started", "Piece", "Model", "Outcome"], rows),
+    ...parts.filter(Boolean),
+  ].join("\n\n");
+}

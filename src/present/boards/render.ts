@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { readText, writeWhole } from "../../base/files.ts";
+import { bullets, paragraphs } from "../../base/text.ts";
+import { boardsFolder } from "../../store/boards-folder.ts";
+import { hearHandEdits, writeDocument } from "../../store/hand-edits.ts";
+import type { JobFile } from "../../store/job-file.ts";
+import type { Jobs } from "../../store/jobs.ts";
+import { scrub } from "../../store/journal.ts";
+import { latestVerdicts } from "../../store/verdicts.ts";
+import { costText, standing } from "../labels.ts";
+import { boardPage, rolePage, rolePageName, rolesOf } from "./board-page.ts";
+import { designPage, requirementsPage } from "./documents.ts";
+import { inline, page, table, timeText } from "./markdown.ts";
+
+function writePage(path: string, body: string): void {
+  if (readText(path) !== page(body)) writeWhole(path, page(body));
+}
+
+/** Brings a job's folder in line with its journal: cost billed, edits by hand heard, pages written. */
+export function renderJob(jobs: Jobs, file: JobFile): void {
+  file.repair();
+  file.bill();
+  hearHandEdits(file);
+  const { job, entries } = file;
+  const design = designPage(job);
+  writeDocument(file, "requirements", page(requirementsPage(job)));
+  if (design) writeDocument(file, "design", page(design));
+  writePage(join(file.folder, "board.md"), boardPage(job));
+  for (const role of rolesOf(job)) writePage(join(file.folder, rolePageName(role)), rolePage(job, entries, role));
+  renderIndex(jobs);
+}
+
+export function renderIndex(jobs: Jobs): void {
+  const rows = jobs
+    .list()
+    .map(({ file, job, fault }) =>
+      job
+        ? [
+            `[${inline(job.title)}](${encodeURIComponent(file.id)}/board.md)`,
+            inline(standing(job)),
+            costText(job.spent),
+            timeText(job.updatedAt),
+          ]
+        : [inline(file.id), `damaged: ${inline(scrub(jobs.place, fault))}`, "", ""],
+    );
+  const verdicts = latestVerdicts(jobs.place).map(({ command, verdict, target, at, details }) =>
+    paragraphs(
+      `## Latest /${command}: ${inline(verdict)}`,
+      `${inline(target)}, ${timeText(at)}`,
+      bullets(details.map(inline)),
+    ),
+  );
+  writePage(
+    join(boardsFolder(jobs.place), "README.md"),
+    paragraphs(
+      "# Boards",
+      "opencode-squad writes these pages from each job's `journal.jsonl`.",
+      rows.length > 0 ? table(["Job", "Status", "Cost", "Updated"], rows) : "No jobs yet.",
+      ...verdicts,
+    ),
+  );
+}

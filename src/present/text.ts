@@ -1,0 +1,40 @@
+import type { IntentStep } from "../agents/roster.ts";
+import { counted, lines, oneLine, paragraphs } from "../base/text.ts";
+import { hasEnded, type JobView } from "./jobs.ts";
+
+const MAX_ENDED = 5;
+
+function jobText(view: JobView): string {
+  const { id, title, phase, state, standing, stages, cost, foreign } = view;
+  const origin = foreign && state !== "damaged" ? " (from another machine)" : "";
+  if (hasEnded(view) || !phase)
+    return oneLine(
+      `${id}: ${state === "damaged" ? "damaged: " : ""}${standing}${phase ? `, ${cost.text}` : ""}${origin}`,
+    );
+  return lines(
+    oneLine(`${id}: ${title}${origin}`),
+    `  ${phase} phase, ${state === "waiting" ? "" : `${state}: `}${oneLine(standing, 300)}`,
+    ...stages.map(
+      (stage) =>
+        `  - ${oneLine(stage.id)}: ${stage.state}${stage.state === "waiting" && stage.round === 1 ? "" : `, round ${stage.round}`}`,
+    ),
+    `  cost ${cost.text}`,
+  );
+}
+
+/** Every open or damaged job, and the latest that have ended. */
+export function jobsText(views: JobView[]): string {
+  if (views.length === 0) return "No jobs here yet. Switch to the orchestrator and describe a feature.";
+  const ended = views.filter(hasEnded);
+  return paragraphs(
+    ...views.filter((view) => !hasEnded(view)).map(jobText),
+    lines(
+      ...ended.slice(0, MAX_ENDED).map(jobText),
+      ended.length > MAX_ENDED && `… and ${counted(ended.length - MAX_ENDED, "older job")} in .boards/README.md`,
+    ),
+  );
+}
+
+const INTENT_MARKS: Record<IntentStep["status"], string> = { pending: "○", active: "●", done: "✓", dropped: "✗" };
+
+export const intentLine = ({ text, status }: IntentStep): string => `${INTENT_MARKS[status]} ${text}`;

@@ -1,0 +1,182 @@
+import { appendFileSync, existsSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import {
+  appendRecord,
+  readBytes,
+  readRecords,
+  readText,
+  remove,
+  statOf,
+  withFolder,
+  writeWhole,
+} from "../base/files.ts";
+import { exclusively } from "../base/lock.ts";
+import { createStateFolder, type Place } from "../base/place.ts";
+import { messageOf } from "../base/text.ts";
+import { type Entry, type Event, JOURNAL_VERSION, type Spend } from "../workflow/events.ts";
+import { apply, fold } from "../workflow/fold.ts";
+import { addSpend, type Job } from "../workflow/job.ts";
+import { BOARDS, boardsFolder, keepDisplaced } from "./boards-folder.ts";
+import { isFromNewerVersion, JournalError, newerVersionError, parseJournal, scrubbedJson } from "./journal.ts";
+
+const JOURNAL = "journal.jsonl";
+
+function stampOf(file: string): string {
+  const stat = statOf(file);
+  return `${stat?.size} ${stat?.ctimeMs} ${stat?.ino}`;
+}
+
+/**
+ * One job's journal. Each event goes first to a copy in the state folder and then to `.boards/`,
+ * and the copy is what counts, so that nothing done to the project's files can forge or lose an event.
+ */
+export class JobFile {
+  /** What this machine keeps of the job. */
+  readonly stateFolder: string;
+  private readonly copy: string;
+  private readonly unbilled: string;
+  private loaded?: { stamp: string; entries: Entry[]; job: Job };
+  private mirrored?: string;
+
+  constructor(
+    private readonly place: Place,
+    readonly id: string,
+  ) {
+    this.stateFolder = join(place.projectState, "jobs", id);
+    this.copy = join(this.stateFolder, JOURNAL);
+    this.unbilled = join(this.stateFolder, "unbilled.jsonl");
+  }
+
+  get folder(): string {
+    return join(boardsFolder(this.place), this.id);
+  }
+
+  get trailFolder(): string {
+    return join(this.stateFolder, "trail");
+  }
+
+  /** A path under `.boards/`, as the user would type it. */
+  shown(name: string): string {
+    return `${BOARDS}/${this.id}/${name}`;
+  }
+
+  /** False for a job that came with the project's files, as in a fresh clone. */
+  get known(): boolean {
+    return Boolean(statOf(this.copy)?.size);
+  }
+
+  get job(): Job {
+    return this.load().job;
+  }
+
+  get entries(): Entry[] {
+    return this.load().entries;
+  }
+
+  private load(): { stamp: string; entries: Entry[]; job: Job } {
+    const known = this.known;
+    const file = known ? this.copy : join(this.folder, JOURNAL);
+    const stamp = stampOf(file);
+    if (this.loaded?.stamp === stamp) return this.loaded;
+    const name = known ? file : this.shown(JOURNAL);
+    const entries = parseJournal(readText(file) ?? "", name, known);
+    const job = fold(entries);
+    if (!job)
+      throw new JournalError(`${name} is missing or does not open a job. Restore it from git, or remove the folder.`);
+    this.loaded = { stamp, entries, job };
+    return this.loaded;
+  }
+
+  private exclusively<T>(work: () => T): T {
+    createStateFolder(this.place);
+    return exclusively(join(this.stateFolder, "journal.lock"), work);
+  }
+
+  /** `stillTrue` is asked under the lock, for an event that another process could make stale. */
+  append(event: Event, stillTrue: () => boolean = () => true): boolean {
+    return this.exclusively(() => {
+      if (!stillTrue()) return false;
+      this.write(event);
+      return true;
+    });
+  }
+
+  private write(event: Event): void {
+    const line = `${scrubbedJson(this.place, { v: JOURNAL_VERSION, at: new Date().toISOString(), ...event })}\n`;
+    const opening = event.type === "job_opened";
+    if (!opening && !this.known) {
+      if (event.type !== "job_taken_over" || !event.foreign)
+        throw new JournalError(`Job ${this.id} comes from another machine. Take it over first.`);
+      // In one write, so that no crash can leave the foreign events trusted without the one that distrusts them.
+      this.rewriteCopy(line);
+      this.mendMirror();
+      return;
+    }
+    if (!opening) this.mendMirror();
+    const loaded = opening ? undefined : this.load();
+    const size = statOf(this.copy)?.size ?? 0;
+    try {
+      appendFileSync(this.copy, line, { flush: true });
+    } catch (error) {
+      if (existsSync(this.copy)) truncateSync(this.copy, size);
+      throw new Error(`${this.copy} cannot be written: ${messageOf(error)}`);
+    }
+    if (loaded) {
+      const entry = JSON.parse(line) as Entry;
+      loaded.entries.push(entry);
+      apply(loaded.job, entry);
+      loaded.stamp = stampOf(this.copy);
+    }
+    const mirror = join(this.folder, JOURNAL);
+    withFolder(mirror, () => appendFileSync(mirror, line));
+    this.mirrored = stampOf(this.copy) + stampOf(mirror);
+  }
+
+  private rewriteCopy(more = ""): void {
+    writeWhole(this.copy, this.entries.map((entry) => `${JSON.stringify(entry)}\n`).join("") + more);
+  }
+
+  /** Puts the journal in `.boards/` back as this machine wrote it. Returns where the other version went, if it held more. */
+  repair(): string | undefined {
+    return this.known ? this.exclusively(() => this.mendMirror()) : undefined;
+  }
+
+  private mendMirror(): string | undefined {
+    const mirror = join(this.folder, JOURNAL);
+    if (this.mirrored === stampOf(this.copy) + stampOf(mirror)) return undefined;
+    const found = statOf(mirror)?.isFile() ? (readText(mirror) ?? "").replaceAll("\r\n", "\n") : "";
+    if (isFromNewerVersion(found)) throw newerVersionError(this.shown(JOURNAL));
+    if (readBytes(this.copy)?.at(-1) !== 10) this.rewriteCopy();
+    const truth = readText(this.copy) ?? "";
+    const displaced = truth.startsWith(found) ? undefined : keepDisplaced(this.place, mirror, found);
+    if (found !== truth) {
+      if (!statOf(mirror)?.isFile()) remove(mirror);
+      writeWhole(mirror, truth);
+    }
+    this.mirrored = stampOf(this.copy) + stampOf(mirror);
+    return displaced;
+  }
+
+  /** Model calls are gathered here, and reach the journal in one line per step. */
+  charge(spend: Spend): void {
+    appendRecord(this.unbilled, spend);
+    // Each call adds them all up, so a long step is billed in parts.
+    if ((statOf(this.unbilled)?.size ?? 0) > 32_000) this.bill();
+  }
+
+  /** All that the job has cost, up to the last model call. */
+  spent(billed = this.job.spent): Spend[] {
+    const spent: Spend[] = [];
+    for (const spend of [...billed, ...readRecords<Spend>(this.unbilled)]) addSpend(spent, spend);
+    return spent;
+  }
+
+  bill(): void {
+    if (!existsSync(this.unbilled)) return;
+    this.exclusively(() => {
+      const spent = this.spent([]);
+      if (spent.length > 0) this.write({ type: "cost_added", spent });
+      remove(this.unbilled);
+    });
+  }
+}

@@ -1,0 +1,81 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { listFolder, readText, statOf, writeWhole } from "../base/files.ts";
+import type { Place } from "../base/place.ts";
+import { keyOf, messageOf, slugOf } from "../base/text.ts";
+import type { Job } from "../workflow/job.ts";
+import { boardsFolder } from "./boards-folder.ts";
+import { JobFile } from "./job-file.ts";
+
+export type Listed = { file: JobFile; job: Job; fault?: undefined } | { file: JobFile; job?: undefined; fault: string };
+
+/** The jobs of one project folder. */
+export class Jobs {
+  private readonly files = new Map<string, JobFile>();
+
+  constructor(readonly place: Place) {}
+
+  private file(id: string): JobFile {
+    const file = this.files.get(id) ?? new JobFile(this.place, id);
+    this.files.set(id, file);
+    return file;
+  }
+
+  private ids(): string[] {
+    const boards = boardsFolder(this.place);
+    const onBoards = listFolder(boards).filter(
+      (name) => !name.startsWith(".") && statOf(join(boards, name))?.isDirectory(),
+    );
+    return [...new Set([...onBoards, ...listFolder(join(this.place.projectState, "jobs"))])];
+  }
+
+  find(id: string): JobFile | undefined {
+    return this.ids().includes(id) ? this.file(id) : undefined;
+  }
+
+  /** A damaged job comes with its fault. */
+  load(file: JobFile): Listed {
+    try {
+      return { file, job: file.job };
+    } catch (error) {
+      return { file, fault: messageOf(error) };
+    }
+  }
+
+  /** Newest first. An ended one whose folder the user removed is not listed. */
+  list(): Listed[] {
+    const listed = this.ids()
+      .map((id) => this.load(this.file(id)))
+      .filter(({ file, job }) => existsSync(file.folder) || (file.known && !job?.outcome));
+    return listed.sort((a, b) => (b.job?.openedAt ?? "").localeCompare(a.job?.openedAt ?? ""));
+  }
+
+  create(title: string): JobFile {
+    const slug = slugOf(title) || "job";
+    const taken = this.ids();
+    let id = slug;
+    for (let number = 2; taken.includes(id); number++) id = `${slug}-${number}`;
+    return this.file(id);
+  }
+
+  private pointer(session: string): string {
+    return join(this.place.projectState, "sessions", keyOf(session));
+  }
+
+  /** Before the event that gives the session the job, so that a crash between the two cannot lose it. */
+  assign(session: string, file: JobFile): void {
+    writeWhole(this.pointer(session), file.id);
+  }
+
+  /** The job that a session had last, ended or not. Asked on every tool call, so it reads no other job. */
+  lastOf(session: string): JobFile | undefined {
+    const id = readText(this.pointer(session));
+    const file = id ? this.file(id) : undefined;
+    return file?.known && file.job.session === session ? file : undefined;
+  }
+
+  openOf(session: string): JobFile | undefined {
+    const file = this.lastOf(session);
+    return file?.job.outcome ? undefined : file;
+  }
+}
