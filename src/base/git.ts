@@ -48,5 +48,9 @@ export function askGit(cwd: string, ...args: string[]): string | undefined {
 
 export const splitNul = (output: string): string[] => output.split("\0").filter(Boolean);
 
+/** The folders above a path as git spells it, outermost first: `a` and `a/b` for `a/b/c`. */
+export const ancestorPaths = (path: string): string[] =>
+  [...path.matchAll(/\/(?!$)/g)].map(({ index }) => path.slice(0, index));
+
 /** A patch as git prints it by default, whatever the user has configured. */
 export const PLAIN_DIFF = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];

@@ -22,13 +22,17 @@ const secrets = ignore().add([
     "!.env.template",
   ],
   ...["*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx"],
-  ...["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".ssh/", ".aws/", ".gnupg/"],
+  ...["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"],
   ...[".npmrc", ".pypirc", ".netrc", ".pgpass", ".htpasswd", ".git-credentials", "*.tfvars", "*.tfstate"],
   ...["credentials.json", "service-account*.json", "secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml"],
 ]);
 
 /** Paths here and in the rest of this folder are relative to the worktree, with forward slashes. */
-export const isSecret = (path: string): boolean => ignore.isPathValid(path) && secrets.ignores(path);
+export function isSecret(path: string): boolean {
+  // A folder that is named like a secret, such as src/api_key/, holds ordinary source.
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return /(^|\/)\.(ssh|aws|gnupg)\//i.test(path) || (ignore.isPathValid(name) && secrets.ignores(name));
+}
 
 export const holdsPrivateKey = (text: string | Buffer): boolean =>
   text.includes("PRIVATE KEY-----") && /PRIVATE KEY-----(\s|\\[rn]|[+-])*[\w+/:-]{8}/.test(text.toString());

@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { statOf } from "../base/files.ts";
+import { ancestorPaths } from "../base/git.ts";
+import { copyIndex, FileIndex, unlessUnreadable } from "./file-index.ts";
+import { committed } from "./new-commits.ts";
+import type { Repository } from "./repository.ts";
+import { listUserFiles } from "./user-files.ts";
+import { askUserGit, commitOf, importHistory } from "./user-git.ts";
+
+const MAX_FILES = 300_000;
+const MAX_BYTES = 4 * 2 ** 30;
+
+export interface Base {
+  commit: string;
+  /** The user's branch, as a full ref, and its commit at that time. */
+  branch?: string;
+  head?: string;
+}
+
+/** Those of the paths that are files or links, and not behind a link. */
+export function filesAmong(root: string, paths: string[]): string[] {
+  const statAt = (path: string) => unlessUnreadable(() => statOf(join(root, path)));
+  const folders = new Set([...new Set(paths.flatMap(ancestorPaths))].filter((path) => statAt(path)?.isDirectory()));
+  let bytes = 0;
+  return paths.filter((path) => {
+    const stat = ancestorPaths(path).every((folder) => folders.has(folder)) ? statAt(path) : undefined;
+    bytes += stat?.size ?? 0;
+    if (bytes > MAX_BYTES || paths.length > MAX_FILES)
+      throw new Error(`${root} has over ${MAX_FILES} files or 4 GiB to track. Add generated folders to .gitignore.`);
+    return stat?.isFile() || stat?.isSymbolicLink();
+  });
+}
+
+/** The tree of these files of the user's. An index that is kept between calls spares reading unchanged ones. */
+export function treeOfFolder(repository: Repository, wanted: string[]): Promise<string> {
+  const { root } = repository.place;
+  return FileIndex.use(repository, root, async (index) => {
+    copyIndex(repository.path("folder.index"), index.file);
+    const [paths, { changed, gone }] = await Promise.all([index.paths(), index.touched()]);
+    const [isWanted, known] = [new Set(wanted), new Set(paths)];
+    const fresh = [...isWanted].filter((path) => !known.has(path)).concat(changed.filter((path) => isWanted.has(path)));
+    await index.drop([...gone, ...paths.filter((path) => !isWanted.has(path))]);
+    await index.add(filesAmong(root, fresh));
+    // Until it is written again, git reads every file that is as young as the index.
+    if (fresh.length === 0) await index.git(["update-index", "--force-write-index"]);
+    const tree = await index.git(["write-tree"]);
+    repository.setRef("folder", tree);
+    index.saveAs(repository.path("folder.index"));
+    return tree;
+  });
+}
+
+/** The user's folder as it stands, as a commit on top of their HEAD. */
+export async function takeBase(repository: Repository): Promise<Base> {
+  const { root } = repository.place;
+  const [branch, head] = await Promise.all([askUserGit(root, "symbolic-ref", "-q", "HEAD"), commitOf(root, "HEAD")]);
+  const { files } = await listUserFiles(repository);
+  // The history comes first, since it has most of the contents already.
+  const parent = head && (await importHistory(repository, head)) ? head : undefined;
+  const tree = await treeOfFolder(repository, files);
+  if (head !== (await commitOf(root, "HEAD"))) return takeBase(repository);
+  return { commit: await repository.commit(tree, parent, "Uncommitted work"), branch, head };
+}
+
+/** The base with what has been committed on its branch since, which wins over uncommitted work that the base held. */
+export async function withNewCommits(repository: Repository, base: Base): Promise<Base | undefined> {
+  const head = base.branch && (await commitOf(repository.place.root, base.branch));
+  if (!head || head === base.head) return undefined;
+  const { before, after } = await repository.excerpt(
+    await committed(repository, "", { before: base.head, after: head }),
+  );
+  const sides = { base: before, ours: base.commit, theirs: after };
+  const { commit } = await repository.merge(sides, `New commits of ${base.branch}`, "theirs");
+  return { commit, branch: base.branch, head };
+}

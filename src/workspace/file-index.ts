@@ -1,0 +1,106 @@
+import { copyFileSync, readFileSync, readlinkSync, renameSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { statOf, unlessMissing, withFolder } from "../base/files.ts";
+import { splitNul } from "../base/git.ts";
+import { LINK_MODE, readVersion } from "../edits/version.ts";
+import type { Repository } from "./repository.ts";
+
+const BATCH = 10_000;
+
+/** Also answers with nothing where the file may not be read. */
+export function unlessUnreadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Differs once the file has been touched. */
+export function stampOf(file: string): string {
+  const stat = unlessUnreadable(() => statOf(file));
+  return stat ? `${stat.ino} ${stat.size} ${stat.ctimeMs}` : "";
+}
+
+/** git distrusts entries that are as young as their index, so a copy must not look newer. False if there is none. */
+export function copyIndex(from: string, to: string): boolean {
+  const copied = unlessMissing(() => {
+    const seconds = Math.floor(statSync(from).mtimeMs / 1000);
+    withFolder(to, () => copyFileSync(from, to));
+    utimesSync(to, seconds, seconds);
+    return true;
+  });
+  return copied ?? false;
+}
+
+/** A git index over a folder. It is a copy for one caller, so it needs no lock, and a kill leaves nothing half done. */
+export class FileIndex {
+  constructor(
+    private readonly repository: Repository,
+    readonly root: string,
+    readonly file: string,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  static use<T>(
+    repository: Repository,
+    root: string,
+    work: (index: FileIndex) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T> {
+    return repository.scratch((folder) => work(new FileIndex(repository, root, join(folder, "index"), signal)));
+  }
+
+  git(args: string[], paths: string[] = []): Promise<string> {
+    const env = { GIT_WORK_TREE: this.root, GIT_INDEX_FILE: this.file };
+    return this.repository.git(args, { cwd: this.root, env, input: paths.join("\0"), signal: this.signal });
+  }
+
+  saveAs(file: string): void {
+    if (copyIndex(this.file, `${this.file}.saved`)) withFolder(file, () => renameSync(`${this.file}.saved`, file));
+  }
+
+  /** The paths in the index whose files have been touched, and among them those that are gone. */
+  async touched(): Promise<{ changed: string[]; gone: string[] }> {
+    const records = [...(await this.git(["diff-files", "-z"])).matchAll(/:\d+ (\d+) [^\0]+\0([^\0]+)\0/g)];
+    const pathsWhere = (isFile: boolean) =>
+      records.filter(([, mode = ""]) => /^1[02]/.test(mode) === isFile).map(([, , path = ""]) => path);
+    return { changed: pathsWhere(true), gone: pathsWhere(false) };
+  }
+
+  async paths(): Promise<string[]> {
+    return splitNul(await this.git(["ls-files", "-z"]));
+  }
+
+  async drop(paths: string[]): Promise<void> {
+    if (paths.length > 0) await this.git(["update-index", "--force-remove", "-z", "--stdin"], paths);
+  }
+
+  /** Takes files in as they are now. One that cannot be read stays in the index as it was. */
+  async add(paths: string[]): Promise<void> {
+    // git streams "big" files into one pack, three times as fast as an object file for each. It searches that pack
+    // linearly, hence the batches.
+    const packed = paths.length > 1000 ? ["-c", "core.bigFileThreshold=1"] : [];
+    for (let start = 0; start < paths.length; start += BATCH) {
+      const batch = paths.slice(start, start + BATCH);
+      const args = [...packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+      await this.git(args, batch).catch(() => this.addInHalves(batch));
+    }
+  }
+
+  /** git gives up at a file that is unreadable or being written. Reading it here tells that from a full disk. */
+  private async addInHalves(paths: string[]): Promise<void> {
+    this.signal?.throwIfAborted();
+    if (paths.length > 1) {
+      await this.add(paths.slice(0, paths.length >> 1));
+      return this.add(paths.slice(paths.length >> 1));
+    }
+    const file = join(this.root, paths[0] ?? "");
+    const mode = unlessUnreadable(() => readVersion(file, false))?.mode;
+    const content =
+      mode && unlessUnreadable(() => (mode === LINK_MODE ? readlinkSync(file, "buffer") : readFileSync(file)));
+    if (!content) return;
+    const entry = `${mode} ${await this.repository.store(content)}\t${paths[0]}`;
+    await this.git(["update-index", "-z", "--index-info"], [entry]);
+  }
+}

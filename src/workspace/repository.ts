@@ -1,0 +1,255 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { pruneFolder, remove, writeWhole } from "../base/files.ts";
+import { askGit, git, gitBytes, PLAIN_DIFF, type ProgramOptions, splitNul } from "../base/git.ts";
+import { createStateFolder, type Place } from "../base/place.ts";
+import { jobKey, statePath } from "../store/paths.ts";
+import { mergeByFile } from "./merge.ts";
+
+/** Two commits. */
+export interface Change {
+  before: string;
+  after: string;
+}
+
+export interface Merged {
+  commit: string;
+  /** These files hold ordinary markers. */
+  conflicts: string[];
+}
+
+/** With blob ids, which are equal where only the mode has changed. */
+export interface ChangedFile {
+  path: string;
+  before: string | null;
+  after: string | null;
+}
+
+/** A file in a commit, as `<mode> <blob id>`. No file is `undefined`. */
+export type Entry = `${string} ${string}`;
+export type Entries = Map<string, Entry | undefined>;
+export type Difference = Map<string, { before?: Entry; after?: Entry }>;
+
+export const modeOf = (entry: Entry): string => entry.slice(0, 6);
+export const blobOf = (entry: Entry): string => entry.slice(7);
+
+/** Reads what `diff-tree -r -z` prints. */
+export function parseDifference(output: string): Difference {
+  const entry = (mode = "", id = ""): Entry | undefined => (mode === "000000" ? undefined : `${mode} ${id}`);
+  const records = [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)];
+  return new Map(records.map(([, a, b, c, d, path = ""]) => [path, { before: entry(a, c), after: entry(b, d) }]));
+}
+
+export const AUTHOR = { name: "opencode-squad", email: "squad@localhost" };
+
+/** Files keep their bytes, whatever the project's attributes say. */
+export const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n";
+
+const OWN_SETTINGS = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_CONFIG_COUNT: "0",
+  GIT_CONFIG_PARAMETERS: [
+    "'core.attributesFile=/dev/null'",
+    "'core.bigFileThreshold=8m'",
+    "'core.compression=1'",
+    "'checkout.workers=0'",
+    // A file that is new in a folder which the other side has moved is no conflict.
+    "'merge.directoryRenames=false'",
+    // Refs are written as plain files, which saves a process for each commit.
+    "'gc.packRefs=false'",
+    "'gc.autoDetach=false'",
+  ].join(" "),
+  GIT_DEFAULT_REF_FORMAT: "files",
+  GIT_ATTR_NOSYSTEM: "1",
+  GIT_AUTHOR_NAME: AUTHOR.name,
+  GIT_AUTHOR_EMAIL: AUTHOR.email,
+  GIT_COMMITTER_NAME: AUTHOR.name,
+  GIT_COMMITTER_EMAIL: AUTHOR.email,
+};
+
+const EXCERPT = "Some files of the project";
+
+async function create(place: Place, folder: string): Promise<void> {
+  const version = (await git(["version"], { cwd: place.root })).trim();
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  if (major * 1000 + minor < 2038)
+    throw new Error(`A job needs git 2.38 or newer, and this is ${version}. Update git.`);
+  createStateFolder(place);
+  const draft = `${folder}-${randomUUID()}`;
+  const format = askGit(place.root, "rev-parse", "--show-object-format") ?? "sha1";
+  try {
+    const init = ["init", "--bare", "--template=", `--object-format=${format}`, draft];
+    await git(init, { cwd: place.state, env: OWN_SETTINGS });
+    writeWhole(join(draft, "info", "attributes"), ATTRIBUTES);
+    renameSync(draft, folder);
+  } catch (error) {
+    remove(draft);
+    if (!existsSync(folder)) throw error;
+  }
+}
+
+/** One job's view of the worktree's private repository, which other jobs and processes use at the same time. */
+export class Repository {
+  constructor(
+    readonly place: Place,
+    readonly job: string,
+  ) {}
+
+  path(...inside: string[]): string {
+    return statePath(this.place, "repository", ...inside);
+  }
+
+  /** A small record of this job's. */
+  notePath(name: string): string {
+    return this.path("notes", `${jobKey(this.place, this.job)}-${name}.json`);
+  }
+
+  async ready(): Promise<void> {
+    if (!existsSync(this.path())) await create(this.place, this.path());
+  }
+
+  async bytes(args: string[], options?: Partial<ProgramOptions>): Promise<Buffer> {
+    await this.ready();
+    const env = { ...OWN_SETTINGS, GIT_DIR: this.path(), ...options?.env };
+    return gitBytes(args, { cwd: this.path(), ...options, env });
+  }
+
+  async git(args: string[], options?: Partial<ProgramOptions>): Promise<string> {
+    return (await this.bytes(args, options)).toString().replace(/\n$/, "");
+  }
+
+  /** Lends an empty folder. */
+  async scratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
+    await this.ready();
+    const folder = this.path("scratch", randomUUID());
+    mkdirSync(folder, { recursive: true });
+    return work(folder).finally(() => remove(folder));
+  }
+
+  setRef(name: string, id: string): void {
+    writeWhole(this.path("refs", name), `${id}\n`);
+  }
+
+  /** Gives the parent where the tree is the same. Without a message, the commit is a passing one, and is not kept. */
+  async commit(tree: string, parent: string | undefined, message?: string): Promise<string> {
+    const date = "@0 +0000";
+    const env = message === undefined ? { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date } : undefined;
+    const [earlier, made] = await Promise.all([
+      parent && this.git(["rev-parse", `${parent}^{tree}`]),
+      this.git(["commit-tree", tree, ...(parent ? ["-p", parent] : [])], { env, input: message?.replaceAll("\0", "") }),
+    ]);
+    const commit = parent && earlier === tree ? parent : made;
+    if (message !== undefined) this.setRef(`jobs/${jobKey(this.place, this.job)}/${commit}`, commit);
+    return commit;
+  }
+
+  /** The tree of a commit with these files put in or taken out. */
+  tree(commit: string | undefined, entries: Entries): Promise<string> {
+    return this.scratch(async (folder) => {
+      const env = { GIT_INDEX_FILE: join(folder, "index") };
+      if (commit) await this.git(["read-tree", commit], { env });
+      const gone = `0 ${"0".repeat(commit?.length ?? 0)}`;
+      const kept = [...entries].filter(([, entry]) => entry || commit);
+      const input = kept.map(([path, entry]) => `${entry ?? gone}\t${path}\0`).join("");
+      await this.git(["update-index", "-z", "--index-info"], { env, input });
+      return this.git(["write-tree"], { env });
+    });
+  }
+
+  /** Two commits that hold only these files, so that the size of the project does not matter. */
+  async excerpt(difference: Difference): Promise<Change> {
+    const side = async (name: keyof Change): Promise<string> => {
+      const entries = new Map([...difference].map(([path, file]) => [path, file[name]]));
+      return this.commit(await this.tree(undefined, entries), undefined, EXCERPT);
+    };
+    const [before, after] = await Promise.all([side("before"), side("after")]);
+    return { before, after };
+  }
+
+  /** The result's one parent is `ours`. With `prefer`, renames are not followed, and a conflicting file is theirs. */
+  async merge(
+    { base, ours, theirs }: { base: string; ours: string; theirs: string },
+    message: string,
+    prefer?: "theirs",
+  ): Promise<Merged> {
+    if (prefer) {
+      const { entries } = await mergeByFile(this, { before: base, after: theirs }, ours, "theirs");
+      return { commit: await this.commit(await this.tree(ours, entries), ours, message), conflicts: [] };
+    }
+    let trees = [base, theirs].map((commit) => `${commit}^{tree}`);
+    if ((await this.git(["log", "-1", "--format=%s", base])) === EXCERPT) {
+      // Beside an excerpt all other files would look new, and git could take one of them for a renamed file.
+      const files = [...(await this.difference({ before: base, after: theirs }))];
+      const whole = (side: keyof Change) => this.tree(ours, new Map(files.map(([path, file]) => [path, file[side]])));
+      trees = await Promise.all([whole("before"), whole("after")]);
+    }
+    // Before 2.40, merge-tree finds the base by itself, so both sides are given one as their parent.
+    const root = await this.git(["commit-tree", "-m", "base", trees[0] ?? ""]);
+    const onRoot = (tree = "") => this.git(["commit-tree", "-m", "side", "-p", root, tree]);
+    const sides = await Promise.all([onRoot(`${ours}^{tree}`), onRoot(trees[1])]);
+    const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ...sides];
+    const [tree = "", ...conflicts] = splitNul(await this.git(args, { accept: [1] }));
+    return { commit: await this.commit(tree, ours, message), conflicts };
+  }
+
+  async difference({ before, after }: Change): Promise<Difference> {
+    return parseDifference(await this.git(["diff-tree", "-r", "-z", before, after]));
+  }
+
+  async files(change: Change): Promise<ChangedFile[]> {
+    const blob = (entry?: Entry): string | null => (entry ? blobOf(entry) : null);
+    return [...(await this.difference(change))]
+      .map(([path, { before, after }]) => ({ path, before: blob(before), after: blob(after) }))
+      .sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  /** An exact patch is for `git apply`: it holds binary and very large files too. */
+  patch({ before, after }: Change, exact = false): Promise<Buffer> {
+    return this.bytes(["diff-tree", "-p", "-M", ...PLAIN_DIFF, ...(exact ? ["--binary"] : []), before, after]);
+  }
+
+  async entries(commit: string, paths?: string[]): Promise<Map<string, Entry>> {
+    if (paths?.length === 0) return new Map();
+    // A long list would not fit on a command line.
+    const named = paths && paths.length <= 100 ? paths : [];
+    const output = await this.git(["ls-tree", "-r", "-z", commit, "--", ...named]);
+    const wanted = paths && new Set(paths);
+    const records = [...output.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)];
+    const found = records.map(([, mode, id, path = ""]): [string, Entry] => [path, `${mode} ${id}`]);
+    return new Map(wanted ? found.filter(([path]) => wanted.has(path)) : found);
+  }
+
+  async blobs(commit: string, paths?: string[]): Promise<Map<string, string>> {
+    return new Map([...(await this.entries(commit, paths))].map(([path, entry]) => [path, blobOf(entry)]));
+  }
+
+  async contents(blobs: string[]): Promise<Map<string, Buffer>> {
+    const found = new Map<string, Buffer>();
+    if (blobs.length === 0) return found;
+    const output = await this.bytes(["cat-file", "--batch"], { input: `${[...new Set(blobs)].join("\n")}\n` });
+    for (let offset = 0; offset < output.length; ) {
+      const start = output.indexOf("\n", offset) + 1;
+      const [id = "", , size] = output.toString("latin1", offset, start - 1).split(" ");
+      if (size) found.set(id, output.subarray(start, start + Number(size)));
+      offset = size ? start + Number(size) + 1 : start;
+    }
+    return found;
+  }
+
+  /** Returns the blob's id. */
+  store(content: Buffer): Promise<string> {
+    return this.git(["hash-object", "-w", "--stdin"], { input: content });
+  }
+}
+
+/** Drops what no job has kept, once it is too old for a running one to be using it. */
+export async function pruneRepository(place: Place): Promise<void> {
+  const repository = new Repository(place, "");
+  if (!existsSync(repository.path())) return;
+  pruneFolder(repository.path("scratch"));
+  await repository.git(["prune", "--expire=2.weeks.ago"]);
+  // git cannot repack the history of a partial clone, which then stays as it is.
+  await repository.git(["gc", "--auto", "--quiet", "--prune=2.weeks.ago"], { accept: [128] });
+}
