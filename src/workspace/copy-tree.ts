@@ -72,6 +72,11 @@ export function treeWriter(root: Move, signal?: AbortSignal) {
         await fs.chmod(copy, stats.mode);
       } else await fs.copyFile(original, copy, constants.COPYFILE_FICLONE);
       if (!isDependency) await fs.utimes(copy, LONG_AGO, LONG_AGO);
+      else if (path.endsWith(".py") && !text) {
+        // A `.pyc` counts only while its source has the same time.
+        const { atime, mtimeMs } = await fs.stat(original);
+        await fs.utimes(copy, atime, Math.floor(mtimeMs / 1000));
+      }
     }
 
     async function makeFolder({ path }: Item): Promise<void> {

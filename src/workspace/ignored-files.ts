@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, type Stats } from "node:fs";
+import type { Stats } from "node:fs";
 import * as fs from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import ignore from "ignore";
-import { codeOf, isInside, readText, realPath, statOf } from "../base/files.ts";
+import { codeOf, isInside, listFolder, readText, realPath, statOf } from "../base/files.ts";
 import { messageOf } from "../base/text.ts";
 import { type Item, inPool, passOver, treeWriter } from "./copy-tree.ts";
 
@@ -21,12 +21,13 @@ export const CACHES: string[] = [
   ...["bin/", "include/", "lib/", "lib64", "share/", "Lib/", "Scripts/", "pyvenv.cfg"].map((part) => `**/venv/${part}`),
 ];
 
-/** For one ignored folder, and for all single ignored files together. Dependencies count apart, and by number alone. */
+/** For one entry. Single files with one ending, such as `*.mp4`, share the bytes. Dependencies count by number alone. */
 const LIMITS = { bytes: 500 * 2 ** 20, files: 20_000, dependencyFiles: 500_000 };
 
 /** Beside the boards, these are caches that would answer for the user's code. Their tools make them again. */
 const NEVER_COPIED =
-  /\/(\.boards|\.squad-cache|__pycache__|\.(pytest|mypy|ruff)_cache|\.eslintcache|node_modules\/\.(cache|vite))$|\.tsbuildinfo$/;
+  /\/(\.boards|\.squad-cache|\.(pytest|mypy|ruff)_cache|\.eslintcache|node_modules\/\.(cache|vite))$|\.tsbuildinfo$/;
+const OWN_BYTECODE = /^(?!.*\/site-packages\/).*\/__pycache__$/;
 const DEPENDENCY_FOLDER = /\/(node_modules|site-packages|vendor|Pods|\.yarn|\.pnpm-store|\.terraform)(\/|$)/;
 
 const holdsDependencies = (path: string, names: string[]): boolean =>
@@ -34,7 +35,7 @@ const holdsDependencies = (path: string, names: string[]): boolean =>
 
 /** A `.git` that is not a folder leads to a repository of the user's. */
 const isWanted = (path: string, kind: Item["kind"]): boolean =>
-  !NEVER_COPIED.test(`/${path}`) && (kind.isDirectory() || !`/${path}`.endsWith("/.git"));
+  !NEVER_COPIED.test(`/${path}`) && (kind.isDirectory() ? !OWN_BYTECODE.test(`/${path}`) : basename(path) !== ".git");
 
 interface Entry {
   /** From the root, with no slash at the end. */
@@ -123,10 +124,18 @@ async function copyMissing(from: string, to: string, given: string[], signal?: A
   const writeTree = treeWriter({ from, to }, signal);
   const leftOut: string[] = [];
 
+  const entries = await readEntries(from, to, given, signal);
+  const files = entries.filter(({ kind }) => !kind.isDirectory());
+  const bytesByEnding = new Map<string, number>();
+  for (const { path, kind } of files)
+    bytesByEnding.set(extname(path), (bytesByEnding.get(extname(path)) ?? 0) + kind.size);
+  const isBulk = ({ path, kind, isListed }: Entry): boolean =>
+    !isListed && kind.isFile() && extname(path) !== "" && (bytesByEnding.get(extname(path)) ?? 0) > LIMITS.bytes;
+
   async function copy(entry: Entry): Promise<void> {
     const destination = join(to, entry.path);
     if (statOf(destination) || !isInside(realPath(to), realPath(dirname(destination)))) return;
-    const items = await listItems(entry, signal);
+    const items = isBulk(entry) ? undefined : await listItems(entry, signal);
     if (!items) return void leftOut.push(entry.kind.isDirectory() ? `${entry.path}/` : entry.path);
     // Only a whole entry gets its name, so one that was cut short counts as missing.
     const staged = join(staging, randomUUID());
@@ -143,16 +152,10 @@ async function copyMissing(from: string, to: string, given: string[], signal?: A
     }
   }
 
-  const entries = await readEntries(from, to, given, signal);
-  const files: Entry[] = [];
-  let bytes = 0;
-  for (const entry of entries.filter(({ kind }) => !kind.isDirectory()).sort((a, b) => a.kind.size - b.kind.size)) {
-    if (!entry.isListed) bytes += entry.kind.size;
-    if (entry.isListed || bytes <= LIMITS.bytes) files.push(entry);
-    else if (!existsSync(join(to, entry.path))) leftOut.push(entry.path);
-  }
-
-  const clear = (): Promise<void> => fs.rm(staging, { recursive: true, force: true, maxRetries: 3 });
+  const clear = (): Promise<unknown> =>
+    Promise.all(
+      listFolder(staging).map((name) => fs.rm(join(staging, name), { recursive: true, force: true, maxRetries: 3 })),
+    );
   await clear();
   try {
     const folders = entries.filter(({ kind }) => kind.isDirectory());

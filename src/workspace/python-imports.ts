@@ -46,5 +46,11 @@ export function pythonVariables({ from, to }: Move, pythonPath: string | undefin
   const folder = join(stateHome(), "python", keyOf(SITE_CUSTOMIZE));
   const file = join(folder, "sitecustomize.py");
   if (!existsSync(file)) writeWhole(file, SITE_CUSTOMIZE);
-  return { PYTHONPATH: [folder, pythonPath].filter(Boolean).join(delimiter), SQUAD_ORIGINAL: from, SQUAD_COPY: to };
+  return {
+    PYTHONPATH: [folder, pythonPath].filter(Boolean).join(delimiter),
+    SQUAD_ORIGINAL: from,
+    SQUAD_COPY: to,
+    // A `.pyc` would outlive a change of the same size within the same second, as when a checkout follows a check.
+    PYTHONDONTWRITEBYTECODE: "1",
+  };
 }

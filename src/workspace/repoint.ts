@@ -29,9 +29,10 @@ const patternOf = (path: string): string =>
 
 // As in `x=/repo`, `file:///repo` and `-I/repo`, but not `/other/repo`, `https://repo` or `"$DEST"/repo`.
 const PATH_START = /(?<=^|[\s"'`=:;,([{<>|&!@]|:\/{2,}|(?:^|[\s"'=])-[A-Za-z])(?<!(?:\$\{?\w+\}?|\))")/.source;
-const NAME_END = /(?![\w.+@~\u0080-\uffff-])/.source;
+// Neither `/repo2` nor `/repo/../other` is in `/repo`.
+const NAME_END = /(?![\w.+@~\u0080-\uffff-]|\/\.\.(?![\w.]))/.source;
 
-/** Finds the folder in a text, also under the other names given, but not a sibling such as `/repo2` or `/repo copy`. */
+/** Finds the folder in a text, also under the other names given, but not a sibling such as `/repo copy`. */
 export function mentionsOf({ from, to }: Move, otherNames: string[] = []): RegExp {
   const siblings = (attempt(() => listFolder(dirname(from))) ?? [])
     .filter((name) => name.startsWith(`${basename(from)} `))
