@@ -26,7 +26,7 @@ export function runProgram(program: string, args: string[], options: ProgramOpti
       (error, stdout, stderr) => {
         if (!error || accept?.includes(Number(error.code))) resolve(stdout);
         else if (codeOf(error) === "ENOENT") reject(new Error(`${program} is not installed, or not on the PATH.`));
-        else reject(new Error(`${program} failed: ${stderr.toString().trim() || error.message}`));
+        else reject(new Error(`${program} failed: ${stderr.toString().trim() || error.message}`, { cause: error }));
       },
     );
     // A program that exits early closes the pipe; its exit code tells the story.

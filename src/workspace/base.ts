@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { statOf } from "../base/files.ts";
 import { ancestorPaths } from "../base/git.ts";
-import { copyIndex, FileIndex, unlessUnreadable } from "./file-index.ts";
+import { copyIndex, FileIndex } from "./file-index.ts";
 import { committed } from "./new-commits.ts";
+import { attempt } from "./repoint.ts";
 import type { Repository } from "./repository.ts";
 import { listUserFiles } from "./user-files.ts";
 import { askUserGit, commitOf, importHistory } from "./user-git.ts";
@@ -19,7 +21,7 @@ export interface Base {
 
 /** Those of the paths that are files or links, and not behind a link. */
 export function filesAmong(root: string, paths: string[]): string[] {
-  const statAt = (path: string) => unlessUnreadable(() => statOf(join(root, path)));
+  const statAt = (path: string) => attempt(() => statOf(join(root, path)));
   const folders = new Set([...new Set(paths.flatMap(ancestorPaths))].filter((path) => statAt(path)?.isDirectory()));
   let bytes = 0;
   return paths.filter((path) => {
@@ -40,7 +42,7 @@ export function treeOfFolder(repository: Repository, wanted: string[]): Promise<
     const [isWanted, known] = [new Set(wanted), new Set(paths)];
     const fresh = [...isWanted].filter((path) => !known.has(path)).concat(changed.filter((path) => isWanted.has(path)));
     await index.drop([...gone, ...paths.filter((path) => !isWanted.has(path))]);
-    await index.add(filesAmong(root, fresh));
+    await index.add(filesAmong(root, fresh), known.size === 0 && !existsSync(repository.path("refs", "history")));
     // Until it is written again, git reads every file that is as young as the index.
     if (fresh.length === 0) await index.git(["update-index", "--force-write-index"]);
     const tree = await index.git(["write-tree"]);

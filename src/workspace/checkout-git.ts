@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readText, remove, statOf, writeWhole } from "../base/files.ts";
+import { ATTRIBUTES, AUTHOR } from "./create-repository.ts";
 import { copyIndex, FileIndex } from "./file-index.ts";
-import { ATTRIBUTES, AUTHOR, type Repository } from "./repository.ts";
+import type { Repository } from "./repository.ts";
 
 const BRANCH = "refs/heads/squad";
 
@@ -46,5 +47,8 @@ export async function alignCheckoutGit(
   for (const [path, text] of Object.entries(files)) if (text) writeWhole(join(folder, path), text);
   const own = new FileIndex(repository, index.root, join(folder, "index"));
   copyIndex(index.file, own.file);
-  if (state.repointed.length > 0) await own.git(["update-index", "--skip-worktree", "-z", "--stdin"], state.repointed);
+  if (state.repointed.length === 0) return;
+  const known = new Set(await own.paths());
+  const links = state.repointed.filter((path) => known.has(path));
+  await own.git(["update-index", "--skip-worktree", "-z", "--stdin"], links);
 }

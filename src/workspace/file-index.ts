@@ -1,24 +1,16 @@
 import { copyFileSync, readFileSync, readlinkSync, renameSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { statOf, unlessMissing, withFolder } from "../base/files.ts";
+import { remove, statOf, unlessMissing, withFolder } from "../base/files.ts";
 import { splitNul } from "../base/git.ts";
 import { LINK_MODE, readVersion } from "../edits/version.ts";
+import { attempt } from "./repoint.ts";
 import type { Repository } from "./repository.ts";
 
 const BATCH = 10_000;
 
-/** Also answers with nothing where the file may not be read. */
-export function unlessUnreadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
 /** Differs once the file has been touched. */
 export function stampOf(file: string): string {
-  const stat = unlessUnreadable(() => statOf(file));
+  const stat = attempt(() => statOf(file));
   return stat ? `${stat.ino} ${stat.size} ${stat.ctimeMs}` : "";
 }
 
@@ -51,9 +43,17 @@ export class FileIndex {
     return repository.scratch((folder) => work(new FileIndex(repository, root, join(folder, "index"), signal)));
   }
 
-  git(args: string[], paths: string[] = []): Promise<string> {
+  async git(args: string[], paths: string[] = [], tries = 5): Promise<string> {
     const env = { GIT_WORK_TREE: this.root, GIT_INDEX_FILE: this.file };
-    return this.repository.git(args, { cwd: this.root, env, input: paths.join("\0"), signal: this.signal });
+    try {
+      return await this.repository.git(args, { cwd: this.root, env, input: paths.join("\0"), signal: this.signal });
+    } catch (error) {
+      // git maps files into memory, and crashes if one shrinks meanwhile.
+      if (((error as Error).cause as { signal?: string } | undefined)?.signal !== "SIGBUS") throw error;
+      remove(`${this.file}.lock`);
+      if (tries === 1) throw error;
+      return this.git(args, paths, tries - 1);
+    }
   }
 
   saveAs(file: string): void {
@@ -77,10 +77,10 @@ export class FileIndex {
   }
 
   /** Takes files in as they are now. One that cannot be read stays in the index as it was. */
-  async add(paths: string[]): Promise<void> {
+  async add(paths: string[], inPacks = false): Promise<void> {
     // git streams "big" files into one pack, three times as fast as an object file for each. It searches that pack
-    // linearly, hence the batches.
-    const packed = paths.length > 1000 ? ["-c", "core.bigFileThreshold=1"] : [];
+    // linearly, hence the batches. What is packed is not pruned.
+    const packed = inPacks ? ["-c", "core.bigFileThreshold=1"] : [];
     for (let start = 0; start < paths.length; start += BATCH) {
       const batch = paths.slice(start, start + BATCH);
       const args = [...packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
@@ -96,9 +96,8 @@ export class FileIndex {
       return this.add(paths.slice(paths.length >> 1));
     }
     const file = join(this.root, paths[0] ?? "");
-    const mode = unlessUnreadable(() => readVersion(file, false))?.mode;
-    const content =
-      mode && unlessUnreadable(() => (mode === LINK_MODE ? readlinkSync(file, "buffer") : readFileSync(file)));
+    const mode = attempt(() => readVersion(file, false))?.mode;
+    const content = mode && attempt(() => (mode === LINK_MODE ? readlinkSync(file, "buffer") : readFileSync(file)));
     if (!content) return;
     const entry = `${mode} ${await this.repository.store(content)}\t${paths[0]}`;
     await this.git(["update-index", "-z", "--index-info"], [entry]);

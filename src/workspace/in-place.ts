@@ -1,7 +1,7 @@
 import { readJson, remove, writeJson } from "../base/files.ts";
 import { treeOfFolder } from "./base.ts";
-import { mayInclude } from "./checkout.ts";
 import { mergeByFile } from "./merge.ts";
+import { mayInclude } from "./new-files.ts";
 import type { Repository } from "./repository.ts";
 import { listUserFiles, within } from "./user-files.ts";
 import type { Workspace } from "./workspace.ts";
@@ -81,8 +81,9 @@ export class InPlace implements Workspace {
     return { at: await repository.commit(await repository.tree(at, taken), at, message), seen };
   }
 
-  async commit(message: string, only?: Set<string>): Promise<string> {
+  async commit(message: string, save?: (commit: string) => unknown, only?: Set<string>): Promise<string> {
     const taken = await this.take(this.notes, message, only);
+    await save?.(taken.at);
     this.note({ ...taken, since: undefined, checking: false });
     return taken.at;
   }
@@ -90,7 +91,7 @@ export class InPlace implements Workspace {
   async commitCheckChanges(message: string): Promise<{ commit: string; dropped: string[] }> {
     const files = await this.repository.files({ before: this.base, after: this.notes?.at ?? this.base });
     const own = files.filter(({ after }) => after).map(({ path }) => path);
-    return { commit: await this.commit(message, new Set(own)), dropped: [] };
+    return { commit: await this.commit(message, undefined, new Set(own)), dropped: [] };
   }
 
   async peek(): Promise<string> {

@@ -18,12 +18,13 @@ import { keyOf, messageOf } from "../base/text.ts";
 import { LINK_MODE } from "../edits/version.ts";
 import { statePath } from "../store/paths.ts";
 import { filesAmong } from "./base.ts";
-import { removeFiles } from "./checkout.ts";
-import { FileIndex, stampOf, unlessUnreadable } from "./file-index.ts";
+import { FileIndex, stampOf } from "./file-index.ts";
+import { removeFiles } from "./new-files.ts";
+import { attempt } from "./repoint.ts";
 import { blobOf, type Change, type Entries, type Entry, modeOf, type Repository } from "./repository.ts";
 import { LANDING_SUFFIX } from "./user-files.ts";
 
-const statAt = (root: string, path: string) => unlessUnreadable(() => statOf(join(root, path)));
+const statAt = (root: string, path: string) => attempt(() => statOf(join(root, path)));
 
 const fileAbove = (root: string, path: string): string | undefined =>
   ancestorPaths(path).find((above) => statAt(root, above)?.isDirectory() === false);
@@ -31,7 +32,7 @@ const fileAbove = (root: string, path: string): string | undefined =>
 /** The files that leave no room for a file here: one in place of a folder above it, or those in a folder of its name. */
 export function obstaclesTo(root: string, path: string): string[] {
   const inside = (folder: string): string[] =>
-    unlessUnreadable(() => readdirSync(join(root, folder), { withFileTypes: true }))?.flatMap((entry) =>
+    attempt(() => readdirSync(join(root, folder), { withFileTypes: true }))?.flatMap((entry) =>
       entry.isDirectory() ? inside(`${folder}/${entry.name}`) : `${folder}/${entry.name}`,
     ) ?? [`${folder}/`];
   const above = fileAbove(root, path);
@@ -48,7 +49,7 @@ export async function readFolder(
     return repository.entries(await index.git(["write-tree"]));
   });
   const holdsNoFile = (path: string) =>
-    fileAbove(root, path) || unlessUnreadable(() => statOf(join(root, path))?.isDirectory() ?? true);
+    fileAbove(root, path) || attempt(() => statOf(join(root, path))?.isDirectory() ?? true);
   return { entries, unreadable: paths.filter((path) => !entries.has(path) && !holdsNoFile(path)) };
 }
 

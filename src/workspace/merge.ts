@@ -1,7 +1,15 @@
 /** Merges file by file. Unlike git's merge, it accepts changes to neighbouring lines. */
 import { ancestorPaths } from "../base/git.ts";
 import { isBinary, LINK_MODE } from "../edits/version.ts";
-import { blobOf, type Change, type Entries, type Entry, modeOf, type Repository } from "./repository.ts";
+import {
+  blobOf,
+  type Change,
+  type Difference,
+  type Entries,
+  type Entry,
+  modeOf,
+  type Repository,
+} from "./repository.ts";
 
 export type FileMerge = { entry: Entry | undefined; conflict?: undefined } | { entry?: undefined; conflict: string };
 
@@ -79,16 +87,16 @@ export async function mergeByFile(
   change: Change,
   ours: string,
   prefer: "ours" | "theirs",
-): Promise<{ entries: Entries; conflicts: string[] }> {
+): Promise<{ entries: Entries; conflicts: Difference }> {
   const [difference, present] = await Promise.all([repository.difference(change), repository.entries(ours)]);
   const staying = [...present.keys()].filter((path) => !difference.has(path) || difference.get(path)?.after);
   const [files, folders] = [new Set(staying), new Set(staying.flatMap(ancestorPaths))];
   const entries: Entries = new Map();
-  const conflicts: string[] = [];
+  const conflicts: Difference = new Map();
   for (const [path, file] of difference) {
     const { entry, conflict } = await mergeFile(repository, file, present.get(path));
     const displaces = entry && (folders.has(path) || ancestorPaths(path).some((above) => files.has(above)));
-    if (conflict || displaces) conflicts.push(path);
+    if (conflict || displaces) conflicts.set(path, file);
     if (!conflict && !displaces) entries.set(path, entry);
     else if (prefer === "theirs") entries.set(path, file.after);
   }

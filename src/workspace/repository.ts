@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { pruneFolder, remove, writeWhole } from "../base/files.ts";
-import { askGit, git, gitBytes, PLAIN_DIFF, type ProgramOptions, splitNul } from "../base/git.ts";
-import { createStateFolder, type Place } from "../base/place.ts";
+import { gitBytes, PLAIN_DIFF, type ProgramOptions, splitNul } from "../base/git.ts";
+import type { Place } from "../base/place.ts";
 import { jobKey, statePath } from "../store/paths.ts";
+import { createRepository, OWN_SETTINGS } from "./create-repository.ts";
 import { mergeByFile } from "./merge.ts";
 
 /** Two commits. */
@@ -41,54 +42,7 @@ export function parseDifference(output: string): Difference {
   return new Map(records.map(([, a, b, c, d, path = ""]) => [path, { before: entry(a, c), after: entry(b, d) }]));
 }
 
-export const AUTHOR = { name: "opencode-squad", email: "squad@localhost" };
-
-/** Files keep their bytes, whatever the project's attributes say. */
-export const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n";
-
-const OWN_SETTINGS = {
-  GIT_CONFIG_GLOBAL: "/dev/null",
-  GIT_CONFIG_NOSYSTEM: "1",
-  GIT_CONFIG_COUNT: "0",
-  GIT_CONFIG_PARAMETERS: [
-    "'core.attributesFile=/dev/null'",
-    "'core.bigFileThreshold=8m'",
-    "'core.compression=1'",
-    "'checkout.workers=0'",
-    // A file that is new in a folder which the other side has moved is no conflict.
-    "'merge.directoryRenames=false'",
-    // Refs are written as plain files, which saves a process for each commit.
-    "'gc.packRefs=false'",
-    "'gc.autoDetach=false'",
-  ].join(" "),
-  GIT_DEFAULT_REF_FORMAT: "files",
-  GIT_ATTR_NOSYSTEM: "1",
-  GIT_AUTHOR_NAME: AUTHOR.name,
-  GIT_AUTHOR_EMAIL: AUTHOR.email,
-  GIT_COMMITTER_NAME: AUTHOR.name,
-  GIT_COMMITTER_EMAIL: AUTHOR.email,
-};
-
 const EXCERPT = "Some files of the project";
-
-async function create(place: Place, folder: string): Promise<void> {
-  const version = (await git(["version"], { cwd: place.root })).trim();
-  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
-  if (major * 1000 + minor < 2038)
-    throw new Error(`A job needs git 2.38 or newer, and this is ${version}. Update git.`);
-  createStateFolder(place);
-  const draft = `${folder}-${randomUUID()}`;
-  const format = askGit(place.root, "rev-parse", "--show-object-format") ?? "sha1";
-  try {
-    const init = ["init", "--bare", "--template=", `--object-format=${format}`, draft];
-    await git(init, { cwd: place.state, env: OWN_SETTINGS });
-    writeWhole(join(draft, "info", "attributes"), ATTRIBUTES);
-    renameSync(draft, folder);
-  } catch (error) {
-    remove(draft);
-    if (!existsSync(folder)) throw error;
-  }
-}
 
 /** One job's view of the worktree's private repository, which other jobs and processes use at the same time. */
 export class Repository {
@@ -107,7 +61,7 @@ export class Repository {
   }
 
   async ready(): Promise<void> {
-    if (!existsSync(this.path())) await create(this.place, this.path());
+    if (!existsSync(this.path())) await createRepository(this.place, this.path());
   }
 
   async bytes(args: string[], options?: Partial<ProgramOptions>): Promise<Buffer> {
@@ -207,7 +161,8 @@ export class Repository {
 
   /** An exact patch is for `git apply`: it holds binary and very large files too. */
   patch({ before, after }: Change, exact = false): Promise<Buffer> {
-    return this.bytes(["diff-tree", "-p", "-M", ...PLAIN_DIFF, ...(exact ? ["--binary"] : []), before, after]);
+    const args = ["diff-tree", "-p", "-M", ...PLAIN_DIFF, before, after];
+    return this.bytes(exact ? [...args, "--binary"] : ["-c", "core.bigFileThreshold=8m", ...args]);
   }
 
   async entries(commit: string, paths?: string[]): Promise<Map<string, Entry>> {

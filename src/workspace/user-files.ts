@@ -6,8 +6,9 @@ import { ancestorPaths, splitNul } from "../base/git.ts";
 import { holdsHome, type Place, stateHome } from "../base/place.ts";
 import { Ignores, isSecret } from "../edits/privacy.ts";
 import { BOARDS } from "../store/boards-folder.ts";
-import { FileIndex, unlessUnreadable } from "./file-index.ts";
+import { FileIndex } from "./file-index.ts";
 import { CACHES } from "./ignored-files.ts";
+import { attempt } from "./repoint.ts";
 import type { Repository } from "./repository.ts";
 import { askUserGit, userGit } from "./user-git.ts";
 
@@ -70,7 +71,7 @@ async function listTree(repository: Repository, prefix: string, withIgnored: boo
   // git also names a folder that merely holds nothing but ignored files, in which new files are not ignored.
   const holders = new Set(ignored.flatMap(ancestorPaths));
   const leaves = ignored.filter((path) => !holders.has(path.slice(0, -1)) && !inEnvironment(path));
-  const isFolder = (path: string) => unlessUnreadable(() => statOf(join(root, path.slice(0, -1))))?.isDirectory();
+  const isFolder = (path: string) => attempt(() => statOf(join(root, path.slice(0, -1))))?.isDirectory();
   const nested = paths.filter((path) => path.endsWith("/") && isFolder(path));
   const inner = await Promise.all(nested.map((path) => listTree(repository, prefix + path, withIgnored)));
   const whole = (own: string[], part: keyof Listing): string[] =>

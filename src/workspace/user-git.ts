@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { constants, existsSync, mkdirSync } from "node:fs";
 import { copyFile, rename } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { codeOf, listFolder, readText, remove, writeWhole } from "../base/files.ts";
 import { gitBytes, type ProgramOptions } from "../base/git.ts";
@@ -26,8 +26,8 @@ export const userGit = async (cwd: string, args: string[], options?: Partial<Pro
 /** Nothing where git has no answer, or where this folder is not the top of a repository. */
 export async function askUserGit(cwd: string, ...args: string[]): Promise<string | undefined> {
   if (!existsSync(join(cwd, ".git"))) return undefined;
-  // With the folder named, a broken .git does not lead git on to a repository further up.
-  return (await userGit(cwd, ["--git-dir=.git", ...args], { accept: [1, 128] })) || undefined;
+  // A broken .git must not lead git on to a repository further up.
+  return (await userGit(cwd, args, { accept: [1, 128], env: { GIT_CEILING_DIRECTORIES: dirname(cwd) } })) || undefined;
 }
 
 export const commitOf = (cwd: string, name: string): Promise<string | undefined> =>
@@ -50,17 +50,21 @@ async function copyObjects(from: string, to: string): Promise<void> {
       throw error;
     }
   };
-  const copyAll = (folder: string, pattern: RegExp): Promise<unknown> => {
+  const namesIn = (folder: string, pattern: RegExp) =>
+    listFolder(join(from, folder)).filter((name) => pattern.test(name));
+  const copyAll = (folder: string, names: string[]): Promise<unknown> => {
     mkdirSync(join(to, folder), { recursive: true });
-    const names = listFolder(join(from, folder)).filter((name) => pattern.test(name));
     return limit.map(names, (name) => copy(folder, name));
   };
   try {
-    const loose = listFolder(from).filter((name) => /^[0-9a-f]{2}$/.test(name));
-    for (const folder of loose) await copyAll(folder, /^[0-9a-f]+$/);
+    for (const folder of namesIn("", /^[0-9a-f]{2}$/)) await copyAll(folder, namesIn(folder, /^[0-9a-f]+$/));
+    const indexes = namesIn("pack", /^[^.].*\.idx$/);
+    const packs = indexes
+      .map((name) => name.replace(/idx$/, "pack"))
+      .filter((name) => existsSync(join(from, "pack", name)));
     // git takes a pack for complete once its index is there.
-    await copyAll("pack", /^[^.].*\.pack$/);
-    await copyAll("pack", /^[^.].*\.idx$/);
+    await copyAll("pack", packs);
+    await copyAll("pack", indexes);
   } catch (error) {
     // The user's git has repacked meanwhile.
     if (codeOf(error) !== "ENOENT" || !existsSync(to)) throw error;

@@ -1,7 +1,8 @@
-import { statSync } from "node:fs";
+import fs, { statSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { deflateSync } from "node:zlib";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { blobHeader, blobId } from "../../src/edits/version.ts";
 import { takeBase } from "../../src/workspace/base.ts";
 import { importEdits, importTrail } from "../../src/workspace/import-edits.ts";
@@ -112,6 +113,23 @@ test.each([
   const before = user.state();
   await expect(writeLanding(repository, change)).rejects.toThrow(message);
   expect(await finishLanding(repository)).toBe(false);
+  expect(user.state()).toEqual(before);
+});
+
+test("a landing that fails half way is taken back", async () => {
+  const { user, repository, change } = await plannedLanding();
+  const before = user.state();
+  const rename = fs.renameSync;
+  const failing = vi.spyOn(fs, "renameSync").mockImplementation((from, to) => {
+    if (to === user.path("d")) throw new Error("ENOSPC: no space left on device");
+    rename(from, to);
+  });
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    failing.mockRestore();
+    syncBuiltinESMExports();
+  });
+  await expect(writeLanding(repository, change)).rejects.toThrow(/Nothing was written.*ENOSPC/);
   expect(user.state()).toEqual(before);
 });
 

@@ -52,6 +52,21 @@ test("copies of ignored files and caches stay out of a commit, whatever becomes 
   expect(copy.sh("ls dist")).toBe("app.js\nnew.js");
 });
 
+test("a commit that was cut short loses nothing, whether or not it had been saved", async () => {
+  const { workspace, copy, base } = await startJob(project().root);
+  copy.write({ a: "work", b: null, new: "" });
+  let saved = "";
+  const cutShort = (commit: string) => {
+    saved = commit;
+    throw new Error("cut short");
+  };
+  await expect(workspace.commit("work", cutShort)).rejects.toThrow("cut short");
+  await workspace.open(base.commit);
+  expect(copy.read("a")).toBe("work");
+  expect(await workspace.open(saved)).toEqual({ leftOut: [] });
+  expect(await workspace.commit("work")).toBe(saved);
+});
+
 test("a peek gives what a commit would, and moves nothing", async () => {
   const { repository, workspace, copy, base, filesOf, changed } = await startJob(project().root);
   expect(await workspace.peek()).toBe(base.commit);
@@ -83,8 +98,13 @@ test("a check's changes to files are committed, and its new files dropped, also 
   const { repository, workspace, copy, base, changed } = await startJob(project().root);
   workspace.beginChecks();
   copy.write({ a: "formatted", b: null, "report/index.html": "", "dist/built.js": "" });
+  copy.write({ "report/.gitignore": "*.html" });
+  workspace.include(["a"]);
   const { commit, dropped } = await workspace.commitCheckChanges("checks");
-  expect([await changed(base.commit, commit), dropped]).toEqual([["a", "b"], ["report/index.html"]]);
+  expect([await changed(base.commit, commit), dropped]).toEqual([
+    ["a", "b"],
+    ["report/.gitignore", "report/index.html"],
+  ]);
 
   workspace.beginChecks();
   copy.write({ a: "half", junk: "" });

@@ -1,0 +1,54 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { remove, writeWhole } from "../base/files.ts";
+import { askGit, git } from "../base/git.ts";
+import { createStateFolder, type Place } from "../base/place.ts";
+
+export const AUTHOR = { name: "opencode-squad", email: "squad@localhost" };
+
+/** Files keep their bytes, whatever the project's attributes say. */
+export const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n";
+
+/** The environment of every call on the private repository, in place of the user's git config. */
+export const OWN_SETTINGS = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_CONFIG_COUNT: "0",
+  GIT_CONFIG_PARAMETERS: [
+    "'core.attributesFile=/dev/null'",
+    "'core.compression=1'",
+    "'checkout.workers=0'",
+    // A file that is new in a folder which the other side has moved is no conflict.
+    "'merge.directoryRenames=false'",
+    // Refs are written as plain files, which saves a process for each commit.
+    "'gc.packRefs=false'",
+    "'gc.autoDetach=false'",
+  ].join(" "),
+  GIT_DEFAULT_REF_FORMAT: "files",
+  GIT_ATTR_NOSYSTEM: "1",
+  GIT_AUTHOR_NAME: AUTHOR.name,
+  GIT_AUTHOR_EMAIL: AUTHOR.email,
+  GIT_COMMITTER_NAME: AUTHOR.name,
+  GIT_COMMITTER_EMAIL: AUTHOR.email,
+};
+
+/** Where two processes do this at once, the first one wins. */
+export async function createRepository(place: Place, folder: string): Promise<void> {
+  const version = (await git(["version"], { cwd: place.root })).trim();
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  if (major * 1000 + minor < 2038)
+    throw new Error(`A job needs git 2.38 or newer, and this is ${version}. Update git.`);
+  createStateFolder(place);
+  const draft = `${folder}-${randomUUID()}`;
+  const format = askGit(place.root, "rev-parse", "--show-object-format") ?? "sha1";
+  try {
+    const init = ["init", "--bare", "--template=", `--object-format=${format}`, draft];
+    await git(init, { cwd: place.state, env: OWN_SETTINGS });
+    writeWhole(join(draft, "info", "attributes"), ATTRIBUTES);
+    renameSync(draft, folder);
+  } catch (error) {
+    remove(draft);
+    if (!existsSync(folder)) throw error;
+  }
+}

@@ -1,0 +1,53 @@
+/** Keeps track of which of the user's ignored files a checkout has been given. */
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { ancestorPaths } from "../base/git.ts";
+import { readVersion } from "../edits/version.ts";
+import type { Checkout } from "./checkout.ts";
+import { stampOf } from "./file-index.ts";
+import { copyIgnored } from "./ignored-files.ts";
+import { attempt } from "./repoint.ts";
+import { listUserFiles, within } from "./user-files.ts";
+
+/** Empty for a folder, and for a file that is gone. */
+const versionAt = ({ root }: Checkout, path: string): string =>
+  attempt(() => readVersion(join(root, path), true))?.id ?? "";
+
+/** The user's ignored files and folders that the checkout lacks. A folder with files of the commit is split up. */
+async function missing({ repository, root }: Checkout, commit: string): Promise<string[]> {
+  const [{ ignored }, files] = await Promise.all([listUserFiles(repository, true), repository.entries(commit)]);
+  const folders = new Set([...files.keys()].flatMap(ancestorPaths));
+  const split = (entry: string): string[] => {
+    const path = entry.replace(/\/$/, "");
+    if ([...ancestorPaths(path), path].some((part) => files.has(part))) return [];
+    if (!folders.has(path)) return stampOf(join(root, path)) ? [] : [entry];
+    const inside = attempt(() => readdirSync(join(repository.place.root, path), { withFileTypes: true }));
+    return entry === path
+      ? []
+      : (inside ?? []).flatMap((child) => split(entry + child.name + (child.isDirectory() ? "/" : "")));
+  };
+  return ignored.flatMap(split);
+}
+
+/** Returns what is too large to copy. */
+export async function copyMissing(checkout: Checkout, commit: string, signal?: AbortSignal): Promise<string[]> {
+  const entries = await missing(checkout, commit);
+  // Noted first, so that after a kill none of them is taken for work.
+  checkout.note({ copied: [...new Map([...checkout.notes.copied, ...entries.map((path) => [path, null] as const)])] });
+  const { leftOut } = await copyIgnored(checkout.repository.place.root, checkout.root, entries, signal);
+  checkout.note({
+    copied: checkout.notes.copied.map(([path, version]) => [path, version ?? versionAt(checkout, path)]),
+  });
+  return leftOut;
+}
+
+export const changedCopies = (checkout: Checkout): string[] =>
+  checkout.notes.copied
+    .filter(([path, version]) => version && ![version, ""].includes(versionAt(checkout, path)))
+    .map(([path]) => path);
+
+/** In a copied folder, a file that the user does not have is new. */
+export function isCopy({ notes, repository }: Checkout, path: string): boolean {
+  const copies = notes.copied.map(([entry]) => entry);
+  return copies.includes(path) || (within(copies)(path) && stampOf(join(repository.place.root, path)) !== "");
+}
