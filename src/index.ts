@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import type { Hooks, PluginInput } from "@opencode-ai/plugin";
+import { homeOf } from "./hosts/folders.ts";
 import { once } from "./hosts/opencode1/once.ts";
 import type { Context } from "./hosts/opencode2/context.ts";
 import { idOfCopy, onlyLast, type Stop } from "./hosts/opencode2/once.ts";
@@ -13,6 +14,9 @@ export default {
     const { server } = await import("./hosts/opencode1/index.ts");
     return once(input, () => server(packageRoot, input, options));
   },
-  setup: (ctx: Context): Promise<Stop> =>
-    onlyLast(ctx.location.directory, async () => (await import("./hosts/opencode2/index.ts")).setup(packageRoot, ctx)),
+  async setup(ctx: Context): Promise<Stop> {
+    const { directory } = ctx.location;
+    if (homeOf(directory)) return (await import("./hosts/opencode2/folders.ts")).setupWorkspace(ctx);
+    return onlyLast(directory, async () => (await import("./hosts/opencode2/index.ts")).setup(packageRoot, ctx));
+  },
 };

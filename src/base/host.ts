@@ -27,6 +27,8 @@ export interface SessionInfo {
   parent?: string;
   agent?: string;
   title: string;
+  /** The directory that the session works in, as a real path. */
+  folder: string;
   /** False in a headless run. A host may learn that only from a first question that nobody could answer. */
   canAsk: boolean;
 }
@@ -54,10 +56,23 @@ export interface Host {
   userConfig(agent: string): UserConfig;
   smallModel(): string | undefined;
   session(id: string): Promise<SessionInfo | undefined>;
+  /** Starts the host in a workspace's folder, if it has not yet. False if the squad did not load there: then no child may be made in it. */
+  enterFolder(folder: string): Promise<boolean>;
+  /** Stops its sessions and frees what the host holds for it. They are out of reach until it is entered again. */
+  leaveFolder(folder: string): Promise<void>;
   /** The child keeps its parent session's denials, and gets `rules` too, none of which allows anything. */
-  createSession(child: { parent: string; title: string; agent: string; model?: Model; rules: Rule[] }): Promise<string>;
+  createSession(child: {
+    parent: string;
+    title: string;
+    agent: string;
+    model?: Model;
+    rules: Rule[];
+    folder?: string;
+  }): Promise<string>;
   /** Resolves when the turn has ended, however it ended. */
   prompt(turn: { session: string; agent: string; model?: Model; text: string }): Promise<Reply>;
+  /** Ends the turn of a pending `prompt` before its next model call, which then resolves without an error. */
+  endTurn(session: string): void;
   /** Ends the session's turn and closes its open prompts. */
   abort(session: string): Promise<void>;
   transcript(session: string, lastMessages?: number): Promise<Utterance[]>;
@@ -106,5 +121,7 @@ export type HostEvent = { session: string } & (
   /** `rejected` names a permission that the user has just refused. */
   | { type: "answered"; id: string; rejected?: string }
   | { type: "compacted" }
+  /** The host's /undo or /redo has put files back. It may also come when none has changed. */
+  | { type: "reverted" }
   | { type: "idle" }
 );

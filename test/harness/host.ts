@@ -54,6 +54,8 @@ export interface Api {
   command(session: string, name: string, args: string): Promise<void>;
   abort(session: string): Promise<void>;
   compact(session: string): Promise<void>;
+  undo(session: string): Promise<void>;
+  redo(session: string): Promise<void>;
   busySessions(): Promise<string[]>;
   children(session: string): Promise<{ id: string; title: string }[]>;
   transcript(session: string): Promise<string>;
@@ -66,8 +68,8 @@ export interface Api {
 
 export type Http = <T = void>(method: string, path: string, body?: object) => Promise<T>;
 
-/** What the harness needs to know of a host event: someone is asked something, or a session's turn is over. */
-export type HostEvent = { type: "asked" } | { type: "idle"; session: string };
+/** What the harness needs to know of a host event: someone is asked something in a folder, or a session's turn is over. */
+export type HostEvent = { type: "asked"; dir?: string } | { type: "idle"; session: string };
 
 /** Translates between opencode 1's tools, which scripts are written in, and the host's. */
 export interface Dialect {
@@ -85,6 +87,8 @@ export interface Host extends Dialect {
   standalone: string[];
   eventPath: string;
   readEvent(data: unknown): HostEvent | undefined;
+  /** The folders that are loaded, where the host lists them. */
+  folders(http: Http): Promise<string[]>;
   api(http: Http, dir: string): Api;
 }
 

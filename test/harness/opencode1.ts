@@ -1,7 +1,7 @@
 import { type Api, type Host, type Http, platformBinary, type Speaker } from "./host.ts";
 
 interface Message {
-  info: { role: string; agent: string; model?: { providerID: string; modelID: string; variant?: string } };
+  info: { id: string; role: string; agent: string; model?: { providerID: string; modelID: string; variant?: string } };
   parts: { type: string; text?: string; state?: { output?: string; error?: string } }[];
 }
 
@@ -74,6 +74,11 @@ function api(http: Http): Api {
       const last = (await messages(session)).findLast(({ info }) => info.model)?.info.model;
       await http("POST", `/session/${session}/summarize`, { providerID: last?.providerID, modelID: last?.modelID });
     },
+    async undo(session) {
+      const last = (await messages(session)).findLast(({ info }) => info.role === "user");
+      await http("POST", `/session/${session}/revert`, { messageID: last?.info.id });
+    },
+    redo: (session) => http("POST", `/session/${session}/unrevert`),
     busySessions: async () => Object.keys(await http<object>("GET", "/session/status")),
     async children(session) {
       const children = await http<{ id: string; title: string }[]>("GET", `/session/${session}/children`);
@@ -121,10 +126,15 @@ export const opencode1: Host = {
   standalone: [],
   eventPath: "/global/event",
   readEvent(data) {
-    const { type, properties } = (data as { payload: { type: string; properties: { sessionID: string } } }).payload;
+    const { directory: dir, payload } = data as {
+      directory: string;
+      payload: { type: string; properties: { sessionID: string } };
+    };
+    const { type, properties } = payload;
     if (type === "session.idle") return { type: "idle", session: properties.sessionID };
-    return type === "question.asked" || type === "permission.asked" ? { type: "asked" } : undefined;
+    return type === "question.asked" || type === "permission.asked" ? { type: "asked", dir } : undefined;
   },
+  folders: async () => [],
   api,
   toolName: (name) => name,
   toolResult: (sent) => sent,

@@ -115,6 +115,11 @@ function api(http: Http, dir: string): Api {
       await post(`/session/${session}/compact`, {});
       await idle(session);
     },
+    async undo(session) {
+      const [last] = await get<{ id: string }[]>(`/session/${session}/message?type=user&order=desc&limit=1`);
+      await post(`/session/${session}/revert/stage`, { messageID: last?.id });
+    },
+    redo: (session) => http("DELETE", `/api/session/${session}/revert`),
     async busySessions() {
       // This list covers every project of the process.
       const active = Object.keys(await get<object>("/session/active"));
@@ -170,12 +175,20 @@ export const opencode2: Host = {
   standalone: ["--standalone"],
   eventPath: "/api/event",
   readEvent(event) {
-    const { type, data } = event as { type: string; data: { sessionID: string } };
+    const { type, data, location } = event as {
+      type: string;
+      location?: { directory: string };
+      data: { sessionID: string };
+    };
     if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) {
       return { type: "idle", session: data.sessionID };
     }
-    return type === "form.created" || type === "permission.asked" ? { type: "asked" } : undefined;
+    return type === "form.created" || type === "permission.asked"
+      ? { type: "asked", dir: location?.directory }
+      : undefined;
   },
+  folders: async (http) =>
+    (await http<{ directory: string }[]>("GET", "/api/debug/location")).map(({ directory }) => directory),
   api,
   toolName,
   // An error reaches the model as JSON.

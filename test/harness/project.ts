@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { keyOf } from "../../src/base/text.ts";
 import type { Host, HostEvent, SessionOptions } from "./host.ts";
 import { type Handlers, Human } from "./human.ts";
 import { start } from "./processes.ts";
@@ -65,12 +67,22 @@ export class Project extends Workspace implements Handlers {
     const listener = (event: HostEvent) => {
       if (event.type === "idle") return this.director.turnEnded(event.session);
       this.#looking = this.#looking
-        .then(() => this.#human.look(server.api(this.dir)))
+        .then(async () => {
+          // On opencode 2, a prompt that a plugin has opened names no folder.
+          const dirs = event.dir ? [event.dir] : await server.folders();
+          for (const dir of [this.dir, ...dirs.filter((one) => this.#isWorkspace(one))])
+            await this.#human.look(server.api(dir));
+        })
         .catch((error) => error.status && this.fail(error));
     };
     server.listeners.add(listener);
     this.#cleanUps.push(() => server.listeners.delete(listener));
     return server;
+  }
+
+  /** Whether the folder is a job's copy of this project, and not of another on the same host. */
+  #isWorkspace(dir: string): boolean {
+    return dir.includes(join(`-${keyOf(this.root)}`, "workspaces"));
   }
 
   #connect(server: () => Server) {
@@ -93,6 +105,9 @@ export class Project extends Workspace implements Handlers {
 
   /** Makes the host load the project and its plugins anew. */
   reload = () => this.#server.api(this.dir).reload();
+
+  /** Makes the host load another folder, as a client does that looks at a session there. */
+  load = (dir: string) => this.#server.api(dir).agents();
 
   /** A raw call to the host's own API, for what only one host has. */
   http = <T>(method: string, path: string, body?: object) => this.#server.http(this.dir)<T>(method, path, body);
@@ -152,7 +167,13 @@ export class Project extends Workspace implements Handlers {
   async #leaveSharedHost(): Promise<void> {
     // A look that came after the disposal would load the project again.
     await this.#looking;
-    const api = this.#server.api(this.dir);
+    // The project goes first, so that no job enters a workspace again. opencode 1 takes its workspaces along.
+    await this.#unload(this.dir);
+    for (const dir of await this.#server.folders()) if (this.#isWorkspace(dir)) await this.#unload(dir);
+  }
+
+  async #unload(dir: string): Promise<void> {
+    const api = this.#server.api(dir);
     await until(async () => {
       const busy = await api.busySessions();
       await Promise.all(busy.map(api.abort));

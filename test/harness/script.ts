@@ -1,11 +1,21 @@
 import { randomUUID } from "node:crypto";
 import type { Dialect, ToolArgs } from "./host.ts";
-import { type ChatBody, type ChatMessage, type ModelRequest, type Reply, textOf, type Usage } from "./model.ts";
+import {
+  type ChatBody,
+  type ChatMessage,
+  type ModelRequest,
+  type Reply,
+  systemOf,
+  textOf,
+  type Usage,
+} from "./model.ts";
 
 /** The model's side of one turn. Tools and their arguments go by opencode 1's names on both hosts. */
 export interface Agent {
   session: string;
   role: string;
+  /** The directory that the session works in, as the model is told it. */
+  dir: string;
   /** The latest user messages and notices. It changes when more arrive in the middle of the turn. */
   prompt: string;
   model: string;
@@ -43,6 +53,9 @@ interface Waiting {
 const CUT_OFF =
   /^.{0,80}(Tool execution (was )?(aborted|interrupted)|user dismissed|user rejected permission|user declined)/i;
 
+// What opencode 2 tells a child that was made for another folder.
+const MOVED = /^The working directory has been changed to .*$/;
+
 const never = () => new Promise<never>(() => {});
 
 function latestPrompt(messages: ChatMessage[]): string {
@@ -52,6 +65,7 @@ function latestPrompt(messages: ChatMessage[]): string {
     .slice(start, end)
     .filter(({ role }) => role === "user")
     .map(textOf)
+    .filter((text) => !MOVED.test(text))
     .join("\n");
 }
 
@@ -106,6 +120,7 @@ export class Director {
     const agent: Agent = {
       session,
       role,
+      dir: /Working directory: (.*)/.exec(systemOf(first.request.body))?.[1] ?? "",
       ...view(first),
       call: async (tool, args) => (await agent.calls([[tool, args]])).join(),
       calls: (wanted) =>

@@ -51,5 +51,13 @@ export async function serve(host: Host, { home, env }: Sandbox) {
     };
   }
 
-  return { output, running, kill, listeners, http, api: (dir: string) => host.api(http(dir), dir) };
+  return {
+    output,
+    running,
+    kill,
+    listeners,
+    http,
+    folders: () => host.folders(http(home)),
+    api: (dir: string) => host.api(http(dir), dir),
+  };
 }

@@ -22,6 +22,9 @@ export function sessionOn(connection: Connection, id: string) {
     abort: () => connection((api) => api.abort(id)),
     busy: () => connection(async (api) => (await api.busySessions()).includes(id)),
     compact: () => connection((api) => api.compact(id)),
+    /** What /undo does to the last message, and /redo. Files follow only with `snapshot: true` in the config. */
+    undo: () => connection((api) => api.undo(id)),
+    redo: () => connection((api) => api.redo(id)),
     /** Oldest first. */
     children: () => connection((api) => api.children(id)),
     /** All stored text, notices and tool results. */

@@ -12,19 +12,31 @@ export class Events {
   /** Running calls of our own tools, by session and call, for showing their progress. */
   readonly running = new Map<string, ToolPart>();
   private readonly authors = new Map<string, { agent: string; model: string }>();
+  /** The message that each session is undone to, if any. */
+  private readonly reverts = new Map<string, string>();
 
   constructor(
     private readonly plugin: Plugin,
     private readonly host: OpenCode1,
+    private readonly folder: string,
   ) {}
 
   async take(event: Event): Promise<void> {
     const heard = this.translate(event);
     if (heard) await (await this.plugin.core()).turns.hear(heard);
+    if (event.type === "permission.asked") await this.host.answerUnattended(event.properties.id);
   }
 
   private translate(event: Event): HostEvent | undefined {
     switch (event.type) {
+      case "session.created":
+      case "session.updated": {
+        const { id: session, revert } = event.properties.info;
+        // Of a session from before a restart it is not known, and this may be its /redo.
+        const before = event.type === "session.created" ? "" : this.reverts.get(session);
+        this.reverts.set(session, revert?.messageID ?? "");
+        return before === this.reverts.get(session) ? undefined : { type: "reverted", session };
+      }
       case "message.updated": {
         const { info } = event.properties;
         if (info.role === "assistant")
@@ -69,12 +81,12 @@ export class Events {
         return { type: "compacted", session: event.properties.sessionID };
       case "permission.asked": {
         const { id, sessionID: session, permission, patterns } = event.properties;
-        this.host.prompts.set(id, { session, kind: "permission", permission, patterns });
+        this.host.prompts.set(id, { session, folder: this.folder, kind: "permission", permission, patterns });
         return { type: "asked", session, id };
       }
       case "question.asked": {
         const { id, sessionID: session } = event.properties;
-        this.host.prompts.set(id, { session, kind: "question" });
+        this.host.prompts.set(id, { session, folder: this.folder, kind: "question" });
         return { type: "asked", session, id };
       }
       case "permission.replied":

@@ -1,164 +1,58 @@
-import type { Hooks, PluginInput, ToolDefinition } from "@opencode-ai/plugin";
-import type { Config, Event, Message, Part, UserMessage } from "@opencode-ai/sdk/v2";
+import type { Hooks, PluginInput } from "@opencode-ai/plugin";
+import type { Config } from "@opencode-ai/sdk/v2";
 import type { Rule } from "../../base/host.ts";
-import { AGENT_VARIABLE, redact } from "../../base/place.ts";
-import { messageOf } from "../../base/text.ts";
 import { Plugin } from "../../plugin/plugin.ts";
-import { TOOLS, type Tool } from "../../plugin/tools/contract.ts";
-import { type Args, callOf, finalArgs, writtenText } from "../calls.ts";
+import { homeOf } from "../folders.ts";
 import { apiOf } from "./api.ts";
-import { ensurePrompt, withoutMentions } from "./calls.ts";
 import { configure } from "./config.ts";
-import { Conversation } from "./conversation.ts";
-import { Events } from "./events.ts";
+import { Folders1, workspaceHooks } from "./folders.ts";
+import { hooksOf, replaceFields } from "./hooks.ts";
 import { OpenCode1 } from "./host.ts";
 import { addProviders } from "./providers.ts";
-
-const HELPER_AGENTS = ["title", "summary", "compaction"];
-
-/** The host goes on using the object that it handed to the hook. */
-function replaceArgs(args: Args, next: unknown): void {
-  for (const key of Object.keys(args)) delete args[key];
-  Object.assign(args, next);
-}
+import { workspaceConfig, workspaceRules } from "./workspace-config.ts";
 
 /** The plugin as opencode 1 loads it. Nothing here may await the host's API before the hooks are returned. */
 export function server(packageRoot: string, input: PluginInput, options: unknown): Hooks {
-  const { directory, worktree } = input;
+  if (homeOf(input.directory)) return workspaceHooks(input);
   const closing = new AbortController();
   const api = apiOf(input, closing.signal);
-  const host = new OpenCode1(api);
-  const plugin = new Plugin(packageRoot, directory, options, host);
-  const events = new Events(plugin, host);
-  const conversation = new Conversation(api, plugin);
-  /** Tool hooks are not told who calls. */
-  const agents = new Map<string, string>();
-  const compacting = new Set<string>();
-  /** What a command that needs no model has to say. */
-  const answers = new Map<string, { command: string; text: string }>();
+  const folders = new Folders1(apiOf(input), serveWorkspace, (message) => host.log(message));
+  const host: OpenCode1 = new OpenCode1(api, folders);
+  const plugin = new Plugin(packageRoot, input.directory, options, host);
+  const project = { api, host, plugin, usersCommands: [] as string[] };
+  let config: Config = {};
   let roleRules = new Map<string, Rule[]>();
-  let usersCommands: string[] = [];
-  const report = (error: unknown): void => host.toast(messageOf(error), "error");
+  const rulesOf = (agent: string): Rule[] => roleRules.get(agent) ?? [];
 
-  const define = (tool: Tool): ToolDefinition => ({
-    description: tool.description,
-    args: tool.input.shape,
-    async execute(args, context) {
-      const { sessionID: session, agent, abort: signal } = context;
-      const part = () => events.running.get(`${session} ${(context as { callID?: string }).callID}`);
-      const output = await (await plugin.core()).runTool(tool, args, {
-        session,
-        agent,
-        signal,
-        progress: (now) => void conversation.showProgress(part(), now),
-        confirm: (permission, subject) => context.ask({ permission, patterns: [subject], always: ["*"], metadata: {} }),
-      });
-      await conversation.showProgress(part());
-      // A result that comes while the project is being unloaded makes the host cache its agents without ours (1.19.5).
-      closing.signal.throwIfAborted();
-      return output;
-    },
-  });
+  function serveWorkspace(there: PluginInput): Hooks {
+    const left = new AbortController();
+    const rulesThere = (agent: string): Rule[] => workspaceRules(rulesOf(agent), plugin.place, input.worktree);
+    return {
+      ...hooksOf({ ...project, api: apiOf(there, left.signal) }, there, rulesThere, left.signal),
+      async config(given) {
+        replaceFields(given, workspaceConfig(config, plugin.place, input.worktree));
+        folders.served.add(there.directory);
+      },
+      async dispose() {
+        left.abort();
+        folders.served.delete(there.directory);
+        host.forget(there.directory);
+      },
+    };
+  }
 
   return {
-    tool: Object.fromEntries(TOOLS.map((tool) => [tool.name, define(tool)])),
-
+    ...hooksOf(project, input, rulesOf, closing.signal),
     async config(given) {
-      const config = given as Config;
-      usersCommands = Object.keys(config.command ?? {});
+      config = given as Config;
+      project.usersCommands = Object.keys(config.command ?? {});
       roleRules = configure(config, plugin, host);
       plugin.faults.push(...(await addProviders(config, plugin.crew.settings)));
     },
-
-    event: ({ event }) => events.take(event as Event).catch((error) => host.log(messageOf(error))),
-
-    async "chat.message"({ sessionID }, { message, parts }) {
-      const { agent, model } = message as UserMessage;
-      const answer = answers.get(sessionID);
-      if (answer) {
-        answers.delete(sessionID);
-        // Posted from here, where the agent and model are known, or the TUI would switch to the defaults.
-        const part = { type: "text", text: answer.text, ignored: true };
-        await api("POST", `/session/${sessionID}/message`, {
-          noReply: true,
-          agent,
-          model,
-          variant: model.variant,
-          parts: [part],
-        });
-        // The only way to keep the host from calling the model.
-        throw new Error(`/${answer.command} has answered.`);
-      }
-      for (const part of parts) if (part.type === "text") part.text = redact(plugin.place, part.text);
-      if (!agents.has(sessionID) || parts.some(({ type }) => type === "subtask")) agents.set(sessionID, agent);
-      if (parts.every((part) => part.type === "text" && part.ignored)) return;
-      const { turns } = await plugin.core();
-      await turns
-        .message(sessionID, agent, { id: `${model.providerID}/${model.modelID}`, variant: model.variant })
-        .catch(report);
-    },
-
-    async "chat.params"({ sessionID, agent }) {
-      if (!HELPER_AGENTS.includes(agent)) agents.set(sessionID, agent);
-    },
-
-    async "experimental.session.compacting"({ sessionID }) {
-      compacting.add(sessionID);
-    },
-
-    async "experimental.chat.messages.transform"(_, { messages }) {
-      // A compaction passes a copy of old messages through this hook too.
-      const session = messages[0]?.info.sessionID;
-      if (session ? compacting.delete(session) : compacting.clear()) return;
-      await conversation.beforeModel(messages as { info: Message; parts: Part[] }[]).catch(report);
-    },
-
-    async "command.execute.before"({ command, sessionID, arguments: args }, { parts }) {
-      const file = plugin.commands.find(({ name }) => name === command && !usersCommands.includes(name));
-      if (!file) return;
-      const { turns } = await plugin.core();
-      const text = await turns.command(sessionID, file, args);
-      parts.splice(0, parts.length, { type: "text", text: `/${command} ${args}`.trim() } as (typeof parts)[number]);
-      if (text !== undefined) answers.set(sessionID, { command, text });
-    },
-
-    async "tool.execute.before"({ tool: name, sessionID: session, callID: id }, { args }: { args: Args }) {
-      const agent = agents.get(session) ?? (await host.session(session)).agent ?? "";
-      const tool = name === "invalid" ? String(args.tool) : name;
-      const call = callOf(directory, { id, session, agent }, tool, name === "invalid" ? {} : args);
-      const { calls } = await plugin.core();
-      const instruction = await calls.before(call, writtenText(args));
-      const { refuse, ask, question, tag } = instruction;
-      if (refuse) throw new Error(refuse);
-      if (name === "invalid") return void (await calls.after(session, id));
-      const rules = [...(roleRules.get(agent) ?? []), ...(host.sessionRules.get(session) ?? [])];
-      if (ask) ensurePrompt(call, args, instruction, { rules, worktree, always: events.always });
-      // The permission dialog shows the command and nothing else, and no rule sees a comment.
-      if (tag && call.shell && process.platform !== "win32") args.command = `# teammate ${tag}\n${args.command}`;
-      if (question) conversation.decisions.set(session, question.header);
-      if (call.delegation && plugin.crew.role(agent)) args.prompt = withoutMentions(directory, String(args.prompt));
-      replaceArgs(args, finalArgs(call, args, instruction));
-    },
-
-    async "shell.env"({ sessionID, callID }, { env }) {
-      const { calls } = await plugin.core();
-      if (sessionID && callID && (await calls.shellStarts(sessionID, callID))) env[AGENT_VARIABLE] = "1";
-    },
-
-    async "tool.execute.after"({ sessionID, callID }, result) {
-      const { answers: chosen, sessionId: child } = result?.metadata ?? {};
-      const { calls } = await plugin.core();
-      const output = await calls.after(sessionID, callID, {
-        succeeded: true,
-        output: result?.output ?? "",
-        answer: chosen?.[0]?.[0],
-        child,
-      });
-      if (typeof result?.output === "string") result.output = output;
-    },
-
     async dispose() {
       closing.abort();
+      // The host stops only the sessions of the folder that it unloads. Not awaited, since requests fail meanwhile.
+      void folders.close();
       await plugin.close();
     },
   };

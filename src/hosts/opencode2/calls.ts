@@ -1,6 +1,8 @@
 import type { PermissionEvaluation } from "@opencode/plugin/promise/permission";
+import type { ShellCreateBefore } from "@opencode/plugin/promise/shell";
 import type { Result as ToolResult } from "@opencode/plugin/promise/tool";
 import type { Call } from "../../base/host.ts";
+import { AGENT_VARIABLE } from "../../base/place.ts";
 import { messageOf, paragraphs } from "../../base/text.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
 import { type Args, finalArgs, writtenText } from "../calls.ts";
@@ -21,6 +23,8 @@ type After = Before & ({ status: "completed"; result: ToolResult } | { status: "
 
 interface Open {
   call: Call;
+  /** The instance of the folder that it runs in. */
+  ctx: Context;
   /** The host's id, which the calls inside an `execute` script share with it. */
   hostId: string;
   input: unknown;
@@ -54,7 +58,6 @@ export class Calls {
   private count = 0;
 
   constructor(
-    private readonly ctx: Context,
     private readonly plugin: Plugin,
     private readonly host: OpenCode2,
   ) {}
@@ -66,15 +69,15 @@ export class Calls {
       .reverse();
   }
 
-  async before(event: Before): Promise<void> {
+  async before(ctx: Context, event: Before): Promise<void> {
     const { tool, sessionID: session, agent, messageID, id: hostId } = event;
     const { calls } = await this.plugin.core();
     const args = Object(event.input) as Args;
     const id = `${hostId} ${this.count++}`;
-    const call = translateCall(this.ctx.location.directory, { id, session, agent }, tool, args);
+    const call = translateCall(ctx.location.directory, { id, session, agent }, tool, args);
     const instruction = await calls.before(call, writtenText(args));
     if (instruction.refuse) throw new Error(instruction.refuse);
-    const open: Open = { call, hostId, input: event.input, ask: instruction.ask };
+    const open: Open = { call, ctx, hostId, input: event.input, ask: instruction.ask };
     this.open.add(open);
     try {
       if (typeof event.input === "object") open.input = event.input = finalArgs(call, args, instruction);
@@ -82,7 +85,7 @@ export class Calls {
       // Not left to `evaluate`, since the host checks no permission for a line that is only a redirect.
       const source = { type: "tool", messageID, id: hostId } as const;
       if (open.ask)
-        await this.ask({ sessionID: session, agent, source, action: "shell", resources: [call.shell.command] });
+        await this.ask(ctx, { sessionID: session, agent, source, action: "shell", resources: [call.shell.command] });
       open.approved = Boolean(open.ask);
       await calls.shellStarts(session, id);
     } catch (error) {
@@ -91,8 +94,8 @@ export class Calls {
     }
   }
 
-  private ask(request: Request): Promise<void> {
-    return this.ctx.permission.assert({ ...request, metadata: { ...request.metadata, [OURS]: true } });
+  private ask(ctx: Context, request: Request): Promise<void> {
+    return ctx.permission.assert({ ...request, metadata: { ...request.metadata, [OURS]: true } });
   }
 
   /** The host is about to allow an action, or to ask. */
@@ -112,15 +115,15 @@ export class Calls {
     if (event.effect !== "ask") return;
     if (judged?.ask) event.message ??= `This needs your yes: ${judged.ask}`;
     const shell = open.find(({ call }) => call.shell);
-    if (shell && !ours && crew.role(event.agent)) await this.askForShell(event, shell.call);
+    if (shell && !ours && crew.role(event.agent)) await this.askForShell(event, shell);
   }
 
   /** No hook runs between the host's prompt and the command, so the prompt is put from here, while the watch rests. */
-  private async askForShell(event: PermissionEvaluation, { session, id }: Call): Promise<void> {
+  private async askForShell(event: PermissionEvaluation, { ctx, call: { session, id } }: Open): Promise<void> {
     const { calls } = await this.plugin.core();
     await calls.shellWaits(session, id);
     try {
-      await this.ask({ ...event, save: event.resources });
+      await this.ask(ctx, { ...event, save: event.resources });
     } catch (error) {
       // A rejection without words ends the turn by being thrown on.
       if ((error as { _tag?: string })._tag !== "Tool.Error") throw error;
@@ -132,8 +135,11 @@ export class Calls {
   }
 
   /** The host does not say whose shell it starts. */
-  isAgents(command: string): boolean {
-    return [...this.open].some(({ call }) => call.shell?.command === command);
+  async prepareShell(ctx: Context, { command, env }: ShellCreateBefore): Promise<void> {
+    const open = [...this.open].find((one) => one.ctx === ctx && one.call.shell?.command === command);
+    if (!open) return;
+    const { calls } = await this.plugin.core();
+    Object.assign(env, calls.environment(open.call.session, env), { [AGENT_VARIABLE]: "1" });
   }
 
   async after(event: After): Promise<void> {

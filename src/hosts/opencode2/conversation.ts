@@ -39,6 +39,7 @@ export class Conversation {
 
   /** Runs inside the turn, just before each model call. */
   async beforeModel({ sessionID, agent, model }: SessionContext): Promise<void> {
+    if (this.host.ending.has(sessionID)) return this.host.abort(sessionID);
     const { turns } = await this.plugin.core();
     this.events.sessions.add(sessionID);
     await turns.speaking(sessionID, agent, modelFrom(model));

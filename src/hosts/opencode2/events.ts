@@ -28,8 +28,13 @@ export class Events {
       this.attend(this.calls.shellEnded(event.data.id));
     const data = (event.type === "form.created" ? event.data.form : event.data) as { sessionID?: string };
     const session = data.sessionID;
-    if (isHere && session && event.type === "session.compaction.started") this.sessions.add(session);
+    // These may come before any prompt.
+    if (isHere && session && /^session\.(compaction\.started|revert\.)/.test(event.type)) this.sessions.add(session);
     if (session && this.sessions.has(session)) this.attend(this.follow(event, session));
+  }
+
+  forget(session: string): void {
+    for (const known of [this.sessions, this.authors, this.host.declined, this.host.ending]) known.delete(session);
   }
 
   private attend(work: Promise<unknown>): void {
@@ -66,6 +71,9 @@ export class Events {
           message: error.message,
         });
       }
+      case "session.revert.staged":
+      case "session.revert.cleared":
+        return this.hear({ type: "reverted", session });
       case "session.tool.failed":
         return this.calls.abandon(session, event.data.id);
       case "session.execution.failed":

@@ -1,7 +1,9 @@
 import { EventEmitter, once } from "node:events";
+import { realPath } from "../../base/files.ts";
 import type { Host, Reply, Room, SessionInfo, UserConfig, Utterance } from "../../base/host.ts";
 import { titleOf } from "../calls.ts";
 import type { Context, Message } from "./context.ts";
+import type { Folders2 } from "./folders.ts";
 import { log } from "./log.ts";
 import { hostModel, hostRules, modelFrom } from "./names.ts";
 import { Terminal } from "./terminal.ts";
@@ -42,8 +44,21 @@ export class OpenCode2 implements Host {
   readonly declined = new Set<string>();
   /** Ends the session's open `question` call, and returns what the model is to be told. */
   endQuestion?: (session: string) => Promise<string | undefined>;
+  /** Sessions whose next model call is not to be made. */
+  readonly ending = new Set<string>();
 
-  constructor(private readonly ctx: Context) {}
+  constructor(
+    private readonly ctx: Context,
+    private readonly folders: Folders2,
+  ) {}
+
+  enterFolder(folder: string): Promise<boolean> {
+    return this.folders.enter(folder);
+  }
+
+  leaveFolder(folder: string): Promise<void> {
+    return this.folders.leave(folder);
+  }
 
   userConfig(name: string): UserConfig {
     return { shared: this.user.shared, own: [], ...this.user.agents.get(name) };
@@ -54,35 +69,54 @@ export class OpenCode2 implements Host {
   }
 
   async session(sessionID: string): Promise<SessionInfo> {
-    const { parentID, agent, title = "" } = await this.ctx.session.get({ sessionID });
+    const { parentID, agent, title = "", location } = await this.ctx.session.get({ sessionID });
+    this.folders.note(sessionID, location.directory);
     const { headless } = this;
     return {
       parent: parentID,
       agent,
       title,
+      folder: location.directory,
       get canAsk() {
         return !headless.has(sessionID);
       },
     };
   }
 
-  async createSession({ parent, title, agent, model, rules }: Parameters<Host["createSession"]>[0]): Promise<string> {
+  async createSession(child: Parameters<Host["createSession"]>[0]): Promise<string> {
+    const { parent, title, agent, model, rules } = child;
+    const folder = child.folder && realPath(child.folder);
+    this.folders.assertServed(folder);
     const { session } = this.ctx;
-    const { permissions: inherited = [] } = await session.get({ sessionID: parent });
+    const { permissions: inherited = [], location } = await session.get({ sessionID: parent });
     const permissions = [...inherited.filter(({ effect }) => effect !== "allow"), ...hostRules(rules)];
-    return (
-      await session.create({ parentID: parent, title, agent, permissions, ...(model && { model: hostModel(model) }) })
-    ).id;
+    const { id: sessionID } = await session.create({
+      parentID: parent,
+      title,
+      agent,
+      permissions,
+      ...(model && { model: hostModel(model) }),
+    });
+    // The host makes a child where its parent is. The move is a turn without a model call.
+    if (folder && folder !== realPath(location.directory)) {
+      await session.move({ sessionID, directory: folder });
+      await session.wait({ sessionID });
+      this.folders.note(sessionID, folder);
+    }
+    return sessionID;
   }
 
   async prompt({ session: sessionID, agent, model, text }: Parameters<Host["prompt"]>[0]): Promise<Reply> {
     const { session } = this.ctx;
     const before = await session.get({ sessionID });
+    this.folders.note(sessionID, before.location.directory);
+    this.folders.assertServed(before.location.directory);
     if (before.agent !== agent) await session.switchAgent({ sessionID, agent });
     if (model && (!before.model || modelFrom(before.model).id !== model.id))
       await session.switchModel({ sessionID, model: hostModel(model) });
 
     this.declined.delete(sessionID);
+    this.ending.delete(sessionID);
     const lag = new AbortController();
     const heard = once(this.endings, sessionID, lag).catch(() => []);
     try {
@@ -97,9 +131,14 @@ export class OpenCode2 implements Host {
     const last = messages.findLast(({ type }) => type === "assistant" || type === "user");
     const said = (last ? utterancesOf(last) : []).flatMap((one) => (one.from === "assistant" ? one.text : []));
     const reply = { text: said.join("\n") };
-    if (outcome === "succeeded" || this.declined.has(sessionID)) return reply;
+    const ended = this.ending.delete(sessionID) && outcome === "interrupted";
+    if (outcome === "succeeded" || ended || this.declined.has(sessionID)) return reply;
     const kind = outcome !== "failed" ? "aborted" : OVERFLOW.test(failure) ? "overflow" : "provider";
     return { ...reply, error: { kind, message: failure } };
+  }
+
+  endTurn(session: string): void {
+    this.ending.add(session);
   }
 
   async abort(sessionID: string): Promise<void> {
@@ -114,7 +153,9 @@ export class OpenCode2 implements Host {
 
   async rejectPrompt(sessionID: string, requestID: string, message: string): Promise<void> {
     this.prompts.delete(requestID);
-    await this.ctx.permission.reply({ sessionID, requestID, decision: "reject", message });
+    // Each folder keeps its own prompts.
+    const { ctx } = this.folders.served.get(this.folders.of(sessionID) ?? "") ?? { ctx: this.ctx };
+    await ctx.permission.reply({ sessionID, requestID, decision: "reject", message });
   }
 
   async transcript(sessionID: string, lastMessages?: number): Promise<Utterance[]> {

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { AGENT_VARIABLE } from "../../base/place.ts";
 import { messageOf } from "../../base/text.ts";
 import { readMarkdown } from "../../config/roles/markdown.ts";
 import { SKILL } from "../../config/roles/permissions.ts";
@@ -10,8 +9,10 @@ import { Calls } from "./calls.ts";
 import type { Context, Registration } from "./context.ts";
 import { Conversation } from "./conversation.ts";
 import { Events } from "./events.ts";
+import { Folders2 } from "./folders.ts";
 import { OpenCode2 } from "./host.ts";
 import { LastWord } from "./last-word.ts";
+import { mirror } from "./mirror.ts";
 import type { Stop } from "./once.ts";
 import { Providers } from "./providers.ts";
 import { addTools, trimTools } from "./tools.ts";
@@ -26,12 +27,23 @@ async function addSkill(ctx: Context, packageRoot: string): Promise<Registration
 /** The plugin as opencode 2 loads it, once for each project of its process. */
 export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
   const { directory } = ctx.location;
-  const host = new OpenCode2(ctx);
-  const plugin = new Plugin(packageRoot, directory, ctx.options, host);
+  const folders = new Folders2(ctx, () => plugin, serveWorkspace);
+  const host = new OpenCode2(ctx, folders);
+  const plugin: Plugin = new Plugin(packageRoot, directory, ctx.options, host);
   const agents = new Agents(plugin, host);
   const providers = new Providers(plugin.crew.settings);
-  const lastWord = new LastWord(ctx, plugin, agents, providers);
-  const calls = new Calls(ctx, plugin, host);
+  const lastWord = new LastWord(ctx, async (isLatest) => {
+    const added = [await ctx.agent.transform((editor) => isLatest() && agents.settle(editor))];
+    if (Object.keys(plugin.crew.settings.providers).length > 0) {
+      added.push(await ctx.provider.transform((editor) => providers.apply(editor)));
+      await ctx.provider.list();
+    }
+    plugin.faults.push(...providers.skipped.filter((fault) => !plugin.faults.includes(fault)));
+    return added;
+  });
+  /** By folder: the project's own, and its workspaces. */
+  const lastWords = new Map<string, LastWord>([[directory, lastWord]]);
+  const calls = new Calls(plugin, host);
   const events = new Events(directory, plugin, host, calls);
   const conversation = new Conversation(ctx, plugin, host, events);
   const closing = new AbortController();
@@ -45,15 +57,58 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
 
   const listen = async (): Promise<void> => {
     for await (const event of ctx.event.subscribe({ signal: closing.signal })) {
-      if (event.type === "plugin.updated" && event.location?.directory === directory) lastWord.take().catch(report);
+      const where = ("location" in event && event.location?.directory) || "";
+      if (event.type === "plugin.updated") lastWords.get(where)?.take().catch(report);
+      if (event.type === "agent.updated" && where === directory)
+        for (const word of lastWords.values()) if (word !== lastWord) word.take().catch(report);
       events.take(event);
     }
   };
   listen().catch((error) => closing.signal.aborted || report(error));
 
+  /** The tools and hooks of one folder. */
+  const hook = (there: Context, word: LastWord): Promise<Registration>[] => [
+    there.tool.transform((editor) => addTools(editor, there, plugin, host.terminal, closing.signal)),
+    there.session.hook("prompt", (event) =>
+      word
+        .taken()
+        .then(() => conversation.prompt(event))
+        .catch(report),
+    ),
+    there.session.hook("context", (event) =>
+      word
+        .taken()
+        .then(() => conversation.beforeModel(event))
+        .catch(report),
+    ),
+    ...(["context", "compaction", "generate"] as const).map((request) =>
+      there.session.hook(request, (event) => plugin.crew.role(event.agent) && trimTools(event)),
+    ),
+    there.tool.hook("execute.before", (event) => word.taken().then(() => calls.before(there, event))),
+    there.tool.hook("execute.after", (event) => calls.after(event).catch(report)),
+    there.permission.hook("evaluate", (event) => calls.evaluate(event)),
+    there.shell.hook("create.before", (event) => calls.prepareShell(there, event)),
+  ];
+
+  async function serveWorkspace(there: Context): Promise<Stop> {
+    const folder = there.location.directory;
+    const word = new LastWord(there, () => lastWord.taken().then(() => mirror(ctx, there)));
+    lastWords.set(folder, word);
+    const registrations = await Promise.all(hook(there, word));
+    await word.take();
+    return async () => {
+      lastWords.delete(folder);
+      // They would run on unguarded.
+      const sessions = folders.sessionsIn(folder);
+      await Promise.allSettled(sessions.map((session) => host.abort(session).then(() => calls.abandon(session))));
+      for (const session of sessions) events.forget(session);
+      await Promise.allSettled([...registrations, word].map((one) => one.dispose()));
+    };
+  }
+
   const registrations = await Promise.all([
     ctx.agent.transform((editor) => agents.declare(editor)),
-    ctx.tool.transform((editor) => addTools(editor, ctx, plugin, host.terminal, closing.signal)),
+    ...hook(ctx, lastWord),
     ctx.command.transform((editor) => {
       for (const file of plugin.commands) {
         const { name, description } = file;
@@ -67,33 +122,13 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
     host.terminal.listen(ctx).catch(noteFault),
     addSkill(ctx, packageRoot).catch(noteFault),
     providers.declare(ctx).catch(noteFault),
-    ctx.session.hook("prompt", (event) =>
-      lastWord
-        .taken()
-        .then(() => conversation.prompt(event))
-        .catch(report),
-    ),
-    ctx.session.hook("context", (event) =>
-      lastWord
-        .taken()
-        .then(() => conversation.beforeModel(event))
-        .catch(report),
-    ),
-    ...(["context", "compaction", "generate"] as const).map((request) =>
-      ctx.session.hook(request, (event) => plugin.crew.role(event.agent) && trimTools(event)),
-    ),
-    ctx.tool.hook("execute.before", (event) => lastWord.taken().then(() => calls.before(event))),
-    ctx.tool.hook("execute.after", (event) => calls.after(event).catch(report)),
-    ctx.permission.hook("evaluate", (event) => calls.evaluate(event)),
-    ctx.shell.hook("create.before", ({ command, env }) => {
-      if (calls.isAgents(command)) env[AGENT_VARIABLE] = "1";
-    }),
   ]);
 
   return async () => {
     closing.abort();
     await plugin.close();
     await calls.close();
+    await folders.close();
     await Promise.allSettled([...registrations.flat(), lastWord].map((one) => one.dispose()));
   };
 }

@@ -1,7 +1,4 @@
-import type { Plugin } from "../../plugin/plugin.ts";
-import type { Agents } from "./agents.ts";
 import type { Context, Registration } from "./context.ts";
-import type { Providers } from "./providers.ts";
 
 /** Transforms run in the order of their registration. These are registered once all plugins have loaded, the config's too. */
 export class LastWord {
@@ -10,9 +7,7 @@ export class LastWord {
 
   constructor(
     private readonly ctx: Context,
-    private readonly plugin: Plugin,
-    private readonly agents: Agents,
-    private readonly providers: Providers,
+    private readonly register: (isLatest: () => boolean) => Promise<Registration[]>,
   ) {}
 
   /** For hooks, since a first prompt overtakes the event that says that the plugins have loaded. */
@@ -28,21 +23,11 @@ export class LastWord {
   }
 
   private async replace(old: Registration[]): Promise<Registration[]> {
-    const { ctx, plugin, agents, providers } = this;
-    const generation = this.generation + 1;
-    // The old one stays until the new one is in place, so that no call in between sees roles that are not settled.
-    const settling = ctx.agent.transform((editor) => {
-      if (this.generation <= generation) agents.settle(editor);
-    });
-    this.generation = generation;
-    const added = [await settling];
-    if (Object.keys(plugin.crew.settings.providers).length > 0) {
-      added.push(await ctx.provider.transform((editor) => providers.apply(editor)));
-      await ctx.provider.list();
-    }
+    const generation = ++this.generation;
+    // The old ones stay until the new ones are in place, so that no call in between sees roles that are not settled.
+    const added = await this.register(() => this.generation <= generation);
     await Promise.all(old.map((one) => one.dispose()));
-    await ctx.agent.list();
-    plugin.faults.push(...providers.skipped.filter((fault) => !plugin.faults.includes(fault)));
+    await this.ctx.agent.list();
     return added;
   }
 

@@ -53,9 +53,14 @@ export class Terminal {
 
 /** The TUI's end. Returns what undoes it. */
 export function lendTerminal({ client, data, renderer, ui }: TuiContext): () => void {
+  const rootOf = (id: string): ReturnType<typeof data.session.get> => {
+    const session = data.session.get(id);
+    return session?.parentID ? rootOf(session.parentID) : session;
+  };
+  // The conversation, also in the view of a child, which may work in another folder.
   const shown = (): ReturnType<typeof data.session.get> => {
     const route = ui.router.current();
-    return route.type === "session" ? data.session.get(route.sessionID) : undefined;
+    return route.type === "session" ? rootOf(route.sessionID) : undefined;
   };
   const tellSize = (): void => {
     const location = shown()?.location;
