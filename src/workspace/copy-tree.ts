@@ -16,6 +16,9 @@ export interface Item {
 const INSTALLERS_FILE = /\/(\.?bin|Scripts|site-packages|node_modules)\/[^/]+$|\/(pyvenv\.cfg|direct_url\.json)$/;
 const MAX_TEXT_BYTES = 16 * 2 ** 20;
 
+// Without EXCL, Node truncates each new file, which makes ext4 write it out at once and the copy several times slower.
+const COPY_FLAGS = constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL;
+
 /** Older than any checkout, so that make and its kin never take the user's build for one of the copy's code. */
 const LONG_AGO = new Date("2000-01-01");
 
@@ -70,7 +73,7 @@ export function treeWriter(root: Move, signal?: AbortSignal) {
       if (stats && text) {
         await fs.writeFile(copy, text, { mode: stats.mode });
         await fs.chmod(copy, stats.mode);
-      } else await fs.copyFile(original, copy, constants.COPYFILE_FICLONE);
+      } else await fs.copyFile(original, copy, COPY_FLAGS);
       if (!isDependency) await fs.utimes(copy, LONG_AGO, LONG_AGO);
       else if (path.endsWith(".py") && !text) {
         // A `.pyc` counts only while its source has the same time.

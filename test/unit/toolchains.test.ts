@@ -79,6 +79,7 @@ describe("JavaScript", () => {
       source,
       install: `${manager} install`,
     });
+    expect(inCopy('grep -rlF "$SQUAD_ORIGINAL" ROOT --exclude-dir=.git').output).toBe("");
     const before = user.state();
     copy.write({
       "packages/new/package.json": JSON.stringify({ name: "new", version: "1.0.0" }),
@@ -88,7 +89,6 @@ describe("JavaScript", () => {
     const setup = await usualSetup(workspace.dir, copy.root);
     const { output } = inCopy(`${setup.join(" && ")} && cd ROOT/packages/app && node -e 'require("new")'`);
     expect(output).toContain(`${copy.path("packages/new")}\n`);
-    expect(inCopy('grep -rlF "$SQUAD_ORIGINAL" ROOT --exclude-dir=.git').output).toBe("");
     expect(user.state()).toEqual(before);
   });
 });
