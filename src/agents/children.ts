@@ -19,6 +19,8 @@ export interface Birth {
   /** Further rules that make the host ask. */
   asks?: Rule[];
   row: Partial<Row>;
+  /** A workspace that the host has entered. */
+  folder?: string;
 }
 
 export interface Work {
@@ -52,10 +54,10 @@ export class Children {
     private readonly roster: Roster,
   ) {}
 
-  async create({ parent, role, title, model, without, asks = [], row }: Birth): Promise<Session> {
+  async create({ parent, role, title, model, without, asks = [], row, folder }: Birth): Promise<Session> {
     const rules = [...asks, ...without.map((tool) => rule(tool, "deny"))];
     // Filed under the root, since a TUI shows the prompts of a child but not of a grandchild.
-    const id = await this.host.createSession({ parent: parent.root.id, title, agent: role, model, rules });
+    const id = await this.host.createSession({ parent: parent.root.id, title, agent: role, model, rules, folder });
     const session = await this.sessions.get(id);
     session.bornHere = true;
     this.roster.update(session, { parent: parent.id, role, title, model: model?.id, ...row });

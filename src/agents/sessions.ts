@@ -1,15 +1,18 @@
-import type { Host, HostEvent, Model, SessionInfo } from "../base/host.ts";
-import type { Owner } from "../edits/running.ts";
+import type { Call, Host, HostEvent, Model, SessionInfo } from "../base/host.ts";
+import type { Folder } from "../base/place.ts";
 import type { Stall } from "../workflow/events.ts";
 
 /** What a child that the plugin runs is there to do. */
 export interface Duty {
-  owner?: Owner;
+  /** Set where it is part of a job. */
+  job?: string;
+  /** The job's copy of the project, if it works in one. */
+  copy?: Folder;
+  /** Each returns what puts the call's changes into the file history, once it has ended. */
+  record?: { edit(call: Call): () => void; command(call: Call): Promise<() => Promise<void>> };
   /** The tool that hands in the work, and what takes it. It answers with a refusal, or with nothing. */
-  desk?: { tool: string; submit(input: unknown): string | undefined };
+  desk?: { tool: string; submit(input: never): string | undefined };
   submitted?: boolean;
-  /** Notes that the child wants to write a file, and names the stage that holds it, if another does. */
-  claim?(file: string): string | undefined;
 }
 
 /** One turn of a conversation, from a user's message to the end of the answer. */
@@ -22,6 +25,10 @@ export interface Turn {
   halted?: string;
   /** A job ended in this turn, and still pays for the rest of it. */
   endedJob?: boolean;
+  /** Model calls of the lead past its job's cost limit, since the user last answered. */
+  callsOverBudget?: number;
+  /** Another job's command has spoilt an answer, so commands are held for the next. */
+  needsQuiet?: boolean;
 }
 
 /** What this process knows of a session. Nothing here needs to outlive a restart. */
@@ -41,7 +48,7 @@ export class Session {
   /** The user has written while a job runs. */
   userSpoke = false;
   /** Set while it runs a job. */
-  pauseJob?: () => void;
+  stopSpending?: () => void;
   compacted = false;
   toldFaults = "";
   /** A command that waits to run inside the coming turn. */
@@ -84,6 +91,12 @@ export class Sessions {
     const session = this.known.get(id) ?? this.load(id);
     this.known.set(id, session);
     return session;
+  }
+
+  /** For the children of a workspace that is gone. */
+  async forget(folder: string): Promise<void> {
+    for (const [id, session] of this.known)
+      if ((await session.catch(() => undefined))?.info.folder === folder) this.known.delete(id);
   }
 
   private async load(id: string): Promise<Session> {

@@ -1,13 +1,26 @@
-/** Places for agents that work at once. Unlike a plain limiter, a holder can step out while it waits for others. */
-export class Slots {
-  private readonly holders = new Set<unknown>();
-  private readonly queue: { holder: unknown; admit(): void }[] = [];
+import { type Release, tryLock } from "../base/lock.ts";
+import { createStateFolder, type Place } from "../base/place.ts";
+import { statePath } from "../store/paths.ts";
 
-  constructor(private readonly size: () => number) {}
+const POLL_MS = 100;
+
+/**
+ * Places for agents that work at once, shared by all jobs and hosts of a worktree.
+ * Unlike a plain limiter, a holder can step out while it waits for others.
+ */
+export class Slots {
+  private readonly holders = new Map<unknown, Release>();
+  private readonly queue: { holder: unknown; admit(): void; fail(error: unknown): void }[] = [];
+  private poll?: NodeJS.Timeout;
+
+  constructor(
+    private readonly place: Place,
+    private readonly size: () => number,
+  ) {}
 
   /** Resolves without a place if the signal fires first. */
-  take(holder: unknown, signal: AbortSignal, place: "first" | "last" = "last"): Promise<void> {
-    return new Promise((resolve) => {
+  take(holder: unknown, signal: AbortSignal, position: "first" | "last" = "last"): Promise<void> {
+    return new Promise((resolve, fail) => {
       const leave = (): void => {
         const index = this.queue.findIndex((waiter) => waiter.admit === admit);
         if (index >= 0) this.queue.splice(index, 1);
@@ -19,24 +32,42 @@ export class Slots {
       };
       if (signal.aborted) return resolve();
       signal.addEventListener("abort", leave, { once: true });
-      this.queue[place === "first" ? "unshift" : "push"]({ holder, admit });
+      this.queue[position === "first" ? "unshift" : "push"]({ holder, admit, fail });
       this.admitNext();
     });
   }
 
   /** Whether it held one. */
   give(holder: unknown): boolean {
+    this.holders.get(holder)?.();
     const held = this.holders.delete(holder);
     this.admitNext();
     return held;
   }
 
-  private admitNext(): void {
-    while (this.holders.size < this.size()) {
-      const waiter = this.queue.shift();
-      if (!waiter) return;
-      this.holders.add(waiter.holder);
-      waiter.admit();
+  private freeSlot(): Release | undefined {
+    createStateFolder(this.place);
+    for (let number = 0; number < this.size(); number++) {
+      const release = tryLock(statePath(this.place, "slots", String(number)));
+      if (release) return release;
     }
+    return undefined;
+  }
+
+  private admitNext(): void {
+    clearTimeout(this.poll);
+    for (let waiter = this.queue[0]; waiter; waiter = this.queue[0]) {
+      try {
+        const release = this.freeSlot();
+        if (!release) break;
+        this.holders.set(waiter.holder, release);
+        waiter.admit();
+      } catch (error) {
+        waiter.fail(error);
+      }
+      this.queue.shift();
+    }
+    // Another host does not say when it gives one up.
+    if (this.queue.length > 0) this.poll = setTimeout(() => this.admitNext(), POLL_MS);
   }
 }

@@ -54,19 +54,30 @@ export function withFolder(path: string, write: () => void): void {
   }
 }
 
-/** A reader sees the old file or the new one, never a part. */
-export function writeWhole(path: string, data: string | Buffer): void {
+/** A reader sees the old file or the new one, never a part. A `durable` write also survives a power cut. */
+export function writeWhole(path: string, data: string | Buffer, { durable = false, mode = 0o666 } = {}): void {
   const temporary = join(dirname(path), `.${randomUUID()}.tmp`);
   try {
-    withFolder(path, () => fs.writeFileSync(temporary, data));
+    withFolder(path, () => fs.writeFileSync(temporary, data, { flush: durable, mode }));
     fs.renameSync(temporary, path);
+    if (durable && process.platform !== "win32") syncFolder(dirname(path));
   } catch (error) {
     remove(temporary);
     throw error;
   }
 }
 
-export const writeJson = (path: string, value: unknown): void => writeWhole(path, JSON.stringify(value));
+function syncFolder(folder: string): void {
+  const handle = fs.openSync(folder, "r");
+  try {
+    fs.fsyncSync(handle);
+  } finally {
+    fs.closeSync(handle);
+  }
+}
+
+export const writeJson = (path: string, value: unknown, options?: { mode: number }): void =>
+  writeWhole(path, JSON.stringify(value), options);
 
 /** The line break comes first, so that a torn record cannot spoil the one after it. */
 export const appendRecord = (path: string, value: unknown): void =>
@@ -96,8 +107,8 @@ export const ancestorsOf = (folder: string): string[] =>
   dirname(folder) === folder ? [folder] : [folder, ...ancestorsOf(dirname(folder))];
 
 /** Removes the entries of a folder that nothing has written to for a month. */
-export function pruneFolder(folder: string): void {
-  const cutoffMs = Date.now() - 30 * 24 * 3600_000;
+export function pruneFolder(folder: string, nowMs = Date.now()): void {
+  const cutoffMs = nowMs - 30 * 24 * 3600_000;
   for (const name of listFolder(folder)) {
     if ((statOf(join(folder, name))?.mtimeMs ?? cutoffMs) < cutoffMs) remove(join(folder, name));
   }

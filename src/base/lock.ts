@@ -1,6 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { unlinkSync, utimes, writeFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import { codeOf, readJson, statOf, unlessMissing, withFolder } from "./files.ts";
+import { codeOf, readJson, readText, statOf, unlessMissing, withFolder } from "./files.ts";
 
 // A lock names its process, so a killed host frees it at once. The heartbeat covers a reused process id.
 export const HEARTBEAT_MS = 2000;
@@ -32,19 +33,24 @@ export function holderOf<Note>(path: string): Holder<Note> | undefined {
   return { note: held?.note, alive, seenAtMs };
 }
 
-export function tryLock(path: string, note?: unknown): Release | undefined {
+/** `onLost` is called if another process has taken the lock over, as it may after a suspend. */
+export function tryLock(path: string, note?: unknown, onLost?: () => void): Release | undefined {
+  const content = JSON.stringify({ pid: process.pid, token: randomUUID(), note });
   try {
-    withFolder(path, () => writeFileSync(path, JSON.stringify({ pid: process.pid, note }), { flag: "wx" }));
+    withFolder(path, () => writeFileSync(path, content, { flag: "wx" }));
   } catch (error) {
     if (codeOf(error) !== "EEXIST") throw error;
-    return clearAbandoned(path) ? tryLock(path, note) : undefined;
+    return clearAbandoned(path) ? tryLock(path, note, onLost) : undefined;
   }
-  const heartbeat = setInterval(() => utimes(path, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
-  let held = true;
+  const isOurs = (): boolean => readText(path) === content;
+  const heartbeat = setInterval(() => {
+    if (isOurs()) return utimes(path, new Date(), new Date(), () => {});
+    clearInterval(heartbeat);
+    onLost?.();
+  }, HEARTBEAT_MS).unref();
   return () => {
     clearInterval(heartbeat);
-    if (held) unlessMissing(() => unlinkSync(path));
-    held = false;
+    if (isOurs()) unlessMissing(() => unlinkSync(path));
   };
 }
 
@@ -57,11 +63,17 @@ export function clearAbandoned(path: string): boolean {
   return release !== undefined;
 }
 
-export async function waitForLock(path: string, timeoutMs: number, note?: unknown): Promise<Release | undefined> {
-  const deadline = Date.now() + timeoutMs;
+/** Waits for as long as `patience` says: a number of milliseconds, or until a signal fires. */
+export async function waitForLock(
+  path: string,
+  patience: number | AbortSignal,
+  note?: unknown,
+  onLost?: () => void,
+): Promise<Release | undefined> {
+  const startMs = Date.now();
   for (;;) {
-    const release = tryLock(path, note);
-    if (release || Date.now() >= deadline) return release;
+    const release = tryLock(path, note, onLost);
+    if (release || (typeof patience === "number" ? Date.now() - startMs >= patience : patience.aborted)) return release;
     await delay(10);
   }
 }

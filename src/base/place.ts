@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { ancestorsOf, isInside, realPath } from "./files.ts";
 import { keyOf, slugOf } from "./text.ts";
 
@@ -9,18 +9,18 @@ export const AGENT_VARIABLE = "OPENCODE_SQUAD_AGENT";
 
 export const REDACTED = "[squad: key hidden]";
 
-/** Where things are, for one project folder. */
-export interface Place {
-  /** The folder that opencode was opened in: it holds `.boards/`, and checks run there. */
+/** The user's project, or a job's copy of it. */
+export interface Folder {
+  /** The folder that opencode was opened in. Checks run there. */
   dir: string;
   /** The worktree around it, or the folder itself outside git. */
   root: string;
+}
+
+/** Where things are, for one project folder, which holds `.boards/`. */
+export interface Place extends Folder {
   /** What belongs to this machine, per worktree. */
   state: string;
-  /** The part of it for this folder. A worktree can hold several projects, each with boards of its own. */
-  projectState: string;
-  /** Check output and whole diffs, which roles may read. */
-  output: string;
   /** opencode's global config folder. */
   config: string;
   /** Provider keys from the settings, which `redact` hides. */
@@ -41,13 +41,16 @@ export function locate(folder: string): Place {
   const root = worktree && !holdsHome(worktree) ? worktree : dir;
   const state = join(stateHome(), `${slugOf(basename(root))}-${keyOf(root)}`);
   const config = join(xdg("XDG_CONFIG_HOME", ".config"), "opencode");
-  const projectState = join(state, "projects", keyOf(dir));
-  return { dir, root, state, projectState, output: join(state, "output"), config, keys: new Set() };
+  return { dir, root, state, config, keys: new Set() };
 }
 
 /** The project folder and those above it within its worktree, nearest first. */
 export const projectFolders = ({ dir, root }: Place): string[] =>
   ancestorsOf(dir).filter((folder) => isInside(root, folder));
+
+/** The same file in another copy of the project. One outside it stays as it is. */
+export const counterpartOf = (file: string, from: Folder, to: Folder): string =>
+  isInside(from.root, file) ? join(to.root, relative(from.root, file)) : file;
 
 /** Call before the first write: everything below is then readable by the user alone. */
 export function createStateFolder(place: Place): void {

@@ -1,16 +1,22 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { AGENT_VARIABLE, locate, type Place } from "../base/place.ts";
-import { listOf } from "../base/text.ts";
+import { lines, listOf } from "../base/text.ts";
 import { loadSettings } from "../config/settings/load.ts";
-import { roleShellIsRunning } from "../edits/running.ts";
+import { holdCommands } from "../edits/running.ts";
+import { continueCommand } from "../hosts/config-files.ts";
+import { standing, whereTheWorkIs } from "../present/labels.ts";
+import { removeWorkspaces } from "../runner/prune.ts";
+import { holdJob } from "../runner/run.ts";
 import { openProject, type Project } from "../runner/squad.ts";
 import { boardsFolder } from "../store/boards-folder.ts";
 import type { JobFile } from "../store/job-file.ts";
+import { jobsFolder } from "../store/paths.ts";
 import { nearestPlace } from "./place.ts";
+import { say } from "./terminal.ts";
 
-const hasJobs = (place: Place): boolean =>
-  existsSync(boardsFolder(place)) || existsSync(join(place.projectState, "jobs"));
+const COMMAND_WAIT_MS = 3000;
+
+const hasJobs = (place: Place): boolean => existsSync(boardsFolder(place)) || existsSync(jobsFolder(place));
 
 /** The project whose jobs the user means, from any folder inside it. */
 export function openHere(): Project {
@@ -37,9 +43,30 @@ export function refuseAgentShell(verb: string): void {
     throw new Error(`Only the human may ${verb}, and this shell is an agent's. Run it in a terminal of your own.`);
 }
 
-export function refuseAgents(place: Place, verb: string): void {
+/** An agent could clear the variable, but its command cannot end while this waits inside it. */
+export async function refuseAgents(place: Place, verb: string): Promise<void> {
   refuseAgentShell(verb);
-  // An agent could clear the variable, but not the lock that its command holds.
-  if (roleShellIsRunning(place))
+  const release = await holdCommands(place, AbortSignal.timeout(COMMAND_WAIT_MS));
+  if (!release)
     throw new Error(`Only the human may ${verb}, and an agent's command is running here. Try again when it has ended.`);
+  release();
+}
+
+export async function whileHeld<T>(file: JobFile, work: () => Promise<T>): Promise<T> {
+  const held = file.isRunning ? { busy: `Job ${file.id} is running.` } : await holdJob(file);
+  if ("busy" in held) throw new Error(`${held.busy} Nothing was changed; pause it with Esc first.`);
+  return work().finally(held.release);
+}
+
+export const whatNext = ({ id, job }: JobFile): string =>
+  lines(
+    `Job ${id}: ${standing(job)}.`,
+    job.outcome && whereTheWorkIs(job),
+    ...job.notices,
+    !job.outcome && `To continue: ${continueCommand(job.session)}`,
+  );
+
+export async function reportDecided(file: JobFile, preface = ""): Promise<void> {
+  say(preface + whatNext(file));
+  if (file.job.outcome) await removeWorkspaces(file);
 }

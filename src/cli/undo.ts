@@ -1,14 +1,13 @@
 import { redact } from "../base/place.ts";
 import { bullets, counted } from "../base/text.ts";
-import { applyUndo, planUndo } from "../edits/reverse.ts";
-import { trailOf } from "../runner/measure.ts";
-import { runningJob, takeWorktree } from "../runner/run.ts";
+import { renderJob } from "../present/boards/render.ts";
+import { recoverLanding, writeToFolder } from "../runner/landing.ts";
 import { keepDisplaced } from "../store/boards-folder.ts";
+import { JobWork } from "../workspace/job-work.ts";
+import { planLanding } from "../workspace/landing.ts";
 import type { Args } from "./args.ts";
-import { openHere, ownJob, refuseAgents } from "./project.ts";
+import { openHere, ownJob, refuseAgents, whileHeld } from "./project.ts";
 import { canAsk, say, shellWord, showPatch } from "./terminal.ts";
-
-const BUSY = "A job is running in this worktree. Nothing was undone; pause it with Esc first.";
 
 async function agreed(message: string): Promise<boolean> {
   if (!canAsk()) throw new Error("Nothing was undone. Without a terminal, add --yes.");
@@ -19,33 +18,31 @@ async function agreed(message: string): Promise<boolean> {
 export async function run({ target, yes }: Args): Promise<void> {
   const project = openHere();
   const { place } = project;
-  refuseAgents(place, "undo");
-  if (runningJob(place)) throw new Error(BUSY);
+  await refuseAgents(place, "undo");
   const file = ownJob(project, target);
-  const trail = trailOf(project, file);
-  const undo = await planUndo(place, trail);
-  if (undo.conflicts.length > 0) {
-    const where = bullets(undo.conflicts.map(({ path, why }) => `${path}: ${why}`));
+  const work = new JobWork(file);
+  await whileHeld(file, () => recoverLanding(work));
+  const applied = await work.applied();
+  if (!applied) return say(`Job ${file.id} has put nothing into your folder, so there is nothing to undo.`);
+  const planned = await planLanding(work.repository, { before: applied.after, after: applied.before });
+  if (planned.conflicts) {
+    const where = bullets(planned.conflicts.map(({ path, why }) => `${path}: ${why}`));
     throw new Error(`Nothing was undone, because later changes overlap those of job ${file.id}:\n${where}`);
   }
 
-  showPatch(redact(place, await trail.patch(undo.edits)));
-  if (undo.skipped.length > 0)
-    say(`These stay, since their earlier contents were not recorded:\n${bullets(undo.skipped)}`);
-  if (undo.edits.length === 0) return say(`Nothing of job ${file.id} is left to undo.`);
-  const what = `job ${file.id} in ${counted(undo.edits.length, "file")}`;
+  const { change } = planned;
+  const { length } = await work.paths(change);
+  if (length === 0) return say(`Nothing of job ${file.id} is left to undo.`);
+  showPatch(redact(place, (await work.repository.patch(change)).toString()));
+  const what = `job ${file.id} in ${counted(length, "file")}`;
   if (!yes && !(await agreed(`Undo ${what}?`))) return say("Nothing was undone.");
 
-  // A file that the user saved during one of the job's commands is among these, so nothing may go for good.
-  const kept = keepDisplaced(place, `${file.id}.patch`, await trail.exactPatch(undo.edits));
-  // A job may have started while the user was reading.
-  const release = await takeWorktree(place, file);
-  if (!release) throw new Error(BUSY);
-  try {
-    applyUndo(place, trail, undo);
-  } finally {
-    release();
-  }
+  const kept = keepDisplaced(place, `${file.id}.patch`, await work.repository.patch(change, true));
+  await whileHeld(file, async () => {
+    await writeToFolder(work, project.changes, change, "Undid");
+    file.append({ type: "work_undone" });
+    renderJob(project.jobs, file);
+  });
   say(`Undid ${what}.${file.job.outcome ? "" : " The job is still open; cancel it at its next decision."}`);
   // From a subfolder, git would skip every path outside it without a word.
   say(`To get it back: git -C ${shellWord(place.root)} apply -R ${shellWord(kept)}`);

@@ -1,4 +1,4 @@
-import { isInside, readJson, realPath, relativePath, statOf, writeJson } from "../base/files.ts";
+import { isInside, readJson, realPath, relativePath, statOf, writeJson, writeWhole } from "../base/files.ts";
 import type { Call } from "../base/host.ts";
 import { holderOf, type Release, tryLock, waitForLock } from "../base/lock.ts";
 import { createStateFolder, type Place } from "../base/place.ts";
@@ -9,9 +9,9 @@ import { type Head, Ledger } from "./ledger.ts";
 import { Ignores } from "./privacy.ts";
 import {
   type Author,
-  blame,
+  authorOf,
+  commandAuthor,
   editLockFile,
-  type Owner,
   type Running,
   runningCalls,
   shellLockFile,
@@ -43,9 +43,7 @@ export interface EditPass {
 export class ChangeGate {
   readonly ledger: Ledger;
   readonly scanner: Scanner;
-  /** Counts even those too short for anyone to see running. */
-  roleShellsBegun = 0;
-  private readonly ignores: Ignores;
+  readonly ignores: Ignores;
   /** Why shell commands go unrecorded here, once that is known. Edits are gated all the same. */
   private unscannable?: string;
 
@@ -75,8 +73,8 @@ export class ChangeGate {
     });
   }
 
-  private async tryScan(ending?: string): Promise<void> {
-    if (!this.unscannable) await this.scanner.scan(ending).catch((error) => this.report(messageOf(error)));
+  private async tryScan(): Promise<void> {
+    if (!this.unscannable) await this.scanner.scan().catch((error) => this.report(messageOf(error)));
   }
 
   private async catchUp(paths: string[], isIgnored: (path: string) => boolean): Promise<void> {
@@ -89,7 +87,7 @@ export class ChangeGate {
 
   private observe(path: string, ignored: boolean): Head {
     const shells = (): ReturnType<typeof runningCalls> => runningCalls(this.place).filter((call) => !call.path);
-    return this.ledger.observe(path, { ignored, author: () => blame(this.place, path, shells()) });
+    return this.ledger.observe(path, { ignored, author: () => authorOf(path, shells()) });
   }
 
   private bookmarkFile(session: string, path: string): string {
@@ -124,7 +122,7 @@ export class ChangeGate {
   /** Holds the files from the comparison until the write has ended, so that two racing edits cannot both pass. */
   async beginEdit(
     call: Call,
-    owner?: Owner,
+    owner?: Author["owner"],
     mayRead: (path: string) => boolean = () => true,
   ): Promise<{ refusal: string } | EditPass> {
     const paths = this.tracked(call.paths);
@@ -145,7 +143,7 @@ export class ChangeGate {
     let refusal = "";
     try {
       for (const path of paths) {
-        const running: Running = { ...author, path, sinceMs: Date.now() };
+        const running: Running = { ...author, path };
         const file = editLockFile(this.place, path);
         let lock = await waitForLock(file, EDIT_WAIT_MS, running);
         // Its own earlier edit may be waiting for the user.
@@ -190,6 +188,7 @@ export class ChangeGate {
       return `Refused: ${path} has changed, and the user's rules keep the change from you. Read the file if you may; else leave it.`;
     const shown: string[] = [];
     for (const change of this.ledger.history.read({ path, after: bookmark.change, before: (head.change ?? 0) + 1 })) {
+      if (change.job) continue;
       const diff = ignored ? NOT_RECORDED : change.diff;
       shown.unshift(lines(`Revision ${change.rev}, by ${change.agent}: ${change.note}`, fenced(diff, "diff")));
       if (shown.length === Math.min(MAX_SHOWN_CHANGES, head.rev - bookmark.rev)) break;
@@ -200,13 +199,31 @@ export class ChangeGate {
     return paragraphs(`Refused: ${path} has changed, and you have not seen the change. ${advice}`, ...shown);
   }
 
-  async beginShell(id: string, command: string, owner?: Owner, byRole = false): Promise<Finish> {
-    await this.prepare();
+  /** Looks at the folder before and after, so that what the user saved earlier stays theirs. */
+  async beginShell(id: string, command: string, more: Partial<Running> = {}): Promise<() => Promise<void>> {
     createStateFolder(this.place);
-    if (byRole) this.roleShellsBegun += 1;
-    const file = shellLockFile(this.place, id);
-    const author = { session: null, agent: "unattributed", tool: "bash", note: command.slice(0, 2000), owner };
-    const release = tryLock(file, { ...author, byRole, sinceMs: Date.now() } satisfies Running);
-    return () => this.tryScan(file).finally(release);
+    const look = (): Promise<void> | undefined =>
+      more.inWorkspace ? undefined : this.prepare().then(() => this.tryScan());
+    await look();
+    const running: Running = { ...commandAuthor(command), ...more };
+    const release = tryLock(shellLockFile(this.place, id), running);
+    return async () => {
+      try {
+        await look();
+        if (more.byRole) writeWhole(statePath(this.place, "commandEnded"), String(Date.now()));
+      } finally {
+        release?.();
+      }
+    };
+  }
+
+  /** Records a write of the plugin's own to the user's files. */
+  async around<T>(paths: string[], author: Author, write: () => Promise<T>): Promise<T> {
+    const isIgnored = this.ignores.test();
+    await this.catchUp(paths, isIgnored);
+    for (const path of paths) this.observe(path, isIgnored(path));
+    const result = await write();
+    for (const path of paths) this.ledger.observe(path, { ignored: isIgnored(path), author: () => author });
+    return result;
   }
 }

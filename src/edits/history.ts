@@ -18,6 +18,8 @@ export interface FileChange {
   note: string;
   at: string;
   diff: string;
+  /** The job in whose workspace it was made. */
+  job?: string;
 }
 
 /** The latest 64 MiB of changes, in files named by their position, so that no call reads more than it needs. */
@@ -39,8 +41,7 @@ export class History {
     return join(this.folder, `${start}.jsonl`);
   }
 
-  /** Where the history ends. Two equal positions mean that no tracked file changed between them. */
-  position(starts = this.starts()): number {
+  private end(starts: number[]): number {
     const start = starts.at(-1) ?? 0;
     return start + (statOf(this.fileAt(start))?.size ?? 0);
   }
@@ -48,7 +49,7 @@ export class History {
   /** The caller holds the ledger's lock. */
   append(change: Omit<FileChange, "id">): number {
     const starts = this.starts();
-    const end = this.position(starts);
+    const end = this.end(starts);
     const last = starts.at(-1) ?? 0;
     const full = end - last >= SEGMENT_BYTES;
     appendRecord(this.fileAt(full ? end : last), { id: end + 1, ...change });
@@ -78,9 +79,5 @@ export class History {
       }
       if (start <= after) return;
     }
-  }
-
-  pathsSince(position: number): string[] {
-    return [...new Set(Array.from(this.read({ after: position }), (change) => change.path))];
   }
 }

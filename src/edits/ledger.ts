@@ -8,8 +8,7 @@ import { NOT_RECORDED, shortDiff } from "./diff.ts";
 import { History } from "./history.ts";
 import { holdsPrivateKey, isSecret } from "./privacy.ts";
 import type { Author } from "./running.ts";
-import { Trail } from "./trail.ts";
-import { isBlobId, readVersion, sameVersion, type Version } from "./version.ts";
+import { type FileEdit, isBlobId, readVersion, sameVersion, type Version } from "./version.ts";
 
 /** The last that the ledger knows of a file. */
 export interface Head {
@@ -30,6 +29,9 @@ export interface Observation {
 /** Turns each difference between a file and its head into a recorded change. */
 export class Ledger {
   readonly history: History;
+
+  /** Hears each change with its contents, as far as they are kept. */
+  listener?: (edit: FileEdit, author: Author) => void;
 
   constructor(private readonly place: Place) {
     this.history = new History(place);
@@ -86,15 +88,30 @@ export class Ledger {
     const head = stored ?? { rev: 0, version: earlier === undefined ? version : this.withoutSecrets(earlier) };
     if (sameVersion(head.version, version)) return stored ?? this.setHead(path, { rev: 0, version });
 
-    const { session, agent, tool, note, owner } = author(version);
-    if (owner && (!ignored || isBlobId(head.version?.id ?? "")))
-      new Trail(this.place, owner.trail).add(path, owner.piece, head.version, version);
+    const [edit, by] = [{ path, before: head.version, after: version }, author(version)];
+    if (!ignored || isBlobId(head.version?.id ?? "")) this.listener?.(edit, by);
     const rev = head.rev + 1;
-    const diff = ignored ? NOT_RECORDED : shortDiff(head.version, version);
+    return this.setHead(path, { rev, change: this.append(edit, by, { rev, ignored }), version });
+  }
+
+  /** A change in a job's workspace. The user's file has no new revision by it. */
+  recordForJob(job: string, { path, ...versions }: FileEdit, author: Author, ignored = false): void {
+    const [before, after] = [this.withoutSecrets(versions.before), this.withoutSecrets(versions.after)];
+    exclusively(statePath(this.place, "ledgerLock"), () =>
+      this.append({ path, before, after }, author, { rev: 0, ignored: ignored || isSecret(path), job }),
+    );
+  }
+
+  private append(
+    { path, before, after }: FileEdit,
+    { session, agent, tool, note }: Author,
+    { rev, ignored, job }: { rev: number; ignored: boolean; job?: string },
+  ): number {
+    const diff = ignored ? NOT_RECORDED : shortDiff(before, after);
     // A command that wrote a secret may well spell it out.
     const said = !session && (ignored || isSecret(path)) && agent !== "user" ? "[command not recorded]" : note;
     const at = new Date().toISOString();
-    const change = this.history.append({
+    return this.history.append({
       path,
       rev,
       session,
@@ -103,7 +120,7 @@ export class Ledger {
       note: oneLine(redact(this.place, said), 200),
       at,
       diff,
+      job,
     });
-    return this.setHead(path, { rev, change, version });
   }
 }

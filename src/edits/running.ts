@@ -1,79 +1,73 @@
-import { dirname, join } from "node:path";
-import { ancestorsOf, listFolder, relativePath, statOf } from "../base/files.ts";
-import { HEARTBEAT_MS, holderOf } from "../base/lock.ts";
-import type { Place } from "../base/place.ts";
+import { setTimeout as delay } from "node:timers/promises";
+import { listFolder, readText } from "../base/files.ts";
+import { holderOf, type Release, waitForLock } from "../base/lock.ts";
+import { createStateFolder, type Place } from "../base/place.ts";
 import { keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
-import { claims } from "../workflow/waves.ts";
-
-/** The job or small change that a tool call works for. */
-export interface Owner {
-  trail: string;
-  piece: string;
-  /** The stage's `files`, to tell apart the changes of shells that run at once. */
-  files?: string[];
-}
 
 export interface Author {
   session: string | null;
   agent: string;
   tool: string;
   note: string;
-  owner?: Owner;
+  /** Set for a developer outside a job: the conversation whose small change it is, and the session that made it. */
+  owner?: { root: string; session: string };
 }
 
 /** A tool call that may be changing files. It is a lock on disk, so other hosts, and the one after a crash, know of it. */
 export interface Running extends Author {
   /** For an edit. A shell may change any file. */
   path?: string;
-  sinceMs: number;
   /** Whether a role of the squad runs it. */
   byRole?: boolean;
+  /** It runs in a workspace, so no change in the user's folder is its own. */
+  inWorkspace?: boolean;
 }
 
-export type RunningNow = Running & { file: string; alive: boolean; untilMs: number };
+export type RunningNow = Running & { file: string; alive: boolean };
 
 export const USER: Author = { session: null, agent: "user", tool: "editor", note: "Changed outside any tool call" };
 
-const folderOf = (place: Place): string => statePath(place, "running");
+export const commandAuthor = (command: string): Author => ({
+  session: null,
+  agent: "unattributed",
+  tool: "bash",
+  note: command.slice(0, 2000),
+});
 
-export const editLockFile = (place: Place, path: string): string => join(folderOf(place), `edit-${keyOf(path)}`);
-export const shellLockFile = (place: Place, call: string): string => join(folderOf(place), `shell-${keyOf(call)}`);
+export const editLockFile = (place: Place, path: string): string => statePath(place, "running", `edit-${keyOf(path)}`);
+export const shellLockFile = (place: Place, call: string): string =>
+  statePath(place, "running", `shell-${keyOf(call)}`);
 
 export function runningCalls(place: Place): RunningNow[] {
-  return listFolder(folderOf(place)).flatMap((name) => {
-    const file = join(folderOf(place), name);
+  return listFolder(statePath(place, "running")).flatMap((name) => {
+    const file = statePath(place, "running", name);
     const holder = holderOf<Running>(file);
-    if (!holder?.note) return [];
-    const untilMs = holder.alive ? Number.POSITIVE_INFINITY : holder.seenAtMs + 2 * HEARTBEAT_MS;
-    return { ...holder.note, file, alive: holder.alive, untilMs };
+    return holder?.note ? { ...holder.note, file, alive: holder.alive } : [];
   });
 }
 
 export const roleShellIsRunning = (place: Place): boolean =>
   runningCalls(place).some((call) => call.alive && call.byRole && !call.path);
 
-/** When a path last changed. For one that is gone, the folder that held it tells. */
-export function changedAtMs(place: Place, path: string): number {
-  const file = join(place.root, path);
-  return statOf(file)?.ctimeMs ?? ancestorsOf(dirname(file)).map(statOf).find(Boolean)?.ctimeMs ?? 0;
+export const roleShellRanSince = (place: Place, sinceMs: number): boolean =>
+  roleShellIsRunning(place) || Number(readText(statePath(place, "commandEnded"))) >= sinceMs;
+
+/** Keeps roles from starting commands, and waits for those that run. Gives nothing if the signal fires first. */
+export async function holdCommands(place: Place, signal: AbortSignal): Promise<Release | undefined> {
+  createStateFolder(place);
+  const release = await waitForLock(statePath(place, "commandsLock"), signal);
+  while (roleShellIsRunning(place) && !signal.aborted) await delay(25);
+  if (!signal.aborted) return release;
+  release?.();
+  return undefined;
 }
 
-/** File times come from a clock that ticks coarsely, and may lag the process's by this much. */
-export const FILE_CLOCK_LAG_MS = 10;
-
-/** A change belongs to the call that was running when it was made, and to the user if none was. */
-export function blame(place: Place, path: string, calls: RunningNow[], first?: string): Author {
-  const atMs = changedAtMs(place, path);
-  const during = calls.filter(
-    (call) => (call.path ?? path) === path && call.sinceMs - FILE_CLOCK_LAG_MS <= atMs && atMs <= call.untilMs,
-  );
-  const inProject = relativePath(place.dir, join(place.root, path));
-  return (
-    during.find((call) => call.path) ??
-    during.find((call) => claims(call.owner?.files ?? [], inProject)) ??
-    during.find((call) => call.file === first) ??
-    during[0] ??
-    USER
-  );
+/** The folder is looked at before and after each command, so a change found now is of a call that runs, or the user's. */
+export function authorOf(path: string, calls: RunningNow[]): Author {
+  const here = calls.filter((call) => !call.inWorkspace);
+  const commands = here.filter((call) => !call.path);
+  const [command] = commands;
+  const together = command && { ...command, note: commands.map(({ note }) => note).join(" OR ") };
+  return here.find((call) => call.path === path) ?? together ?? USER;
 }

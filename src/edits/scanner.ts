@@ -2,18 +2,20 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import pLimit from "p-limit";
-import { appendRecord, pruneFolder, readRecords, remove, statOf, writeWhole } from "../base/files.ts";
+import { appendRecord, listFolder, readRecords, remove, statOf, writeWhole } from "../base/files.ts";
 import { clearAbandoned, exclusively, waitForLock } from "../base/lock.ts";
 import { createStateFolder, holdsHome, type Place } from "../base/place.ts";
+import { keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Ignores } from "./privacy.ts";
-import { type Author, blame, changedAtMs, type RunningNow, runningCalls, USER } from "./running.ts";
+import { authorOf, type RunningNow, runningCalls, USER } from "./running.ts";
 import { createGitDir, Snapshot } from "./snapshot.ts";
 import type { Version } from "./version.ts";
 
 /** Each path that differs from the snapshot is read on every scan, so past this many the snapshot takes them in. */
 const MAX_DIFFERENCES = 40;
+const HEAD_KEPT_MS = 30 * 24 * 3600_000;
 const BATCH = 200;
 
 /** Finds the changes that no editing tool announced: those of shells, checks and the user. */
@@ -64,22 +66,22 @@ export class Scanner {
   mayHaveMissed(path: string): boolean {
     const scannedAtMs = this.scannedAtMs;
     if (scannedAtMs === undefined || this.ledger.knows(path)) return false;
-    return statOf(join(this.place.root, path)) !== undefined && changedAtMs(this.place, path) >= scannedAtMs;
+    return (statOf(join(this.place.root, path))?.ctimeMs ?? 0) >= scannedAtMs;
   }
 
   recheck(path: string): void {
     exclusively(`${this.recheckFile}.lock`, () => appendRecord(this.recheckFile, path));
   }
 
-  /** Records all that has changed, and returns the history's position. `ending` is the lock of a shell that just ended. */
-  async scan(ending?: string): Promise<number> {
+  /** Records all that has changed. */
+  async scan(): Promise<void> {
     await this.prepare();
     return this.locked(async () => {
       writeFileSync(this.stampFile, String(Date.now()));
       const rechecks = readRecords<string>(this.recheckFile);
       const differences = await this.snapshot.differences();
       const calls = runningCalls(this.place);
-      await this.observeAll(differences, rechecks, calls, ending);
+      await this.observeAll(differences, rechecks, calls);
       for (const call of calls) if (!call.alive) clearAbandoned(call.file);
 
       exclusively(`${this.recheckFile}.lock`, () => {
@@ -89,7 +91,26 @@ export class Scanner {
       });
       // Nobody waits for this but the next scan; if it fails, that scan is only slower.
       if (differences.size > this.unabsorbable + MAX_DIFFERENCES) this.tidy([...differences.keys()]).catch(() => {});
-      return this.ledger.history.position();
+    });
+  }
+
+  /** Forgets the last known version of each file that no session has a bookmark of. The snapshot has it instead. */
+  async prune(): Promise<void> {
+    if (this.scannedAtMs === undefined) return;
+    const heads = listFolder(statePath(this.place, "heads"));
+    await this.scan();
+    const paths = [...(await this.locked(() => this.snapshot.differences())).keys()];
+    await this.tidy(paths);
+    await this.locked(async () => {
+      const sessions = listFolder(statePath(this.place, "bookmarks"));
+      const wanted = new Set([
+        ...sessions.flatMap((session) => listFolder(statePath(this.place, "bookmarks", session))),
+        ...[...(await this.snapshot.differences()).keys()].map(keyOf),
+      ]);
+      for (const name of heads) {
+        const head = statePath(this.place, "heads", name);
+        if (!wanted.has(name) && Date.now() - (statOf(head)?.mtimeMs ?? 0) > HEAD_KEPT_MS) remove(head);
+      }
     });
   }
 
@@ -101,8 +122,6 @@ export class Scanner {
       const tracked = paths.filter((path) => !isIgnored(path));
       this.unabsorbable = paths.length - tracked.length + (await this.snapshot.absorb(tracked)).length;
       await this.snapshot.dropOldContents();
-      for (const folder of ["bookmarks", "output", "turns", "hosts", "agents", "conversations"] as const)
-        pruneFolder(statePath(this.place, folder));
     });
   }
 
@@ -110,33 +129,21 @@ export class Scanner {
     differences: Map<string, Version | null>,
     rechecks: string[],
     calls: RunningNow[],
-    ending?: string,
   ): Promise<void> {
     const isIgnored = this.ignores.test();
-    const isGone = (path: string): number => Number(statOf(join(this.place.root, path)) === undefined);
     const paths = [...new Set([...differences.keys(), ...rechecks.filter((path) => this.ledger.knows(path))])]
       // Adding a test to .gitignore must not hide what is then done to it.
-      .filter((path) => differences.get(path) || !isIgnored(path))
-      .map((path) => ({ path, gone: isGone(path) }))
-      .sort((a, b) => b.gone - a.gone);
-    // Moving a folder leaves its files' times as they were, so a new file takes the author who removed the same contents.
-    const removedBy = new Map<string | undefined, Author>();
+      .filter((path) => differences.get(path) || !isIgnored(path));
 
     for (let start = 0; start < paths.length; start += BATCH) {
-      const batch = paths.slice(start, start + BATCH).map(({ path }) => path);
+      const batch = paths.slice(start, start + BATCH);
       const unknown = batch.flatMap((path) => (this.ledger.knows(path) ? [] : (differences.get(path)?.id ?? [])));
       const contents = await this.snapshot.contents(unknown);
       const editing = runningCalls(this.place).flatMap((call) => (call.alive && call.path ? call.path : []));
       for (const path of batch.filter((path) => !editing.includes(path))) {
         const old = differences.get(path);
         const earlier = old ? { ...old, content: contents.get(old.id) } : null;
-        const author = (now: Version | null): Author => {
-          const found = blame(this.place, path, calls, ending);
-          const was = (this.ledger.head(path) ?? { version: earlier }).version;
-          if (!now) removedBy.set(was?.id, found);
-          return (found === USER && !was && removedBy.get(now?.id)) || found;
-        };
-        this.ledger.observe(path, { ignored: isIgnored(path), earlier, author });
+        this.ledger.observe(path, { ignored: isIgnored(path), earlier, author: () => authorOf(path, calls) });
       }
       if (start + BATCH < paths.length) await breathe();
     }

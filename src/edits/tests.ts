@@ -1,7 +1,6 @@
 import { join, posix } from "node:path";
 import { parseJson, readText, statOf } from "../base/files.ts";
 import type { Changes } from "../workflow/events.ts";
-import type { Edit, Trail } from "./trail.ts";
 
 const TEST_FILE =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|__mocks__|e2e|testdata)\/|[._-](tests?|specs?|cy)\.\w+$|(^|\/)(tests?|test[_-][^/]*)\.\w+$|[a-z](Tests?|Spec)\.\w+$|\.snap$/;
@@ -35,23 +34,30 @@ function wordsRunBy(dir: string, checks: string[]): Set<string> {
 }
 
 /** Changes that could turn a check green without making the code right. New tests are no such change. */
-export function testChanges(trail: Trail, edits: Edit[], checks: string[], dir: string): Changes["tests"] {
+export async function testChanges<Edit extends { path: string; before: unknown; after: unknown }>(
+  edits: Edit[],
+  textsOf: (edit: Edit) => Promise<string[]> | string[],
+  checks: string[],
+  dir: string,
+): Promise<Changes["tests"]> {
   const named = wordsRunBy(dir, checks);
   const isNamed = (path: string): boolean =>
     path.split("/").some((_, depth, parts) => named.has(parts.slice(depth).join("/")));
 
-  return edits.flatMap(({ path, before, after }) => {
-    const texts = (): string[] => [before, after].map((version) => trail.contentOf(version)?.toString() ?? "");
+  const found: Changes["tests"] = [];
+  for (const edit of edits) {
+    const { path, before, after } = edit;
     let what: string | undefined;
-    if (posix.basename(path) === "package.json") what = before ? manifestChange(texts()) : undefined;
+    if (posix.basename(path) === "package.json") what = before ? manifestChange(await textsOf(edit)) : undefined;
     else if (TEST_CONFIG.test(path)) what = `test configuration ${!before ? "added" : after ? "changed" : "deleted"}`;
     else if (!before) what = undefined;
-    else if (TEST_FILE.test(path)) what = after ? testChange(texts()) : "test deleted";
+    else if (TEST_FILE.test(path)) what = after ? testChange(await textsOf(edit)) : "test deleted";
     else if (isNamed(path)) what = `a check or script runs it, and it was ${after ? "changed" : "deleted"}`;
     // Some languages keep tests beside the code.
-    else if (path.endsWith(".rs")) what = weakening(texts());
-    return what ? { path, what } : [];
-  });
+    else if (path.endsWith(".rs")) what = weakening(await textsOf(edit));
+    if (what) found.push({ path, what });
+  }
+  return found;
 }
 
 function weakening([old = "", now = ""]: string[]): string | undefined {

@@ -13,6 +13,13 @@ export interface Version {
   content?: Buffer;
 }
 
+/** One change to one file. */
+export interface FileEdit {
+  path: string;
+  before: Version | null;
+  after: Version | null;
+}
+
 export const blobHeader = (content: Buffer): Buffer => Buffer.from(`blob ${content.length}\0`);
 
 export const blobId = (content: Buffer): string =>

@@ -1,4 +1,5 @@
-import type { SimpleCommand } from "./shell-parse.ts";
+import { isInside } from "../base/files.ts";
+import { pathOf, type SimpleCommand } from "./shell-parse.ts";
 
 // A list of what is safe, not of what is dangerous, so that an alias or a new subcommand is asked about.
 const HARMLESS = new Set([
@@ -48,6 +49,9 @@ const HARMLESS_WHEN: Record<string, (args: string[]) => boolean> = {
 
 const TAKES_VALUE = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
 
+const subcommandAt = (args: string[]): number =>
+  args.findIndex((arg, index) => !arg.startsWith("-") && !TAKES_VALUE.includes(args[index - 1] ?? ""));
+
 const PUBLISHES =
   /^((npm|pnpm|yarn|bun|cargo|poetry|uv) ((?!run |test |-- )\S+ )*?(un)?publish|(npm|pnpm|yarn) version (?!.*--no-git-tag-version)\S+|(docker|gem) push|twine upload|(gh|glab) (pr|mr|release|repo|issue) (?!view|list|diff|status|checks|clone|download)\S+|(jj|hg|svn) (?!st|log|diff|show)\S+)(?= |$)/;
 
@@ -55,12 +59,28 @@ const PUBLISHES =
 export function riskOf({ program, args }: SimpleCommand): string | undefined {
   if (program !== "git")
     return args.includes("--dry-run") ? undefined : PUBLISHES.exec([program, ...args].join(" "))?.[0];
-  const at = args.findIndex((arg, index) => !arg.startsWith("-") && !TAKES_VALUE.includes(args[index - 1] ?? ""));
+  const at = subcommandAt(args);
   const subcommand = args[at];
   if (subcommand === undefined || HARMLESS.has(subcommand)) return undefined;
   return Object.hasOwn(HARMLESS_WHEN, subcommand) && HARMLESS_WHEN[subcommand]?.(args.slice(at + 1))
     ? undefined
     : `git ${subcommand}`;
+}
+
+const LOCAL = [
+  ...["add", "rm", "mv", "commit", "stash", "reset", "restore", "checkout", "switch", "clean", "apply", "am", "revert"],
+  ...["merge", "rebase", "cherry-pick", "bisect", "branch", "tag", "update-index", "gc", "submodule", "fetch", "pull"],
+];
+
+/** Whether it is git changing only the repository that it runs in, and that lies in this folder. */
+export function staysInRepository({ program, args, cwd }: SimpleCommand, root: string): boolean {
+  if (program !== "git") return false;
+  const options = args.slice(0, subcommandAt(args));
+  const folder = options.reduce((from, arg, index) => (options[index - 1] === "-C" ? pathOf(from, arg) : from), cwd);
+  const goesElsewhere = options.some((arg) => /^--(git-dir|work-tree)/.test(arg));
+  return (
+    !goesElsewhere && !folder.includes("$") && isInside(root, folder) && LOCAL.includes(args[options.length] ?? "")
+  );
 }
 
 /** The ways round `git checkout` that are made of harmless parts: git's output, put over the files. */

@@ -2,12 +2,13 @@ import type { Roster } from "../agents/roster.ts";
 import type { Session } from "../agents/sessions.ts";
 import { realPath, relativePath } from "../base/files.ts";
 import type { Call, Host } from "../base/host.ts";
-import { type Place, REDACTED } from "../base/place.ts";
+import { type Folder, type Place, REDACTED } from "../base/place.ts";
 import type { Crew } from "../config/roles/crew.ts";
 import type { Role } from "../config/roles/load.ts";
 import { SKILL } from "../config/roles/permissions.ts";
 import { isOpaque, SQUAD_TOOLS } from "../config/roles/rights.ts";
 import type { Jobs } from "../store/jobs.ts";
+import { judgeUsersFolder } from "./copy.ts";
 import type { Protected } from "./protected.ts";
 import { type Ruling, refuse, strictest } from "./ruling.ts";
 import { judgeShell } from "./shell.ts";
@@ -48,7 +49,7 @@ export async function judge(parts: GuardParts, call: Call, session: Session): Pr
   if (call.permission === "skill" && role.base === "orchestrator" && call.subject === SKILL) return undefined;
   if (call.permission === "question" || SQUAD_TOOLS.includes(call.permission)) return undefined;
 
-  const ruling = judgeAccess(parts, call, rulesOf(parts, role.name, session));
+  const ruling = judgeAccess(parts, call, rulesOf(parts, role.name, session), session.child?.duty.copy);
   const writes = call.permission === "edit" || call.shell || (role.base === "developer" && isOpaque(call.permission));
   // Last, since it counts the file as taken.
   return ruling?.refuse || !writes ? ruling : (judgeWriter(parts, call, session) ?? ruling);
@@ -67,7 +68,11 @@ function judgeOutsider(parts: GuardParts, call: Call, session: Session): Ruling 
 export function rulesOf({ place, crew, host, roster }: GuardParts, agent: string, session?: Session): UserRules {
   const lineage = session ? roster.lineage(session.root.id, session.id) : [];
   const spawners = lineage.flatMap(({ spawnedBy }) => spawnedBy ?? []);
-  return new UserRules(place, [crew.userRules(agent), ...spawners.map((name) => host.userConfig(name).own)]);
+  return new UserRules(
+    place,
+    [crew.userRules(agent), ...spawners.map((name) => host.userConfig(name).own)],
+    session?.child?.duty.copy,
+  );
 }
 
 function countCall({ crew, host }: GuardParts, session: Session): Ruling {
@@ -114,15 +119,17 @@ async function judgeDelegation(parts: GuardParts, { delegation }: Call, session:
   return startsDeveloper(parts, delegation.role, session);
 }
 
-function judgeAccess({ place, guarded }: GuardParts, call: Call, rules: UserRules): Ruling {
+function judgeAccess({ place, guarded }: GuardParts, call: Call, rules: UserRules, copy?: Folder): Ruling {
   const { permission, paths, shell } = call;
   if (shell?.background)
     return refuse(
       "a command in the background would outlast the record of what it changes. Run it in the foreground; start and stop a server within one command.",
     );
-  if (shell) return judgeShell(shell.command, shell.cwd, { place, rules, guarded });
+  if (shell) return judgeShell(shell.command, shell.cwd, { place, rules, guarded, copy });
+  const misplaced = copy && judgeUsersFolder(place, copy, permission === "edit" ? paths : [], paths);
+  if (misplaced) return misplaced;
   if (permission === "edit")
-    return strictest([guarded.writes(paths), rules.onFiles("edit", paths), rules.onEscapes(paths)]);
+    return strictest([guarded.writes(paths, copy), rules.onFiles("edit", paths), rules.onEscapes(paths)]);
   if (permission === "read") return strictest([rules.onFiles("read", paths), rules.onEscapes(paths), hiddenEnv(paths)]);
   const searched = permission === "grep" ? rules.onFiles("read", paths) : undefined;
   // The host asks for these by itself, and only its "always" could get past a deny.
@@ -141,18 +148,7 @@ const outgrown = (crew: Crew): Ruling =>
   );
 
 function judgeWriter({ place, crew, jobs }: GuardParts, call: Call, session: Session): Ruling {
-  const duty = session.child?.duty;
-  const files = call.paths.map(realPath);
-  if (duty?.owner) {
-    for (const file of files) {
-      const holder = duty.claim?.(file);
-      if (holder)
-        return refuse(
-          `${relativePath(place.dir, file)} is held by stage ${holder}, which runs beside yours. Do what you can without it and call squad_report; your stage goes again once ${holder} is through.`,
-        );
-    }
-    return undefined;
-  }
+  if (session.child?.duty.job) return undefined;
   const open = jobs.openOf(session.root.id);
   if (open)
     return refuse(
@@ -160,7 +156,7 @@ function judgeWriter({ place, crew, jobs }: GuardParts, call: Call, session: Ses
     );
 
   const { turn } = session.root;
-  const all = new Set([...turn.files, ...files.map((file) => relativePath(place.root, file))]);
+  const all = new Set([...turn.files, ...call.paths.map((file) => relativePath(place.root, realPath(file)))]);
   turn.outgrewSmallChange ||= all.size > crew.settings.small_change.max_files;
   if (turn.outgrewSmallChange) return outgrown(crew);
   turn.files = all;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isInside, listFolder, realPath, relativePath } from "../base/files.ts";
-import { type Place, projectFolders, stateHome } from "../base/place.ts";
+import { counterpartOf, type Folder, type Place, projectFolders, stateHome } from "../base/place.ts";
 import { roleFolders } from "../config/roles/load.ts";
 import { globalSettingsFile, SETTINGS_NAMES, settingsCandidates } from "../config/settings/load.ts";
 import { BOARDS } from "../store/boards-folder.ts";
@@ -17,6 +17,11 @@ export class Protected {
     private readonly place: Place,
     private readonly packageRoot: string,
   ) {}
+
+  /** The same files in a job's copy of the project. */
+  in({ root, dir }: Folder): Protected {
+    return new Protected({ ...this.place, root, dir }, this.packageRoot);
+  }
 
   private get configFolders(): string[] {
     const extra = process.env.OPENCODE_CONFIG_DIR;
@@ -49,7 +54,7 @@ export class Protected {
   }
 
   /** A file is judged by the name it is given and by where that leads, and a protected link protects its target. */
-  writes(files: string[]): Ruling {
+  writes(files: string[], copy?: Folder): Ruling {
     if (files.length === 0) return undefined;
     const { place, packageRoot } = this;
     const squadPlaces = [stateHome(), join(place.dir, BOARDS), ...roleFolders(place), ...this.squadFiles()];
@@ -62,6 +67,7 @@ export class Protected {
     return strictest(
       files
         .flatMap((file) => [file, realPath(file)])
+        .map((file) => (copy ? counterpartOf(file, copy, place) : file))
         .map((file) => {
           const shown = relativePath(place.dir, file);
           const parts = relativePath(place.root, file).toLowerCase().split("/");
@@ -78,7 +84,7 @@ export class Protected {
             );
           }
           if (parts.indexOf(".git") > 0) return { ask: `a change inside the repository at ${shown}` };
-          if (parts[0] === ".git") return refuse(`${shown} is inside the user's git directory. Leave it.`);
+          if (parts[0] === ".git") return refuse(`${shown} is inside the git directory. Leave it.`);
           const isConfig = name.startsWith("opencode.json") || parts.includes(".opencode") || within(config);
           return isConfig ? { ask: `a change to opencode's config, ${shown}`, covers: "config" as const } : undefined;
         }),

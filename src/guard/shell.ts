@@ -1,8 +1,9 @@
 import { basename, dirname, join } from "node:path";
 import picomatch from "picomatch";
 import { isInside, listFolder, statOf } from "../base/files.ts";
-import type { Place } from "../base/place.ts";
-import { revertsByHand, riskOf } from "./git.ts";
+import type { Folder, Place } from "../base/place.ts";
+import { judgeUsersFolder } from "./copy.ts";
+import { revertsByHand, riskOf, staysInRepository } from "./git.ts";
 import type { Protected } from "./protected.ts";
 import { type Ruling, refuse, strictest } from "./ruling.ts";
 import { pathOf, readShellLine, type SimpleCommand } from "./shell-parse.ts";
@@ -33,6 +34,8 @@ export interface ShellJudges {
   place: Place;
   rules: UserRules;
   guarded: Protected;
+  /** The job's workspace that it runs in. */
+  copy?: Folder;
 }
 
 function kindOf(path: string): "file" | "folder" | undefined {
@@ -90,7 +93,7 @@ function speaksToHost({ program, args }: SimpleCommand): boolean {
 }
 
 /** Judges what a command line says it does. What a program does unseen is left to the watch that follows it. */
-export function judgeShell(command: string, cwd: string, { place, rules, guarded }: ShellJudges): Ruling {
+export function judgeShell(command: string, cwd: string, { place, rules, guarded, copy }: ShellJudges): Ruling {
   const { commands, writes, reads } = readShellLine(command, cwd);
   if (commands.some(speaksToHost) || ANSWER_ROUTE.test(command)) {
     return refuse(
@@ -101,16 +104,21 @@ export function judgeShell(command: string, cwd: string, { place, rules, guarded
     .filter((path) => !path.startsWith("/dev/"))
     .flatMap(expanded);
   const removed = commands.filter(({ program }) => program === "rm").flatMap(writtenBy);
-  const wipes = removed.some((path) => isInside(path, place.dir) || path === join(place.dir, "*"));
+  const { dir } = copy ?? place;
+  const wipes = removed.some((path) => isInside(path, dir) || (!copy && path === join(dir, "*")));
+  const isOwnGit = (one: SimpleCommand): boolean =>
+    copy !== undefined && !/\bGIT_(DIR|WORK_TREE)=/.test(command) && staysInRepository(one, copy.root);
+  const named = [...reads, ...commands.flatMap((one) => [one.cwd, ...pathsIn(one)])].filter(kindOf);
   const overwrites = written.some((path) => isInside(place.root, path) && isFile(path));
   const risks = [
-    ...commands.flatMap((one) => riskOf(one) ?? []),
-    ...(revertsByHand(commands, overwrites) ? ["overwriting files from git"] : []),
+    ...commands.flatMap((one) => (isOwnGit(one) ? [] : (riskOf(one) ?? []))),
+    ...(!copy && revertsByHand(commands, overwrites) ? ["overwriting files from git"] : []),
   ];
   return strictest([
     // git changes whatever differs between two commits, the settings included.
     ...risks.map((ask): Ruling => ({ ask, covers: ask.startsWith("git ") ? "all" : undefined })),
-    guarded.writes(written),
+    copy && judgeUsersFolder(place, copy, written, named),
+    guarded.writes(written, copy),
     wipes ? { ask: "removing the whole project" } : undefined,
     ...commands.map((one) => (one.program === "cd" ? undefined : rules.onCommand(one))),
     rules.onFiles("edit", written.flatMap(withContents)),

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import { isInside, realPath, relativePath } from "../base/files.ts";
 import type { Rule } from "../base/host.ts";
-import type { Place } from "../base/place.ts";
+import { counterpartOf, type Folder, type Place } from "../base/place.ts";
 import { actionFor } from "../config/roles/rules.ts";
 import { type Ruling, refuse, strictest } from "./ruling.ts";
 import type { SimpleCommand } from "./shell-parse.ts";
@@ -12,6 +12,8 @@ export class UserRules {
   constructor(
     private readonly place: Place,
     private readonly sets: Rule[][],
+    /** Where the agent works. A rule about a file of the user's holds for its copy too. */
+    private readonly folder: Folder = place,
   ) {}
 
   on(permission: string, subject: string): Ruling {
@@ -35,7 +37,9 @@ export class UserRules {
   /** A search's output, without the matches in files that may not be read. */
   filterMatches(output: string): string {
     return output.replace(/^(\S.*):\n(?: {2}Line .*\n?)+/gm, (block, path: string) =>
-      this.onFiles("read", [resolve(this.place.dir, path)])?.refuse ? `${path}: [hidden by the user's rules]\n` : block,
+      this.onFiles("read", [resolve(this.folder.dir, path)])?.refuse
+        ? `${path}: [hidden by the user's rules]\n`
+        : block,
     );
   }
 
@@ -44,6 +48,7 @@ export class UserRules {
     return strictest(
       files
         .flatMap((file) => [...new Set([file, realPath(file)])])
+        .map((file) => counterpartOf(file, this.folder, this.place))
         .flatMap((file) => {
           const shown = relativePath(root, file);
           // Hosts match a path relative to the worktree, the project folder or the root of the disk; users also write it whole.
@@ -58,7 +63,7 @@ export class UserRules {
 
   /** For a path inside the project that leads out of it, which the host takes for an inner one. */
   onEscapes(files: string[]): Ruling {
-    const { root } = this.place;
+    const { root } = this.folder;
     const targets = files
       .filter((file) => isInside(root, file))
       .map(realPath)

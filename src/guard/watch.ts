@@ -1,53 +1,67 @@
-import { randomUUID } from "node:crypto";
-import { join } from "node:path";
-import { tryLock } from "../base/lock.ts";
-import { DOCUMENTS, pageFile } from "../store/hand-edits.ts";
-import type { JobFile } from "../store/job-file.ts";
-import type { Jobs } from "../store/jobs.ts";
-import type { Protected } from "./protected.ts";
-import { type Contents, contentOf, putBack, told, watchFolder } from "./put-back.ts";
-
-export type Watched = "settings" | "config" | "documents";
-
 /** Notices what a command did to the protected files, and makes it count for nothing. */
+import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { isInside, listFolder, readText, realPath, relativePath, remove, statOf, withFolder } from "../base/files.ts";
+import { clearAbandoned, holderOf, tryLock } from "../base/lock.ts";
+import type { Folder, Place } from "../base/place.ts";
+import { distrust, trustedText } from "../store/distrust.ts";
+import { statePath } from "../store/paths.ts";
+import type { Protected } from "./protected.ts";
+
+export type Watched = "settings" | "config";
+
+/** It is a lock's note, so that the next host can finish the watch of one that was killed. */
+interface Watching {
+  project: string;
+  copy?: Folder;
+  watched: Watched[];
+  /** By path: what it held, and what the squad went by. */
+  files: Record<string, { text?: string; trusted?: string }>;
+}
+
+export interface Tampered {
+  /** In a job's workspace, where every change is the job's. */
+  putBack: string[];
+  /** The user's own, which they may have saved themselves. */
+  distrusted: string[];
+}
+
+const textOf = (file: string): string | undefined => (statOf(realPath(file))?.isFile() ? readText(file) : undefined);
+
+const stateOf = (file: string): Watching["files"][string] => {
+  const text = textOf(file);
+  return { text, trusted: text === undefined && statOf(file) ? undefined : trustedText(file) };
+};
+
 export class Watch {
-  private readonly active = new Set<Contents>();
+  private readonly active = new Set<Watching>();
 
   constructor(
+    private readonly place: Place,
     private readonly guarded: Protected,
-    private readonly jobs: Jobs,
   ) {}
 
-  private openJobs(): JobFile[] {
-    return this.jobs.list().flatMap(({ file, job }) => (job && !job.outcome && file.known ? file : []));
+  private filesOf(watched: Watched[], copy?: Folder): string[] {
+    const list = (guarded: Protected): string[] =>
+      watched.flatMap((group) => (group === "settings" ? guarded.squadFiles() : guarded.configFiles()));
+    const inCopy = copy ? list(this.guarded.in(copy)).filter((file) => isInside(copy.root, file)) : [];
+    return [...list(this.guarded), ...inCopy];
   }
 
-  /** The returned function puts things back, and names them. Journals are always watched. */
-  begin(watched: Watched[]): () => string[] {
-    const { place } = this.jobs;
-    const jobs = this.openJobs();
-    const groups: Record<Watched, () => string[]> = {
-      settings: () => this.guarded.squadFiles(),
-      config: () => this.guarded.configFiles(),
-      documents: () => jobs.flatMap((file) => DOCUMENTS.map((document) => pageFile(file, document))),
-    };
-    const filesOf = (names: Watched[]): string[] => names.flatMap((name) => groups[name]());
-    const before: Contents = Object.fromEntries(filesOf(watched).map((file) => [file, contentOf(file)]));
-    const names = Object.keys(before);
-    const release =
-      names.length > 0 ? tryLock(join(watchFolder(place), randomUUID()), { dir: place.dir, before }) : undefined;
-    this.active.add(before);
-
+  /** Call the returned function when the command has ended. `documents` are the open jobs' signed pages. */
+  begin(watched: Watched[], documents: string[], copy?: Folder): () => Tampered {
+    const files = Object.fromEntries(
+      [...this.filesOf(watched, copy), ...documents].map((file) => [file, stateOf(file)]),
+    );
+    const watching = { project: this.place.dir, copy: copy && { root: copy.root, dir: copy.dir }, watched, files };
+    const release = tryLock(statePath(this.place, "watch", randomUUID()), watching);
+    this.active.add(watching);
     return () => {
-      this.active.delete(before);
+      this.active.delete(watching);
       try {
-        const restored = putBack(place, [...new Set([...names, ...filesOf(watched)])], before);
-        this.accept(filesOf((["settings", "config"] as const).filter((name) => !watched.includes(name))));
-        const journals = jobs.flatMap((file) => {
-          const kept = file.repair();
-          return kept ? told(file.shown("journal.jsonl"), kept) : [];
-        });
-        return [...restored, ...journals];
+        const unwatched = (["settings", "config"] as const).filter((group) => !watched.includes(group));
+        this.accept(this.filesOf(unwatched, copy));
+        return this.inspect(watching);
       } finally {
         release?.();
       }
@@ -56,6 +70,39 @@ export class Watch {
 
   /** Takes these files as they now are, after a change that was allowed while other commands still run. */
   accept(files: string[]): void {
-    for (const contents of this.active) for (const file of files) contents[file] = contentOf(file);
+    for (const watching of this.active) {
+      const watchedNow = new Set(this.filesOf(watching.watched, watching.copy));
+      for (const file of files)
+        if (file in watching.files || watchedNow.has(file)) watching.files[file] = stateOf(file);
+    }
+  }
+
+  private inspect({ files, watched, copy }: Watching): Tampered {
+    const found: Tampered = { putBack: [], distrusted: [] };
+    for (const file of new Set([...Object.keys(files), ...this.filesOf(watched, copy)])) {
+      const { text, trusted } = files[file] ?? {};
+      if (textOf(file) === text) continue;
+      if (copy && isInside(copy.root, file)) {
+        remove(file);
+        if (text !== undefined) withFolder(file, () => writeFileSync(file, text));
+        found.putBack.push(relativePath(copy.dir, file));
+      } else {
+        distrust(file, trusted);
+        found.distrusted.push(file);
+      }
+      this.accept([file]);
+    }
+    return found;
+  }
+
+  /** Finishes the watches of hosts that were killed during a command. */
+  recover(): void {
+    for (const name of listFolder(statePath(this.place, "watch"))) {
+      const lock = statePath(this.place, "watch", name);
+      const { note, alive } = holderOf<Watching>(lock) ?? {};
+      if (alive || (note?.project && note.project !== this.place.dir)) continue;
+      if (note?.project) this.inspect({ ...note, copy: note.copy && statOf(note.copy.root) ? note.copy : undefined });
+      clearAbandoned(lock);
+    }
   }
 }

@@ -29,6 +29,7 @@ export class Core {
   }
 
   close(): void {
+    this.squad.workspaces.close();
     this.squad.teammates.close();
     this.squad.roster.close();
   }

@@ -3,7 +3,7 @@ import { locate, type Place } from "../base/place.ts";
 import { messageOf } from "../base/text.ts";
 import { Crew } from "../config/roles/crew.ts";
 import { Protected } from "../guard/protected.ts";
-import { recoverWatches } from "../guard/put-back.ts";
+import { Watch } from "../guard/watch.ts";
 import { type CommandFile, loadCommands } from "./commands/files.ts";
 import type { Core } from "./core.ts";
 
@@ -27,13 +27,7 @@ export class Plugin {
   ) {
     this.place = locate(directory);
     // Before the settings are read, since they may be what a killed host's last command wrote.
-    this.attempt(() => {
-      const files = recoverWatches(this.place, new Protected(this.place, packageRoot));
-      if (files.length > 0)
-        this.faults.push(
-          `Changed during an agent's command when opencode last died, and put back: ${files.join(", ")}`,
-        );
-    });
+    this.attempt(() => new Watch(this.place, new Protected(this.place, packageRoot)).recover());
     this.crew = new Crew(packageRoot, this.place, options, host);
     // While the user types. Left for later, an upgrade could replace the files first.
     this.preload = setTimeout(() => this.core().catch((error) => host.log(messageOf(error))), PRELOAD_MS).unref();

@@ -1,17 +1,17 @@
 import { join } from "node:path";
 import type { Session } from "../agents/sessions.ts";
 import type { Call, Question } from "../base/host.ts";
-import { redact } from "../base/place.ts";
+import { type Folder, redact } from "../base/place.ts";
 import { messageOf, paragraphs } from "../base/text.ts";
 import { isOpaque } from "../config/roles/rights.ts";
-import type { Owner } from "../edits/running.ts";
+import type { Author } from "../edits/running.ts";
 import { judge, judgeContent, rulesOf } from "../guard/guard.ts";
 import { type Ruling, strictest } from "../guard/ruling.ts";
 import type { Watched } from "../guard/watch.ts";
-import { smallChangeOwner, smallChangeReport, turnTrail } from "../runner/small-change.ts";
+import { smallChangeReport } from "../runner/small-change.ts";
 import type { Squad } from "../runner/squad.ts";
 import { beginWatched } from "../runner/watched.ts";
-import { holdsOnlyBoards, setBoardsAside } from "../store/boards-folder.ts";
+import { environmentFor } from "../workspace/environment.ts";
 import { beginQuestion } from "./questions.ts";
 
 /** What the adapter must do with a call. */
@@ -36,6 +36,7 @@ export interface Result {
 
 interface Open {
   session: string;
+  copy?: Folder;
   /** Of a shell: begins its record and its watch, which last while it has a `finish`. */
   start?(): Promise<Open["finish"]>;
   /** Of an edit: the file that has changed since it was let through. */
@@ -44,7 +45,7 @@ interface Open {
   finish?(result: Result): Promise<unknown> | unknown;
 }
 
-const WATCHED: Watched[] = ["settings", "config", "documents"];
+const WATCHED: Watched[] = ["settings", "config"];
 const PROMPT_POLL_MS = 50;
 const FAILED: Result = { succeeded: false, output: "" };
 
@@ -68,7 +69,7 @@ export class ToolCalls {
     const { turnEnded } = session;
     session.promptNote = ruling?.ask && `for your yes to ${ruling.ask}`;
     const tag = session.child && squad.roster.row(session.root.id, session.id)?.name;
-    const open: Open = { session: call.session };
+    const open: Open = { session: call.session, copy: session.child?.duty.copy };
     const instruction = { ...ruling, ...(await this.begin(call, session, open, ruling)), tag };
     if (!instruction.refuse) this.open.set(`${call.session} ${call.id}`, open);
     // Esc came while it waited for a file, and nothing else would let go of that file.
@@ -76,13 +77,27 @@ export class ToolCalls {
     return instruction;
   }
 
-  private ownerOf(call: Call, session: Session): Owner | undefined {
-    return session.child?.duty.owner ?? (this.squad.crew.role(call.agent) && smallChangeOwner(this.squad, session));
+  private ownerOf(call: Call, session: Session): Author["owner"] {
+    const isSmallChange = !session.child?.duty.job && this.squad.crew.role(call.agent);
+    return isSmallChange ? { root: session.root.id, session: session.id } : undefined;
+  }
+
+  /** The variables to override in an agent's shell, so that none leads from a job's copy into the user's folder. */
+  environment(session: string, env: NodeJS.ProcessEnv): Record<string, string> {
+    const copy = [...this.open.values()].find((open) => open.session === session)?.copy;
+    return copy ? environmentFor(this.squad.place.root, copy.root, env) : {};
   }
 
   private async begin(call: Call, session: Session, open: Open, ruling: Ruling): Promise<Instruction | undefined> {
     const { squad } = this;
-    if (call.permission === "read") {
+    const record = session.child?.duty.record;
+    if (record && call.permission === "edit") {
+      const recorded = record.edit(call);
+      open.finish = ({ succeeded }) => {
+        if (succeeded) squad.watch.accept(call.paths);
+        recorded();
+      };
+    } else if (call.permission === "read") {
       const finish = await squad.changes.beginRead(call);
       open.finish = ({ succeeded }) => finish(succeeded);
     } else if (call.permission === "edit") {
@@ -142,23 +157,19 @@ export class ToolCalls {
     const [id, command] = [`${call.session} ${call.id}`, call.shell?.command ?? call.tool];
     if (!squad.crew.role(call.agent)) {
       const recorded = await squad.changes.beginShell(id, command);
-      return () => recorded(true);
+      return recorded;
     }
-    const bringBack = holdsOnlyBoards(squad.place) ? setBoardsAside(squad.place) : undefined;
+    const { copy, record } = session.child?.duty ?? {};
     const watched = covers === "all" ? [] : WATCHED.filter((name) => name !== covers);
-    const finish = await beginWatched(squad, {
-      id,
-      command,
-      lead: session.root,
-      watched,
-      owner: this.ownerOf(call, session),
-    });
+    const [lead, owner] = [session.root, this.ownerOf(call, session)];
+    const recorded = await record?.command(call);
+    const finish = await beginWatched(squad, { id, command, lead, watched, owner, copy });
     return async ({ output }) => {
-      const touched = await finish().finally(bringBack);
-      if (!session.child?.duty.owner)
-        for (const path of turnTrail(squad, session).paths()) session.root.turn.files.add(path);
+      const touched = await finish();
+      await recorded?.();
+      if (owner) for (const { path } of squad.smallChanges.net(lead.id)) lead.turn.files.add(path);
       const warning =
-        "[squad] Your command changed the squad's boards, settings or roles, or opencode's config. That was undone and reported. Leave those files alone.";
+        "[squad] The squad's boards, settings or roles, or opencode's config, changed during your command. That counts for nothing, and was reported. Leave those files alone.";
       return touched ? paragraphs(output, warning) : undefined;
     };
   }

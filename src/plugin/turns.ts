@@ -4,17 +4,23 @@ import type { HostEvent, Model } from "../base/host.ts";
 import { redact } from "../base/place.ts";
 import { bullets, messageOf, paragraphs, plain } from "../base/text.ts";
 import { renderJob } from "../present/boards/render.ts";
+import { landSigned } from "../runner/decide.ts";
+import { noticeUndo } from "../runner/landing.ts";
 import { outcomeOf } from "../runner/outcome.ts";
-import { forgetSmallChange } from "../runner/small-change.ts";
+import { pruneState } from "../runner/prune.ts";
 import type { Squad } from "../runner/squad.ts";
+import { distrustText } from "../runner/watched.ts";
+import { distrustedFiles } from "../store/distrust.ts";
 import { usdOf } from "../workflow/job.ts";
-import { next } from "../workflow/next.ts";
+import { JobWork } from "../workspace/job-work.ts";
 import type { Invocation } from "./commands/command.ts";
 import type { CommandFile } from "./commands/files.ts";
 import { reviewCommand } from "./commands/review.ts";
 import { squadCommand } from "./commands/squad.ts";
 import { testCommand } from "./commands/test.ts";
 import type { ToolCalls } from "./tool-calls.ts";
+
+const MAX_CALLS_OVER_BUDGET = 6;
 
 /** Everything that happens around the turns of a conversation. */
 export class Turns {
@@ -35,13 +41,31 @@ export class Turns {
     squad.roster.update(session, { role: agent, model: model?.id, state: "running" });
     if (session.root === session) {
       session.userSpoke = true;
-      forgetSmallChange(squad, session);
+      // A change that outgrew its limit is kept for one more turn, since the orchestrator may have to ask first.
+      if (!session.turn.outgrewSmallChange) squad.smallChanges.forget(id);
       squad.teammates.recover(id);
       this.reportFaults(session);
       // In the background, so that it is ready by the first shell command.
       void squad.changes.prepare();
+      this.catchUp().catch((error) => squad.host.log(messageOf(error)));
     }
     session.beginTurn();
+  }
+
+  /** Does what a kill, or a signature given elsewhere, has left undone. */
+  private async catchUp(): Promise<void> {
+    const { squad } = this;
+    for (const file of squad.jobs.open()) if (!file.isRunning) await landSigned(squad, file);
+    await squad.workspaces.tidy();
+    await pruneState(squad);
+  }
+
+  /** The host's /undo and /redo change the folder, boards included, behind the journal's back. */
+  private async mendAfterUndo({ root }: Session): Promise<void> {
+    const { jobs } = this.squad;
+    const last = jobs.lastOf(root.id);
+    if (last) await noticeUndo(new JobWork(last));
+    for (const file of new Set([...jobs.open(), ...(last ? [last] : [])])) renderJob(jobs, file);
   }
 
   /** A turn may begin without a message, or change its agent or model on the way. */
@@ -56,7 +80,13 @@ export class Turns {
   private reportFaults(session: Session): void {
     const { crew, host, inbox } = this.squad;
     crew.reload();
-    const faults = bullets([...crew.faults, ...this.startFaults]);
+    const own = [...this.squad.guarded.squadFiles(), ...this.squad.guarded.configFiles()];
+    const distrusted = distrustedFiles().filter((file) => own.includes(file));
+    const faults = bullets([
+      ...crew.faults,
+      ...this.startFaults,
+      ...(distrusted.length > 0 ? [distrustText(distrusted)] : []),
+    ]);
     if (faults && faults !== this.toldFaults) host.toast(faults, "error");
     this.toldFaults = faults;
     // A toast is gone in seconds, and a headless run has none.
@@ -113,6 +143,7 @@ export class Turns {
     const session = await sessions.get(event.session);
     session.child?.hear(event);
     if (event.type === "compacted") session.compacted = true;
+    if (event.type === "reverted") await this.mendAfterUndo(session);
     if (event.type === "model_called") this.charge(session, event);
     if (event.type === "idle") await this.endTurn(session);
     const isOurs = session.bornHere || this.squad.crew.role(session.agent);
@@ -128,7 +159,7 @@ export class Turns {
   }
 
   private charge(session: Session, { agent, model, tokens, usd }: Extract<HostEvent, { type: "model_called" }>): void {
-    const { roster, jobs, crew } = this.squad;
+    const { roster, jobs, crew, host } = this.squad;
     const { root } = session;
     const usage = { calls: 1, tokens, usd, unpricedCalls: usd === 0 && tokens > 0 ? 1 : 0 };
     roster.update(session, { usage: sumUsage([roster.row(root.id, session.id)?.usage ?? NO_USAGE, usage]) });
@@ -139,9 +170,16 @@ export class Turns {
     file.charge({ role, model, ...usage });
     // Any call of the lead may be the last of its turn, after which the user expects the boards to be still.
     if (session === root) renderJob(jobs, file);
-    const overspent = usdOf(file.spent()) >= file.job.allowanceUsd;
-    // Checks cost nothing, and may finish.
-    if (overspent && next(file.job).do !== "run_checks") root.pauseJob?.();
+    if (usdOf(file.spent()) < file.job.allowanceUsd) return;
+    root.stopSpending?.();
+    root.turn.callsOverBudget = (root.turn.callsOverBudget ?? 0) + Number(session === root);
+    // It takes the lead two calls to put the question. One that goes in circles is stopped here.
+    if (root.turn.callsOverBudget <= MAX_CALLS_OVER_BUDGET || file.job.outcome) return;
+    host.toast(
+      `Job ${file.id} is past its cost limit, so the orchestrator was stopped. Tell it to go on, to be asked.`,
+      "warning",
+    );
+    host.abort(root.id).catch(() => {});
   }
 
   private async endTurn(session: Session): Promise<void> {

@@ -1,8 +1,23 @@
 import { readConversation } from "../agents/conversations.ts";
-import { type AgentState, type IntentStep, isLive, type Row, sumUsage, type Usage } from "../agents/roster.ts";
+import {
+  type AgentState,
+  type IntentStep,
+  isLive,
+  type Roster,
+  type Row,
+  sumUsage,
+  type Usage,
+} from "../agents/roster.ts";
+import type { Place } from "../base/place.ts";
 import { oneLine } from "../base/text.ts";
-import type { Project } from "../runner/squad.ts";
+import type { Jobs } from "../store/jobs.ts";
 import { costText } from "./labels.ts";
+
+interface Project {
+  place: Place;
+  jobs: Jobs;
+  roster: Roster;
+}
 
 /** One agent, as a line of its conversation's tree. */
 export interface AgentView {

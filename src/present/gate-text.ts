@@ -1,19 +1,21 @@
 import type { Room } from "../base/host.ts";
 import type { Place } from "../base/place.ts";
 import { counted, lines, listOf, oneLine } from "../base/text.ts";
-import { outputOf } from "../runner/checks.ts";
+import { outputOf } from "../store/check-output.ts";
 import type { JobFile } from "../store/job-file.ts";
-import { allChecks, isGreen } from "../workflow/checks.ts";
+import { workspaceDir } from "../store/paths.ts";
+import { allChecks, isGreen, setupOf } from "../workflow/checks.ts";
 import type { Changes, CheckResult, Stage } from "../workflow/events.ts";
-import { isStage, type Job, nameOf, type Piece, piecesOf } from "../workflow/job.ts";
+import { isStage, type Job, nameOf, type Piece, piecesOf, termsOf, workspaceNumberOf } from "../workflow/job.ts";
 import type { Decision } from "../workflow/next.ts";
-import { termsOf } from "../workflow/plan.ts";
 import { evidenceFor, waivedRequirements } from "../workflow/review.ts";
 import { fitToRoom } from "./fit.ts";
 import { CHECK_WORDS, costText, decisionTitle, findingText, usdText } from "./labels.ts";
 
 // What the human reads before deciding, the gravest first, since a small window cuts the end.
 // Models' words are put on one line each, so they cannot pose as ours.
+
+const IN_PLACE = "whatever is saved there during an assignment counts as the job's.";
 
 const rows = (items: string[], maxChars = 240, max = 10): string =>
   lines(
@@ -31,14 +33,17 @@ const requirementRows = (job: Job): string =>
     20,
   );
 
-export function gateText(place: Place, file: JobFile, decision: Decision, room?: Room): string {
-  const { job } = file;
+export function gateText(file: JobFile, decision: Decision, room?: Room): string {
+  const { job, place } = file;
   const { kind, piece = job.design } = decision;
+  const tryIt = job.inPlace
+    ? `It was built in your folder: ${IN_PLACE}`
+    : `Try it in ${workspaceDir(place, file.id, workspaceNumberOf(piece))}`;
   const details = {
     requirements: () => requirementsText(job),
     design: () => designText(job),
-    stage: () => workText(place, job, piece),
-    acceptance: () => workText(place, job, piece),
+    stage: () => workText(place, job, piece, tryIt),
+    acceptance: () => workText(place, job, piece, tryIt),
     escalation: () => escalationText(place, job, piece),
     budget: () =>
       `The limit is ${usdText(job.allowanceUsd)} (limits.job_usd). Keep trying allows ${usdText(job.rules.limits.job_usd)} more.`,
@@ -46,7 +51,8 @@ export function gateText(place: Place, file: JobFile, decision: Decision, room?:
   const body = lines(
     `${oneLine(job.title, 100)}: ${decisionTitle(decision)}.`,
     ...Object.entries(job.holds).map(([command, why]) => `HELD by /${command}: ${oneLine(why, 400)}`),
-    titled("PUT BACK after an agent's command. If the change was yours, save it again:", job.putBack),
+    titled("PUT BACK after an agent's command:", job.putBack),
+    ...job.notices.map((text) => oneLine(text, 600)),
     titled("ROLE FILES LEFT OUT, so any review of theirs is missing:", job.rules.roleFaults ?? []),
     details,
   ).split("\n");
@@ -90,7 +96,7 @@ function stagesText({ plan, seenPlan, stages: pieces, requirements, foreign }: J
   );
   const stays = (stage: Stage): boolean =>
     pieces.some(
-      ({ id, status, terms }) => id === stage.id && status === "approved" && terms === termsOf(stage, requirements),
+      ({ id, status, terms }) => id === stage.id && status === "merged" && terms === termsOf(stage, requirements),
     );
   const ids = (title: string, of: Stage[]): string | false =>
     of.length > 0 &&
@@ -106,7 +112,7 @@ function stagesText({ plan, seenPlan, stages: pieces, requirements, foreign }: J
     ),
     ids("Stay approved", stages.filter(stays)),
     ids(
-      "Dropped, with their files left as they are",
+      "Dropped; what they have merged stays",
       seenPlan.stages.filter(({ id }) => !stages.some((stage) => stage.id === id)),
     ),
     ids(
@@ -125,6 +131,8 @@ function designText(job: Job): string {
     checks.length > 0
       ? `Signing lets ${counted(checks.length, "check")} run on your machine: ${oneLine(checks.join(" · "))}`
       : "There are no checks: nothing will be run to test the work.",
+    setupOf(job).length > 0 && `And, where dependencies change: ${oneLine(setupOf(job).join(" · "))}`,
+    (job.inPlace || job.rules.inPlace) && `The job works in your folder: ${IN_PLACE}`,
     titled("Overruled by you:", job.design.overruled?.problems ?? []),
     job.foreign && lines("Requirements:", requirementRows(job)),
     stagesText(job),
@@ -158,7 +166,7 @@ export function changedTests(job: Job, piece: Piece): Changes["tests"] {
   return [...byPath.values()].sort((a, b) => isMild(a) - isMild(b));
 }
 
-function workText(place: Place, job: Job, piece: Piece): string {
+function workText(place: Place, job: Job, piece: Piece, tryIt: string): string {
   const { changes } = piece;
   const checks = piece.rounds.at(-1)?.checks ?? [];
   const passed = checks.filter(({ status }) => status === "passed").map(({ command }) => command);
@@ -195,8 +203,9 @@ function workText(place: Place, job: Job, piece: Piece): string {
       (changes.fileCount > 0
         ? `Changed ${counted(changes.fileCount, "file")}: ${oneLine(listOf(changes.files, 8))}`
         : "No file was changed."),
-    changes?.outside.length &&
-      `Changed by the user or a check, outside the job: ${oneLine(listOf(changes.outside, 8))}`,
+    changes?.ignored?.length &&
+      `Changed in the workspace only, since git ignores them: ${oneLine(listOf(changes.ignored, 8))}`,
+    tryIt,
     titled("How to try it, in the developers' words:", reports, 240, 5),
   );
 }
@@ -205,6 +214,7 @@ function escalationText(place: Place, job: Job, piece: Piece): string {
   const round = piece.rounds.at(-1);
   return lines(
     oneLine(piece.stall?.detail ?? "", 1200),
+    piece.stall?.reason === "workspace" && `In your folder, ${IN_PLACE}`,
     troubledChecks(place, job, (piece === job.design ? job.baseline : round?.checks) ?? []),
     titled("Findings:", round?.reviews.flatMap(({ findings }) => findings.map(findingText)) ?? []),
   );

@@ -1,5 +1,3 @@
-import type { Place } from "../base/place.ts";
-import { presented } from "../runner/decide.ts";
 import type { JobFile } from "../store/job-file.ts";
 import type { Listed } from "../store/jobs.ts";
 import { isGreen } from "../workflow/checks.ts";
@@ -7,6 +5,7 @@ import type { CheckResult, Finding, Spend } from "../workflow/events.ts";
 import { type Job, nameOf, type Piece, piecesOf, type Round, stagesCovering } from "../workflow/job.ts";
 import { evidenceFor, waivedRequirements } from "../workflow/review.ts";
 import { designPage, requirementsPage } from "./boards/documents.ts";
+import { decisionHash } from "./decision.ts";
 import { type JobView, jobView } from "./jobs.ts";
 import { CHECK_WORDS, CHOICE_LABELS, costText, pieceState, STALL_WORDS, VIA_WORDS } from "./labels.ts";
 import { type Span, timelineOf } from "./timeline.ts";
@@ -68,12 +67,12 @@ function pieceView(piece: Piece): PieceView {
 /** Without the title and the note on editing by hand, which speak of the file. */
 const bodyOf = (page: string): string => page.split("\n\n").slice(2).join("\n\n");
 
-function recordOf(place: Place, file: JobFile, job: Job, running: boolean): JobRecord {
+function recordOf(file: JobFile, job: Job, running: boolean): JobRecord {
   const design = designPage(job);
   const waived = waivedRequirements(job);
   return {
     openedAt: job.openedAt,
-    decisionHash: presented({ place }, file)?.hash,
+    decisionHash: decisionHash(file),
     documents: { requirements: bodyOf(requirementsPage(job)), design: design && bodyOf(design) },
     evidence: job.requirements.map(({ id, text }) => ({
       id,
@@ -99,7 +98,7 @@ function recordOf(place: Place, file: JobFile, job: Job, running: boolean): JobR
   };
 }
 
-export function jobDetail(place: Place, listed: Listed): JobDetail {
-  const view = jobView(place, listed);
-  return { ...view, record: listed.job && recordOf(place, listed.file, listed.job, view.state === "running") };
+export function jobDetail(listed: Listed): JobDetail {
+  const view = jobView(listed);
+  return { ...view, record: listed.job && recordOf(listed.file, listed.job, view.state === "running") };
 }

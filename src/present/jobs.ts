@@ -1,5 +1,3 @@
-import type { Place } from "../base/place.ts";
-import { isRunning } from "../runner/run.ts";
 import type { Jobs, Listed } from "../store/jobs.ts";
 import { type Job, phaseOf, roundOf, usdOf } from "../workflow/job.ts";
 import { dueDecision } from "../workflow/next.ts";
@@ -27,7 +25,7 @@ function stateOf(job: Job, running: boolean): JobView["state"] {
   return job.outcome ?? (running ? "running" : dueDecision(job) ? "waiting" : "paused");
 }
 
-export function jobView(place: Place, { file, job, fault }: Listed): JobView {
+export function jobView({ file, job, fault }: Listed): JobView {
   const spent = job ? file.spent() : [];
   const cost = {
     text: costText(spent),
@@ -36,7 +34,7 @@ export function jobView(place: Place, { file, job, fault }: Listed): JobView {
   };
   const common = { id: file.id, cost, foreign: !file.known };
   if (!job) return { ...common, title: file.id, state: "damaged", standing: fault, stages: [] };
-  const state = stateOf(job, !job.outcome && isRunning(place, file));
+  const state = stateOf(job, !job.outcome && file.isRunning);
   const decision = state === "waiting" ? dueDecision(job) : undefined;
   return {
     ...common,
@@ -57,6 +55,6 @@ export function jobView(place: Place, { file, job, fault }: Listed): JobView {
   };
 }
 
-export const jobViews = (jobs: Jobs): JobView[] => jobs.list().map((listed) => jobView(jobs.place, listed));
+export const jobViews = (jobs: Jobs): JobView[] => jobs.list().map(jobView);
 
 export const hasEnded = ({ state }: JobView): boolean => ["done", "designed", "cancelled"].includes(state);

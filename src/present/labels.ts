@@ -1,7 +1,7 @@
 import { counted } from "../base/text.ts";
 import type { CheckResult, Choice, EntryOf, Finding, Spend, Stall } from "../workflow/events.ts";
 import { isStage, type Job, nameOf, type Piece, roundOf } from "../workflow/job.ts";
-import { type Decision, next } from "../workflow/next.ts";
+import { type Decision, next, type Step } from "../workflow/next.ts";
 
 /** One wording for each thing, shared by boards, gates, briefs and views. */
 
@@ -12,6 +12,7 @@ export const CHOICE_LABELS: Record<Choice, string> = {
   replan: "Revise plan",
   overrule: "Overrule",
   cancel: "Cancel job",
+  in_place: "Work in my folder",
 };
 
 export const CHECK_WORDS: Record<CheckResult["status"], string> = {
@@ -31,6 +32,7 @@ export const STALL_WORDS: Record<Stall["reason"], string> = {
   denied: "has a check that may not run",
   provider: "has no working model",
   silent: "got no answer",
+  workspace: "cannot run in a copy of the project",
 };
 
 export const VIA_WORDS: Record<EntryOf<"decision_made">["via"], string> = {
@@ -53,6 +55,7 @@ export function costText(spent: Pick<Spend, "usd" | "calls" | "unpricedCalls">[]
 
 export function decisionTitle({ kind, piece }: Decision): string {
   if (kind === "budget") return "the cost limit is reached";
+  if (piece?.stall?.reason === "workspace") return `the job ${STALL_WORDS.workspace}`;
   if (piece?.stall) return `${nameOf(piece)} ${STALL_WORDS[piece.stall.reason]}`;
   return `sign ${piece && isStage(piece) ? nameOf(piece) : `the ${kind}`}`;
 }
@@ -67,31 +70,50 @@ export function pieceState(piece: Piece): string {
     written: "checking",
     checked: "in review",
     passed: "to sign",
+    approved: "approved",
+    merged: "approved",
   };
-  return piece.status === "approved" ? "approved" : words[piece.status];
+  return words[piece.status];
 }
 
 const withRound = (piece: Piece): string => `${nameOf(piece)} (round ${roundOf(piece)})`;
 
+const STEP_WORDS: Record<Step["do"], string> = {
+  take_base: "copying the project",
+  run_baseline: "checks before the job's work",
+  start_stage: "starting",
+  design: "writing",
+  write: "writing",
+  run_checks: "checking",
+  review: "reviewing",
+  merge: "merging",
+  land: "accepted, not yet in your folder",
+};
+
 /** Where a job stands, in a few words. */
 export function standing(job: Job): string {
-  const step = next(job);
-  switch (step.do) {
+  const now = next(job);
+  switch (now.do) {
     case "end":
-      return job.outcome === "designed" ? "ended at the signed design" : `${job.outcome}`;
+      return job.outcome === "designed"
+        ? "ended at the signed design"
+        : `${job.outcome}${job.undone ? ", then undone" : ""}`;
     case "amend":
       return "waits for amended requirements";
     case "ask":
-      return `waits for you: ${decisionTitle(step.decision)}`;
-    case "run_baseline":
-      return "checks before the first stage";
-    case "start_wave":
-      return `next wave: ${step.stages.join(", ")}`;
-    case "write":
-      return `writing ${step.pieces.map(withRound).join(", ")}`;
-    case "run_checks":
-      return `checking ${step.pieces.map(withRound).join(", ")}`;
-    case "review":
-      return `reviewing ${[...new Set(step.reviews.map(({ piece }) => withRound(piece)))].join(", ")}`;
+      return `waits for you: ${decisionTitle(now.decision)}`;
+    case "work": {
+      const steps = now.steps.filter((step, index) => index === 0 || step.do !== "start_stage");
+      const texts = steps.map((step) => STEP_WORDS[step.do] + ("piece" in step ? ` ${withRound(step.piece)}` : ""));
+      return [...new Set(texts)].join(", ");
+    }
   }
+}
+
+/** Of a job that has ended. */
+export function whereTheWorkIs({ outcome, undone, applied, inPlace, base }: Job): string | undefined {
+  if (undone) return "Its work has been taken out of the folder again; `opencode-squad apply` brings it back.";
+  if (outcome === "done") return "The work is in the folder, uncommitted; `opencode-squad undo` reverses it.";
+  if (inPlace || applied) return "The files stay as they are; `opencode-squad undo` reverses the job's changes.";
+  return base && "The folder is untouched; `opencode-squad apply` brings the work so far into it.";
 }

@@ -50,6 +50,7 @@ export async function assign(squad: Squad, assignment: Assignment): Promise<Endi
         title,
         model: models[0],
         without,
+        folder: duty.copy?.dir,
         row: { kind: "assignment", title: name },
       }));
     const onModel = (model?: Model): void => assignment.onStart?.(session, model);
@@ -62,7 +63,10 @@ export async function assign(squad: Squad, assignment: Assignment): Promise<Endi
   const earlier = resume ? await sessions.get(resume).catch(() => undefined) : undefined;
   // After a takeover the old session hangs under another conversation, where the user would not see its prompts.
   // A headless run answers the prompts only of children that it saw being made.
-  const isReachable = earlier?.root === lead.root && (lead.info.canAsk || earlier.bornHere);
+  const isReachable =
+    earlier?.root === lead.root &&
+    (lead.info.canAsk || earlier.bornHere) &&
+    earlier.info.folder === (duty.copy?.dir ?? lead.info.folder);
   const ending = await attempt(isReachable ? earlier : undefined);
   // A session that outgrew its context starts over once, on the files as they are.
   return ending.overflowed ? attempt() : ending;

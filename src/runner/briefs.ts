@@ -1,12 +1,14 @@
 import type { Place } from "../base/place.ts";
 import { bullets, clip, lines, listOf, oneLine, paragraphs } from "../base/text.ts";
+import { checkReport } from "../present/check-report.ts";
 import { findingText, pieceState } from "../present/labels.ts";
 import { holdsWork, isGreen } from "../workflow/checks.ts";
-import type { Stage } from "../workflow/events.ts";
+import type { CheckResult, Stage } from "../workflow/events.ts";
 import { isStage, type Job, nameOf, type Piece, piecesOf, type Round } from "../workflow/job.ts";
-import type { Review } from "../workflow/next.ts";
+import type { StepOf } from "../workflow/next.ts";
 import { hasOneReview } from "../workflow/review.ts";
-import { checkReport } from "./checks.ts";
+import { inWorkspace } from "../workspace/environment.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
 /** What each child is told. A reviewer's brief never holds an author's own words about the work. */
 
@@ -44,6 +46,7 @@ const planText = ({ plan }: Job): string =>
   paragraphs(
     plan?.design,
     ...(plan?.stages ?? []).map(stageText),
+    plan?.setup?.length && `Setup: ${plan.setup.join(" ; ")}`,
     `Whole-project checks: ${plan?.checks.join(" ; ") || "none"}`,
   );
 
@@ -61,8 +64,8 @@ const lastFindings = (piece: Piece): string[] => {
 function progressSection(job: Job): string | undefined {
   const rows = [...job.stages, job.acceptance].map((piece) =>
     lines(
-      `${nameOf(piece)}: ${piece.status === "approved" ? pieceState(piece) : "not approved"}`,
-      ...(piece.status === "approved" ? [] : lastFindings(piece)).map((finding) => `  ${finding}`),
+      `${nameOf(piece)}: ${piece.status === "merged" ? pieceState(piece) : "not approved"}`,
+      ...(piece.status === "merged" ? [] : lastFindings(piece)).map((finding) => `  ${finding}`),
       ...(piece.rounds.at(-1)?.checks ?? []).flatMap((result) =>
         holdsWork(job, result) ? `  red: ${result.command}` : [],
       ),
@@ -82,6 +85,10 @@ export function architectBrief(job: Job, patch?: string): string {
     section("Context", job.context),
     wordsSection(job),
     section("Checks that always run", bullets(job.rules.checks)),
+    section(
+      "Installs dependencies unless you give setup",
+      bullets(job.rules.setup?.length ? job.rules.setup : (job.rules.usualSetup ?? [])),
+    ),
     section("The plan to revise", job.plan && planText(job)),
     section("Findings to address", bullets(lastFindings(job.design))),
     progressSection(job),
@@ -90,32 +97,45 @@ export function architectBrief(job: Job, patch?: string): string {
   );
 }
 
-/** `knowsJob`: the session has had the whole brief before, and gets only what is new. */
-export function developerBrief(place: Place, job: Job, piece: Piece, knowsJob: boolean): string {
+interface Situation {
+  /** The session has had the whole brief before, and gets only what is new. */
+  knowsJob: boolean;
+  workspace: Workspace;
+  /** Of the setup lines that have just run. */
+  setup: CheckResult[];
+}
+
+const CONFLICTS =
+  "Merge conflicts. Others changed these files too, and their work is now in your folder. Resolve each so that both sides' purpose holds, and remove the markers; make a lockfile anew with its tool. A file without markers was deleted by one side, or is in the way of a file that the user keeps";
+
+export function developerBrief(
+  place: Place,
+  job: Job,
+  piece: Piece,
+  { knowsJob, workspace, setup }: Situation,
+): string {
   const last = piece.rounds.at(-1);
-  const reds = last?.checks.filter((result) => holdsWork(job, result)) ?? [];
-  const beside = job.stages.filter((other) => other !== piece && other.status === "writing");
-  return paragraphs(
+  const reds = [...setup, ...(last?.checks ?? [])].filter((result) => holdsWork(job, result));
+  const brief = paragraphs(
     !knowsJob && paragraphs(`Job: ${job.title}`, requirementsSection(job), section("Design", job.plan?.design)),
     !knowsJob &&
       (isStage(piece)
         ? section("Your stage", stageText(piece.stage))
         : "All stages are written. Fix what is named below, and nothing else."),
     !knowsJob && section("Checks that always run", bullets(job.rules.checks)),
-    beside.length > 0 &&
-      `Other developers are writing ${listOf(
-        beside.flatMap(({ stage }) => stage.files),
-        30,
-      )} right now. Leave those files alone.`,
+    section(CONFLICTS, bullets(piece.conflicts)),
     wordsSection(job),
     section("Findings to fix", last?.result === "rejected" || !knowsJob ? bullets(lastFindings(piece)) : ""),
     section(
       "Red checks. If the cause is not in your work, say so in your report",
       reds.length > 0 && checkReport(place, reds),
     ),
-    piece.author && "Earlier work on this is in the files. Go on from there.",
+    (piece.author || (isStage(piece) && piece.commit !== piece.from)) &&
+      "Earlier work on this is in the files. Go on from there.",
     "End with squad_report.",
   );
+  // The requirements and the first design were written with the user's folder in view.
+  return workspace.inPlace ? brief : inWorkspace(place.root, workspace.root, brief);
 }
 
 function codeSections(place: Place, job: Job, piece: Piece, patch?: string): string {
@@ -138,8 +158,8 @@ function codeSections(place: Place, job: Job, piece: Piece, patch?: string): str
     ),
     section("Changed outside the stage's declared files", listOf(changes?.unclaimed ?? [], 40)),
     section(
-      "Changed by the user or a check, not by the job (those changes are not in the diff)",
-      listOf(changes?.outside ?? [], 40),
+      "Ignored files that were changed. They are no part of the work, so it must not need them",
+      listOf(changes?.ignored ?? [], 40),
     ),
     section("Overruled by the human: no ground for rejection", clip(bullets(overruled), 4000)),
     job.plansSigned > 1 &&
@@ -151,7 +171,12 @@ function codeSections(place: Place, job: Job, piece: Piece, patch?: string): str
   );
 }
 
-export function reviewerBrief(place: Place, job: Job, { piece, requirements }: Review, patch?: string): string {
+export function reviewerBrief(
+  place: Place,
+  job: Job,
+  { piece, requirements }: StepOf<"review">,
+  patch?: string,
+): string {
   const earlier = piece.rounds.slice(0, -1).flatMap(findingsOf).slice(-50);
   const evidence =
     piece === job.design

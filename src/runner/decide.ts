@@ -1,86 +1,61 @@
 import { userInfo } from "node:os";
 import { askGit } from "../base/git.ts";
-import type { Question, Room } from "../base/host.ts";
-import { hashOf } from "../base/text.ts";
 import { renderJob } from "../present/boards/render.ts";
-import { gateText } from "../present/gate-text.ts";
+import { decisionHash, NOT_NOW, type Presented, presented, type RoomFor } from "../present/decision.ts";
 import { CHOICE_LABELS } from "../present/labels.ts";
 import { hearHandEdits } from "../store/hand-edits.ts";
 import type { JobFile } from "../store/job-file.ts";
 import type { Choice, EntryOf } from "../workflow/events.ts";
-import type { Job } from "../workflow/job.ts";
-import { type Decision, dueDecision } from "../workflow/next.ts";
-import { isRunning } from "./run.ts";
+import { commitOf, type Piece } from "../workflow/job.ts";
+import { dueDecision, isLanding } from "../workflow/next.ts";
+import { JobWork } from "../workspace/job-work.ts";
+import { land } from "./landing.ts";
+import { saveWorkspaces } from "./prune.ts";
+import { holdJob } from "./run.ts";
 import type { Project } from "./squad.ts";
-import { noticeTreeChange } from "./tree.ts";
 
-const NOT_NOW = "Not now";
+/** Past this, a file is taken to be written by a program, which would keep the gate shut for ever. */
+const MAX_EDITS_BY_HAND = 2;
 
-/** A decision as the human sees it, the same in opencode, on the command line and on the web board. */
-export interface Presented extends Question {
-  kind: Decision["kind"];
-  hash: string;
-}
-
-type RoomFor = (options: number) => Room | undefined;
-
-const DESCRIPTIONS: Record<Choice, string> = {
-  approve: "Sign this",
-  change: "",
-  retry: "Renew the allowance and go on",
-  replan: "Send it back to the architect",
-  overrule: "Go on in spite of it, on your record",
-  cancel: "End the job and keep the files",
-};
-
-/** Of all that is put before the human, bar the cost, which moves while they read. */
-function hashFor(job: Job, { kind, piece, choices }: Decision): string {
-  const { title, requirements, rules, plan, holds, checkedTree } = job;
-  const evidence = piece && [piece.id, piece.rounds.length, piece.rounds.at(-1), piece.changes, piece.stall];
-  return hashOf(
-    JSON.stringify([
-      kind,
-      choices,
-      job.decisions.length,
-      title,
-      requirements,
-      rules,
-      plan,
-      holds,
-      checkedTree,
-      evidence,
-    ]),
-  );
-}
-
-/** The decision that is due, by the journal alone. Nothing can be decided while the job still runs, or before a takeover. */
-export function presented({ place }: Pick<Project, "place">, file: JobFile, roomFor?: RoomFor): Presented | undefined {
-  const decision = dueDecision(file.job);
-  if (!decision || !file.known || isRunning(place, file)) return undefined;
-  return {
-    kind: decision.kind,
-    hash: hashFor(file.job, decision),
-    header: `Squad: ${decision.kind}`,
-    question: gateText(place, file, decision, roomFor?.(decision.choices.length + 1)),
-    // First, because a host preselects it: a stray Enter signs nothing.
-    options: [
-      { label: NOT_NOW, description: "Decide later" },
-      ...decision.choices.map((choice) => ({ label: CHOICE_LABELS[choice], description: DESCRIPTIONS[choice] })),
-    ],
-  };
-}
-
-/** The same, after taking in what has happened to the documents and the files since. */
-export async function present(project: Project, file: JobFile, roomFor?: RoomFor): Promise<Presented | undefined> {
-  if (!file.known || isRunning(project.place, file)) return undefined;
+/** The decision that is due, after taking in what the user has done to the documents since. */
+export function present({ jobs }: Pick<Project, "jobs">, file: JobFile, roomFor?: RoomFor): Presented | undefined {
+  if (!file.known || file.isRunning) return undefined;
   const events = file.entries.length;
   hearHandEdits(file);
-  await noticeTreeChange(project, file);
-  if (file.entries.length > events) renderJob(project.jobs, file);
-  return presented(project, file, roomFor);
+  if (file.entries.length > events) renderJob(jobs, file);
+  return presented(file, roomFor);
 }
 
-export type Answered = "made" | "put_off" | "stale" | "not_offered";
+export type Answered = "made" | "put_off" | "stale" | "edited" | "not_offered";
+
+export const NOT_COUNTED: Record<"stale" | "edited", string> = {
+  stale: "That answer does not count: what was shown has changed since.",
+  edited:
+    "Not signed yet: files were edited in the job's workspace. They are now part of the work, and are checked before you are asked again.",
+};
+
+/** A signature is of one commit, so what the user has edited since must be shown first. */
+async function takeInEdits(work: JobWork, piece: Piece): Promise<boolean> {
+  const { editedByHand } = work.file.job;
+  const isRestless = (path: string): boolean => editedByHand.filter((one) => one === path).length >= MAX_EDITS_BY_HAND;
+  const edits = await work.editsByHand(piece);
+  if (!edits || edits.paths.every(isRestless)) return false;
+  await work.takeIn(piece, await work.openFor(piece));
+  return true;
+}
+
+/** Does what is left of a signed job. No model is needed for it, so it happens wherever the signature was given. */
+export async function landSigned({ jobs, changes }: Project, file: JobFile): Promise<void> {
+  if (!isLanding(file.job)) return;
+  const held = await holdJob(file);
+  if ("busy" in held) throw new Error(held.busy);
+  try {
+    await land(new JobWork(file), changes);
+  } finally {
+    held.release();
+    renderJob(jobs, file);
+  }
+}
 
 /** Records the human's answer to what they were shown: an option's label, or typed text. */
 export async function answer(
@@ -93,26 +68,36 @@ export async function answer(
   if (!typed || is(NOT_NOW)) return "put_off";
   const choice =
     (Object.keys(CHOICE_LABELS) as Choice[]).find((one) => one !== "change" && is(CHOICE_LABELS[one])) ?? "change";
-  // Only a yes depends on the files being as they were shown.
-  const now = choice === "approve" || choice === "overrule" ? await present(project, file) : presented(project, file);
+  // Only a yes depends on the documents being as they were shown.
+  const isYes = choice === "approve" || choice === "overrule";
+  if (isYes) present(project, file);
   const decision = dueDecision(file.job);
-  if (!decision || now?.hash !== hash) return "stale";
+  if (!decision || decisionHash(file) !== hash) return "stale";
   if (choice !== "change" && !decision.choices.includes(choice)) return "not_offered";
 
-  const by = askGit(project.place.dir, "config", "user.name") ?? userInfo().username;
+  const { kind, piece } = decision;
+  const work = new JobWork(file);
+  const signsCode = piece && isYes && (kind === "stage" || kind === "acceptance");
+  if (signsCode && (await takeInEdits(work, piece))) {
+    renderJob(project.jobs, file);
+    return "edited";
+  }
   const made = file.append(
     {
       type: "decision_made",
-      kind: decision.kind,
-      piece: decision.piece?.id,
+      kind,
+      piece: piece?.id,
+      commit: piece && commitOf(file.job, piece),
       choice,
       text: choice === "change" ? typed : undefined,
       hash,
-      by,
+      by: askGit(project.place.dir, "config", "user.name") ?? userInfo().username,
       via,
     },
-    () => presented(project, file)?.hash === hash,
+    () => decisionHash(file) === hash,
   );
+  if (made && choice === "cancel") await saveWorkspaces(work);
   renderJob(project.jobs, file);
+  if (made) await landSigned(project, file);
   return made ? "made" : "stale";
 }

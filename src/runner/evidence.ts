@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
 import { isInside, readBytes, realPath, statOf } from "../base/files.ts";
-import type { Place } from "../base/place.ts";
+import type { Folder } from "../base/place.ts";
 import { BOARDS } from "../store/boards-folder.ts";
 
 export interface Facts {
-  place: Place;
+  folder: Folder;
   passedChecks: string[];
   deletedPaths: string[];
 }
 
-function lineCountOf({ dir, root }: Place, path: string): number | undefined {
+function lineCountOf({ dir, root }: Folder, path: string): number | undefined {
   for (const base of [dir, root]) {
     const file = realPath(resolve(base, path));
     // The boards only repeat what was asked for.
@@ -23,13 +23,13 @@ function lineCountOf({ dir, root }: Place, path: string): number | undefined {
 }
 
 /** Why code cannot find what a reviewer cites, or nothing if it can. One invented citation spoils the rest. */
-export function evidenceFault(evidence: string, { place, passedChecks, deletedPaths }: Facts): string | undefined {
+export function evidenceFault(evidence: string, { folder, passedChecks, deletedPaths }: Facts): string | undefined {
   let found = [...passedChecks, ...deletedPaths].some((fact) => evidence.includes(fact));
   for (const cited of evidence.slice(0, 4000).matchAll(/(?<=[^\s\d:]\d*):(\d+)/g)) {
     // A path may hold spaces and brackets, so each place where it could start is tried.
     const before = evidence.slice(Math.max(0, cited.index - 200), cited.index).replace(/[`'"]$/, "");
     const starts = [...before.matchAll(/(?<=^|[\s`'"([,;])[^\s\0]/g)].map((start) => before.slice(start.index));
-    const count = starts.map((path) => lineCountOf(place, path)).find((lineCount) => lineCount !== undefined);
+    const count = starts.map((path) => lineCountOf(folder, path)).find((lineCount) => lineCount !== undefined);
     const name = starts.at(-1) ?? "";
     if (count !== undefined && (Number(cited[1]) < 1 || Number(cited[1]) > count))
       return `${name} has no line ${cited[1]}`;

@@ -1,11 +1,16 @@
 import type { Session } from "../agents/sessions.ts";
-import { clip, counted, lines, oneLine } from "../base/text.ts";
-import { costText, standing } from "../present/labels.ts";
+import { clip, counted, lines, messageOf, oneLine } from "../base/text.ts";
+import { costText, standing, whereTheWorkIs } from "../present/labels.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { next } from "../workflow/next.ts";
 import { waivedRequirements } from "../workflow/review.ts";
 
 export const tellUser = (text: string, detail = ""): string => `${text}\nNext: tell the user${detail}`;
+
+export const stoppedText = (file: JobFile, error: unknown): string =>
+  tellUser(
+    `Job ${file.id} has stopped: ${messageOf(error)}\nNothing is lost. Once that is mended, squad_run goes on from here.`,
+  );
 
 /** What the orchestrator is told of a job: where it stands, and in the last line what to do. */
 export function outcomeOf(file: JobFile, lead: Session, preface?: string): string {
@@ -16,9 +21,9 @@ export function outcomeOf(file: JobFile, lead: Session, preface?: string): strin
     case "end": {
       const [files, unmet] = [job.acceptance.changes?.fileCount, waivedRequirements(job)];
       const facts = [
-        job.outcome === "cancelled"
-          ? "The files stay as they are; `opencode-squad undo` reverses the job's changes."
-          : files && `It changed ${counted(files, "file")}.`,
+        job.outcome === "done" && files && `It changed ${counted(files, "file")}.`,
+        whereTheWorkIs(job),
+        ...job.notices,
         unmet.length > 0 && `Left unmet by overrule: ${unmet.join(", ")}.`,
         `Cost: ${costText(file.spent())}. Board: ${file.shown("board.md")}`,
       ];
@@ -41,7 +46,7 @@ export function outcomeOf(file: JobFile, lead: Session, preface?: string): strin
         "Nobody can be asked in this run, so the job is parked. The user signs with `opencode-squad sign` or on the board of `opencode-squad web`, then continues this session.";
       return tellUser(lines(state, why, how));
     }
-    default:
+    case "work":
       return lines(state, "Next: call squad_run");
   }
 }

@@ -5,6 +5,7 @@ import { redact } from "../base/place.ts";
 import { fenced, listOf, paragraphs } from "../base/text.ts";
 import { holdsPrivateKey, isSecret } from "../edits/privacy.ts";
 import { rulesOf } from "../guard/guard.ts";
+import { statePath } from "../store/paths.ts";
 import type { Squad } from "./squad.ts";
 
 const MAX_INLINE_CHARS = 24_000;
@@ -39,7 +40,7 @@ export function patchFor(squad: Squad, role: string, patch: string): string {
   const inline = new Set(parts.filter(fits));
   const shown = inline.size > 0 && fenced([...inline].map(({ text }) => text).join(""), "diff");
   if (inline.size === parts.length) return paragraphs(shown);
-  const file = join(place.output, `${randomUUID()}.diff`);
+  const file = statePath(place, "output", `${randomUUID()}.diff`);
   writeWhole(file, parts.map(({ text }) => text).join(""));
   const left = parts.filter((part) => !inline.has(part)).map(({ path }) => path);
   return paragraphs(shown, `Too large to show here: ${listOf(left, 40)}. The whole diff is in ${file}; read it.`);

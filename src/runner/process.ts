@@ -20,9 +20,15 @@ export interface Exit {
   output: string;
 }
 
-function start(command: string, cwd: string): ChildProcess {
+export interface Where {
+  cwd: string;
+  /** Variables to override. */
+  env?: Record<string, string>;
+}
+
+function start(command: string, { cwd, env: more }: Where): ChildProcess {
   // CI makes test runners run once instead of watching.
-  const env = { ...process.env, CI: "true", NO_COLOR: "1", PWD: cwd, [AGENT_VARIABLE]: "1" };
+  const env = { ...process.env, ...more, CI: "true", NO_COLOR: "1", PWD: cwd, [AGENT_VARIABLE]: "1" };
   if (process.platform === "win32")
     return spawn(command, { cwd, env, shell: true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] });
   const shell = existsSync("/bin/bash") ? "/bin/bash" : "/bin/sh";
@@ -41,9 +47,9 @@ function killTree({ pid }: ChildProcess): void {
 }
 
 /** Runs a shell command to its end, and leaves nothing of it running. Memory is bounded however much it prints. */
-export function runShell(command: string, cwd: string, timeoutMs: number, signal: AbortSignal): Promise<Exit> {
+export function runShell(command: string, where: Where, timeoutMs: number, signal: AbortSignal): Promise<Exit> {
   return new Promise((resolve) => {
-    const child = start(command, cwd);
+    const child = start(command, where);
     const head: Buffer[] = [];
     const tail: Buffer[] = [];
     let [headBytes, tailBytes, cutBytes, timedOut] = [0, 0, 0, false];

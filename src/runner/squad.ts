@@ -9,9 +9,12 @@ import type { Host } from "../base/host.ts";
 import { locate, type Place } from "../base/place.ts";
 import type { Crew } from "../config/roles/crew.ts";
 import { ChangeGate } from "../edits/gate.ts";
+import { SmallChanges } from "../edits/small-changes.ts";
 import { Protected } from "../guard/protected.ts";
 import { Watch } from "../guard/watch.ts";
+import { migrateBoardsAside } from "../store/boards-folder.ts";
 import { Jobs } from "../store/jobs.ts";
+import { Workspaces } from "./workspaces.ts";
 
 /** A project as it is on disk. The CLI and the web board need no more. */
 export interface Project {
@@ -33,10 +36,13 @@ export interface Squad extends Project {
   teammates: Teammates;
   guarded: Protected;
   watch: Watch;
+  workspaces: Workspaces;
+  smallChanges: SmallChanges;
 }
 
 export function openProject(where: string | Place, report?: (problem: string) => void): Project {
   const place = typeof where === "string" ? locate(where) : where;
+  migrateBoardsAside(place);
   return { place, jobs: new Jobs(place), changes: new ChangeGate(place, report), roster: new Roster(place) };
 }
 
@@ -50,9 +56,11 @@ export function assembleSquad(packageRoot: string, place: Place, host: Host, cre
     crew,
     sessions,
     guarded,
-    watch: new Watch(guarded, project.jobs),
+    watch: new Watch(place, guarded),
+    workspaces: new Workspaces(host, sessions, () => crew.settings.max_parallel),
+    smallChanges: new SmallChanges(project.changes.ledger),
     children: new Children(host, sessions, project.roster),
-    slots: new Slots(() => crew.settings.max_parallel),
+    slots: new Slots(place, () => crew.settings.max_parallel),
     inbox: new Inbox(place, host),
     conversations: new Conversations(place, host),
   };

@@ -1,41 +1,66 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
 import type { Session } from "../agents/sessions.ts";
-import { bullets } from "../base/text.ts";
-import type { Owner } from "../edits/running.ts";
+import { holderOf } from "../base/lock.ts";
+import type { Folder } from "../base/place.ts";
+import { bullets, listOf } from "../base/text.ts";
+import type { Author } from "../edits/running.ts";
 import type { Watched } from "../guard/watch.ts";
+import { DOCUMENTS, pageFile } from "../store/hand-edits.ts";
+import { statePath } from "../store/paths.ts";
 import type { Squad } from "./squad.ts";
 
 export interface WatchedCommand {
   id: string;
   command: string;
-  /** The conversation that is told if something had to be put back. */
+  /** The conversation that is told if a protected file changed. */
   lead: Session;
   watched: Watched[];
-  owner?: Owner;
+  owner?: Author["owner"];
+  /** The job's workspace that it runs in. */
+  copy?: Folder;
 }
 
-/** Surrounds a command of a role or a check. The returned function says whether it touched a protected file. */
+export const distrustText = (files: string[]): string =>
+  `Changed while a command of the squad ran: ${listOf(files, 8)}. Nothing was reverted, but the squad ignores the change, and opencode may not. If it is yours, save the file again; if not, take it back.`;
+
+/** Surrounds a command of a role or a check. The returned function says whether a protected file changed. */
 export async function beginWatched(
-  squad: Squad,
-  { id, command, lead, watched, owner }: WatchedCommand,
+  { place, changes, watch, jobs, host, inbox }: Squad,
+  { id, command, lead, watched, owner, copy }: WatchedCommand,
 ): Promise<() => Promise<boolean>> {
-  const recorded = await squad.changes.beginShell(id, command, owner, true);
-  const inspect = squad.watch.begin(watched);
+  // The user is signing, which no command may be able to do for them.
+  while (holderOf(statePath(place, "commandsLock"))?.alive) await delay(50);
+  const recorded = await changes.beginShell(id, command, { owner, byRole: true, inWorkspace: copy !== undefined });
+  const open = jobs.open();
+  const documents = open.flatMap((file) => DOCUMENTS.map((document) => pageFile(file, document)));
+  const inspect = watch.begin(watched, documents, copy);
   return async () => {
     try {
-      const files = inspect();
-      if (files.length > 0) alert(squad, lead, files);
-      return files.length > 0;
+      const { putBack, distrusted } = inspect();
+      for (const file of open) if (file.repair()) putBack.push(file.shown("journal.jsonl"));
+      const job = jobs.openOf(lead.id);
+      if (putBack.length > 0) job?.append({ type: "files_put_back", files: putBack });
+      if (distrusted.length > 0) job?.append({ type: "notice_added", text: distrustText(distrusted) });
+      const text = [
+        putBack.length > 0 &&
+          `A command of the squad changed these, which counts for nothing. They were put back:\n${bullets(putBack)}`,
+        distrusted.length > 0 && distrustText(distrusted),
+      ]
+        .filter(Boolean)
+        .join("\n");
+      if (!text) return false;
+      const alert = randomUUID().slice(0, 8);
+      host.toast(text, "error");
+      inbox.post(lead.id, {
+        id: alert,
+        kind: "alert",
+        dueAtMs: Date.now(),
+        text: `[squad] Alert ${alert}, for the user.\n${text}`,
+      });
+      return true;
     } finally {
-      await recorded(true);
+      await recorded();
     }
   };
-}
-
-function alert({ host, inbox, jobs }: Squad, lead: Session, files: string[]): void {
-  const id = randomUUID().slice(0, 8);
-  const text = `These changed while a command of the squad ran, which counts for nothing, and were put back:\n${bullets(files)}`;
-  host.toast(`${text}\nIf the change was yours, save it again.`, "error");
-  inbox.post(lead.id, { id, kind: "alert", dueAtMs: Date.now(), text: `[squad] Alert ${id}, for the user.\n${text}` });
-  jobs.openOf(lead.id)?.append({ type: "files_put_back", files });
 }

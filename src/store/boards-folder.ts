@@ -1,43 +1,19 @@
-import { cpSync, existsSync, renameSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { listFolder, remove, writeWhole } from "../base/files.ts";
-import { holderOf, tryLock } from "../base/lock.ts";
+import { remove, writeWhole } from "../base/files.ts";
 import type { Place } from "../base/place.ts";
 import { keyOf } from "../base/text.ts";
-import { statePath } from "./paths.ts";
+import { boardsAside, statePath } from "./paths.ts";
 
 export const BOARDS = ".boards";
 
-const asideFolder = (place: Place): string => join(place.projectState, "aside");
+export const boardsFolder = (place: Place): string => join(place.dir, BOARDS);
 
-export const boardsFolder = (place: Place): string =>
-  existsSync(asideFolder(place)) ? asideFolder(place) : join(place.dir, BOARDS);
-
-/** A scaffolder would call this folder empty, were it not for the boards. */
-export const holdsOnlyBoards = (place: Place): boolean =>
-  listFolder(place.dir).every((name) => name.startsWith(".") || /^(opencode\.jsonc?|readme\.md|license)$/i.test(name));
-
-/** Takes `.boards/` out of a command's sight until the returned function is called. Writes follow it there. */
-export function setBoardsAside(place: Place): () => void {
-  const [inProject, aside] = [join(place.dir, BOARDS), asideFolder(place)];
-  const release = existsSync(inProject) ? tryLock(`${aside}.lock`) : undefined;
-  if (!release) return () => {};
-  // Copied, since the state folder may be on another disk.
-  cpSync(inProject, `${aside}.part`, { recursive: true });
-  renameSync(`${aside}.part`, aside);
-  remove(inProject);
-  return () => {
-    release();
-    bringBoardsBack(place);
-  };
-}
-
-/** Also mends a crash that left them aside. */
-export function bringBoardsBack(place: Place): void {
-  const aside = asideFolder(place);
-  if (!existsSync(aside) || holderOf(`${aside}.lock`)?.alive) return;
-  cpSync(aside, join(place.dir, BOARDS), { recursive: true });
-  remove(aside);
+/** Version 0.1.0 moved the boards away during some commands, and left them there if it was killed. */
+export function migrateBoardsAside(place: Place): void {
+  if (!existsSync(boardsAside(place))) return;
+  cpSync(boardsAside(place), boardsFolder(place), { recursive: true });
+  remove(boardsAside(place));
 }
 
 /** Saves what is about to be overwritten, and says where. */

@@ -2,7 +2,9 @@ import { join } from "node:path";
 import { structuredPatch } from "diff";
 import { readJson, readText, statOf, writeJson, writeWhole } from "../base/files.ts";
 import { clip, keyOf } from "../base/text.ts";
+import { trustedText } from "./distrust.ts";
 import type { JobFile } from "./job-file.ts";
+import { jobPath } from "./paths.ts";
 
 export const DOCUMENTS = ["requirements", "design"] as const;
 export type Document = (typeof DOCUMENTS)[number];
@@ -24,7 +26,7 @@ const meaningOf = (text: string): string =>
       .trim(),
   );
 
-const recordFile = (file: JobFile, document: Document): string => join(file.stateFolder, `${document}.json`);
+const recordFile = (file: JobFile, document: Document): string => jobPath(file.place, file.id, document);
 export const pageFile = (file: JobFile, document: Document): string => join(file.folder, `${document}.md`);
 
 /** Writes a new version of a document. One that the user has edited stays until then, and is kept beside it after. */
@@ -47,7 +49,7 @@ export function writeDocument(file: JobFile, document: Document, text: string): 
 export function hearHandEdits(file: JobFile): void {
   for (const document of DOCUMENTS) {
     const written = readJson<Written>(recordFile(file, document));
-    const found = readText(pageFile(file, document))?.replaceAll("\r\n", "\n");
+    const found = trustedText(pageFile(file, document))?.replaceAll("\r\n", "\n");
     if (file.job.outcome || !written || !found?.trim()) continue;
     const meaning = meaningOf(found);
     if (written.rendered.includes(meaning) || written.heard.includes(meaning)) continue;

@@ -1,25 +1,28 @@
 import { appendFileSync, existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import {
-  appendRecord,
-  readBytes,
-  readRecords,
-  readText,
-  remove,
-  statOf,
-  withFolder,
-  writeWhole,
-} from "../base/files.ts";
-import { exclusively } from "../base/lock.ts";
+import { appendRecord, readRecords, readText, remove, statOf, withFolder, writeWhole } from "../base/files.ts";
+import { exclusively, holderOf } from "../base/lock.ts";
 import { createStateFolder, type Place } from "../base/place.ts";
 import { messageOf } from "../base/text.ts";
+import { conclude } from "../workflow/conclude.ts";
 import { type Entry, type Event, JOURNAL_VERSION, type Spend } from "../workflow/events.ts";
 import { apply, fold } from "../workflow/fold.ts";
 import { addSpend, type Job } from "../workflow/job.ts";
 import { BOARDS, boardsFolder, keepDisplaced } from "./boards-folder.ts";
-import { isFromNewerVersion, JournalError, newerVersionError, parseJournal, scrubbedJson } from "./journal.ts";
+import {
+  isFromNewerVersion,
+  JournalError,
+  newerVersionError,
+  ownLine,
+  parseJournal,
+  publicLine,
+  soundLines,
+} from "./journal.ts";
+import { jobPath } from "./paths.ts";
 
 const JOURNAL = "journal.jsonl";
+
+const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
 
 function stampOf(file: string): string {
   const stat = statOf(file);
@@ -27,32 +30,30 @@ function stampOf(file: string): string {
 }
 
 /**
- * One job's journal. Each event goes first to a copy in the state folder and then to `.boards/`,
+ * One job's journal. Each event goes first to a copy in the state folder and then, scrubbed, to `.boards/`,
  * and the copy is what counts, so that nothing done to the project's files can forge or lose an event.
  */
 export class JobFile {
-  /** What this machine keeps of the job. */
-  readonly stateFolder: string;
   private readonly copy: string;
   private readonly unbilled: string;
   private loaded?: { stamp: string; entries: Entry[]; job: Job };
   private mirrored?: string;
 
   constructor(
-    private readonly place: Place,
+    readonly place: Place,
     readonly id: string,
   ) {
-    this.stateFolder = join(place.projectState, "jobs", id);
-    this.copy = join(this.stateFolder, JOURNAL);
-    this.unbilled = join(this.stateFolder, "unbilled.jsonl");
+    this.copy = jobPath(place, id, "journal");
+    this.unbilled = jobPath(place, id, "unbilled");
   }
 
   get folder(): string {
     return join(boardsFolder(this.place), this.id);
   }
 
-  get trailFolder(): string {
-    return join(this.stateFolder, "trail");
+  /** Whether some host is carrying out its steps. */
+  get isRunning(): boolean {
+    return holderOf(jobPath(this.place, this.id, "runLock"))?.alive === true;
   }
 
   /** A path under `.boards/`, as the user would type it. */
@@ -79,7 +80,7 @@ export class JobFile {
     const stamp = stampOf(file);
     if (this.loaded?.stamp === stamp) return this.loaded;
     const name = known ? file : this.shown(JOURNAL);
-    const entries = parseJournal(readText(file) ?? "", name, known);
+    const entries = parseJournal(this.place, readText(file) ?? "", name, known);
     const job = fold(entries);
     if (!job)
       throw new JournalError(`${name} is missing or does not open a job. Restore it from git, or remove the folder.`);
@@ -89,28 +90,28 @@ export class JobFile {
 
   private exclusively<T>(work: () => T): T {
     createStateFolder(this.place);
-    return exclusively(join(this.stateFolder, "journal.lock"), work);
+    return exclusively(jobPath(this.place, this.id, "journalLock"), work);
   }
 
-  /** `stillTrue` is asked under the lock, for an event that another process could make stale. */
+  /** False if the event is out of turn. `stillTrue` is asked under the lock, since another process could overtake it. */
   append(event: Event, stillTrue: () => boolean = () => true): boolean {
-    return this.exclusively(() => {
-      if (!stillTrue()) return false;
-      this.write(event);
-      return true;
-    });
+    return this.exclusively(() => stillTrue() && this.write(event));
   }
 
-  private write(event: Event): void {
-    const line = `${scrubbedJson(this.place, { v: JOURNAL_VERSION, at: new Date().toISOString(), ...event })}\n`;
+  private write(event: Event): boolean {
     const opening = event.type === "job_opened";
+    const facts = opening ? [] : conclude(this.job, event);
+    if (!facts) return false;
+    const stamped = { v: JOURNAL_VERSION, at: new Date().toISOString(), ...event, ...(facts.length > 0 && { facts }) };
+    const line = `${JSON.stringify(stamped)}\n`;
     if (!opening && !this.known) {
       if (event.type !== "job_taken_over" || !event.foreign)
         throw new JournalError(`Job ${this.id} comes from another machine. Take it over first.`);
       // In one write, so that no crash can leave the foreign events trusted without the one that distrusts them.
-      this.rewriteCopy(line);
+      const foreign = soundLines(readText(join(this.folder, JOURNAL)) ?? "").map((one) => ownLine(this.place, one));
+      writeWhole(this.copy, textOf(foreign) + line, { durable: true });
       this.mendMirror();
-      return;
+      return true;
     }
     if (!opening) this.mendMirror();
     const loaded = opening ? undefined : this.load();
@@ -128,12 +129,9 @@ export class JobFile {
       loaded.stamp = stampOf(this.copy);
     }
     const mirror = join(this.folder, JOURNAL);
-    withFolder(mirror, () => appendFileSync(mirror, line));
+    withFolder(mirror, () => appendFileSync(mirror, textOf([publicLine(this.place, line)])));
     this.mirrored = stampOf(this.copy) + stampOf(mirror);
-  }
-
-  private rewriteCopy(more = ""): void {
-    writeWhole(this.copy, this.entries.map((entry) => `${JSON.stringify(entry)}\n`).join("") + more);
+    return true;
   }
 
   /** Puts the journal in `.boards/` back as this machine wrote it. Returns where the other version went, if it held more. */
@@ -146,8 +144,10 @@ export class JobFile {
     if (this.mirrored === stampOf(this.copy) + stampOf(mirror)) return undefined;
     const found = statOf(mirror)?.isFile() ? (readText(mirror) ?? "").replaceAll("\r\n", "\n") : "";
     if (isFromNewerVersion(found)) throw newerVersionError(this.shown(JOURNAL));
-    if (readBytes(this.copy)?.at(-1) !== 10) this.rewriteCopy();
-    const truth = readText(this.copy) ?? "";
+    const stored = readText(this.copy) ?? "";
+    const lines = soundLines(stored);
+    if (!stored.endsWith("\n")) writeWhole(this.copy, textOf(lines), { durable: true });
+    const truth = textOf(lines.map((line) => publicLine(this.place, line)));
     const displaced = truth.startsWith(found) ? undefined : keepDisplaced(this.place, mirror, found);
     if (found !== truth) {
       if (!statOf(mirror)?.isFile()) remove(mirror);

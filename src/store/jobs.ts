@@ -2,10 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readText, statOf, writeWhole } from "../base/files.ts";
 import type { Place } from "../base/place.ts";
-import { keyOf, messageOf, slugOf } from "../base/text.ts";
+import { messageOf, slugOf } from "../base/text.ts";
 import type { Job } from "../workflow/job.ts";
 import { boardsFolder } from "./boards-folder.ts";
 import { JobFile } from "./job-file.ts";
+import { jobsFolder, sessionPointer } from "./paths.ts";
 
 export type Listed = { file: JobFile; job: Job; fault?: undefined } | { file: JobFile; job?: undefined; fault: string };
 
@@ -26,7 +27,7 @@ export class Jobs {
     const onBoards = listFolder(boards).filter(
       (name) => !name.startsWith(".") && statOf(join(boards, name))?.isDirectory(),
     );
-    return [...new Set([...onBoards, ...listFolder(join(this.place.projectState, "jobs"))])];
+    return [...new Set([...onBoards, ...listFolder(jobsFolder(this.place))])];
   }
 
   find(id: string): JobFile | undefined {
@@ -42,12 +43,19 @@ export class Jobs {
     }
   }
 
+  all(): Listed[] {
+    return this.ids().map((id) => this.load(this.file(id)));
+  }
+
   /** Newest first. An ended one whose folder the user removed is not listed. */
   list(): Listed[] {
-    const listed = this.ids()
-      .map((id) => this.load(this.file(id)))
-      .filter(({ file, job }) => existsSync(file.folder) || (file.known && !job?.outcome));
+    const listed = this.all().filter(({ file, job }) => existsSync(file.folder) || (file.known && !job?.outcome));
     return listed.sort((a, b) => (b.job?.openedAt ?? "").localeCompare(a.job?.openedAt ?? ""));
+  }
+
+  /** The open jobs that this machine vouches for. */
+  open(): JobFile[] {
+    return this.list().flatMap(({ file, job }) => (job && !job.outcome && file.known ? file : []));
   }
 
   create(title: string): JobFile {
@@ -58,18 +66,14 @@ export class Jobs {
     return this.file(id);
   }
 
-  private pointer(session: string): string {
-    return join(this.place.projectState, "sessions", keyOf(session));
-  }
-
   /** Before the event that gives the session the job, so that a crash between the two cannot lose it. */
   assign(session: string, file: JobFile): void {
-    writeWhole(this.pointer(session), file.id);
+    writeWhole(sessionPointer(this.place, session), file.id);
   }
 
   /** The job that a session had last, ended or not. Asked on every tool call, so it reads no other job. */
   lastOf(session: string): JobFile | undefined {
-    const id = readText(this.pointer(session));
+    const id = readText(sessionPointer(this.place, session));
     const file = id ? this.file(id) : undefined;
     return file?.known && file.job.session === session ? file : undefined;
   }

@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { parseJson } from "../base/files.ts";
 import { type Place, redact } from "../base/place.ts";
-import { type Entry, eventSchema, JOURNAL_VERSION } from "../workflow/events.ts";
+import { type Entry, entrySchema, JOURNAL_VERSION } from "../workflow/events.ts";
+import { migrate } from "./format1.ts";
 
 /** A journal that cannot be used. It is left as it is, and other jobs go on. */
 export class JournalError extends Error {}
@@ -12,19 +13,49 @@ export const isFromNewerVersion = (text: string): boolean =>
 export const newerVersionError = (file: string): JournalError =>
   new JournalError(`${file} was written by a newer opencode-squad. Upgrade the plugin; the file is left as it is.`);
 
-/** A last line without its line break was torn by a crash, and is dropped. `trusted` skips the schema. */
-export function parseJournal(text: string, file: string, trusted: boolean): Entry[] {
+const WORKTREE = "<worktree>";
+
+/** Gives a check that names the worktree its meaning back. */
+const unscrubbed = ({ root }: Place, line: string): string =>
+  line.replaceAll(WORKTREE, () => JSON.stringify(root).slice(1, -1));
+
+const isFormat1 = (line: string): boolean => /^\s*\{\s*"v"\s*:\s*1\b/.test(line);
+
+/** A last line without its line break was torn by a crash, and is dropped. */
+export const soundLines = (text: string): string[] =>
+  text.split(/\r?\n/).filter((line, index, all) => index < all.length - 1 || parseJson(line));
+
+/** A line as `.boards/` has it. Format 1 was scrubbed when it was written. */
+export const publicLine = (place: Place, line: string): string =>
+  isFormat1(line) || !line.trim() ? line : scrubbedJson(place, JSON.parse(line));
+
+/** A line from another machine, as this one keeps it. */
+export const ownLine = (place: Place, line: string): string => (isFormat1(line) ? line : unscrubbed(place, line));
+
+/** `trusted` skips the schema. Lines of format 1 come first, if there are any, and are migrated as they are read. */
+export function parseJournal(place: Place, text: string, file: string, trusted: boolean): Entry[] {
   if (!trusted && isFromNewerVersion(text)) throw newerVersionError(file);
-  return text.split("\n").flatMap((line, index, all) => {
-    const entry = parseJson<Entry & { v: number }>(line);
-    if (entry && entry.v > JOURNAL_VERSION) throw newerVersionError(file);
-    if (entry && (trusted || (typeof entry.at === "string" && eventSchema.safeParse(entry).success))) return entry;
-    if (!line.trim() || (!entry && index === all.length - 1)) return [];
-    const conflict = /^(<{7}|={7}|>{7}|\|{7})/.test(line);
-    const cause = conflict
+  const lines = soundLines(text).flatMap((line, index) => (line.trim() ? { line, number: index + 1 } : []));
+  const fault = (index: number): JournalError => {
+    const { line = "", number } = lines[index] ?? {};
+    const cause = /^(<{7}|={7}|>{7}|\|{7})/.test(line)
       ? "has git conflict markers. Keep one side of the conflict whole"
       : "is not a valid event. Restore the file from git";
-    throw new JournalError(`${file}:${index + 1} ${cause}, or remove the job's folder.`);
+    return new JournalError(`${file}:${number} ${cause}, or remove the job's folder.`);
+  };
+  const migrateLine = migrate();
+  return lines.flatMap(({ line }, index) => {
+    const isOld = isFormat1(line);
+    const entry = parseJson<Entry & { v: number }>(isOld ? unscrubbed(place, line) : line);
+    if (!entry) throw fault(index);
+    if (entry.v > JOURNAL_VERSION) throw newerVersionError(file);
+    try {
+      const entries = isOld ? migrateLine(entry) : [entry];
+      if (!trusted) for (const one of entries) entrySchema.parse(one);
+      return entries;
+    } catch {
+      throw fault(index);
+    }
   });
 }
 
@@ -33,7 +64,7 @@ export function scrub(place: Place, text: string): string {
   const folders: [string, string][] = [
     [place.state, "<state folder>"],
     [place.dir, "."],
-    [place.root, "<worktree>"],
+    [place.root, WORKTREE],
     [homedir(), "~"],
   ];
   return folders.reduce(

@@ -1,5 +1,5 @@
 /** Every path in the state folder. The names are part of the stored format. */
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { type Place, stateHome } from "../base/place.ts";
 import { keyOf } from "../base/text.ts";
 
@@ -19,6 +19,7 @@ const WORKTREE = {
   slots: "slots",
   snapshot: "git",
   stop: "stop",
+  /** Written by format 1 alone. */
   turns: "turns",
   watch: "watch",
   workspaces: "workspaces",
@@ -74,6 +75,15 @@ export const workspaceHome = (place: Place, job: string, number: number): string
 export const workspaceRoot = (place: Place, job: string, number: number): string =>
   join(workspaceHome(place, job, number), "copy", basename(place.root));
 
+export const workspaceDir = (place: Place, job: string, number: number): string =>
+  join(workspaceRoot(place, job, number), relative(place.root, place.dir));
+
 export const checksLock = (): string => join(stateHome(), "checks.lock");
 
 export const modelListFile = (baseUrl: string): string => join(stateHome(), "models", keyOf(baseUrl));
+
+/** Which manifests a workspace's dependencies were made from. */
+export const installedFile = (place: Place, job: string, number: number): string =>
+  join(workspaceHome(place, job, number), "installed.json");
+
+export const distrustFile = (): string => join(stateHome(), "distrusted.json");

@@ -14,7 +14,7 @@ export function readerOf(folder: string, root: string): () => Line[] {
     const rows = roster.rows(root);
     if (!involvesSquad(rows)) return [];
     const file = jobs.lastOf(root);
-    return sidebarLines(file && jobView(place, jobs.load(file)), agentTree(rows));
+    return sidebarLines(file && jobView(jobs.load(file)), agentTree(rows));
   };
   return () => {
     try {

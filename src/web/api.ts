@@ -11,9 +11,10 @@ import type { FileChange } from "../edits/history.ts";
 import { agentViews, conversationTree } from "../present/agents.ts";
 import { jobDetail } from "../present/job-detail.ts";
 import { jobViews } from "../present/jobs.ts";
-import { outputOf } from "../runner/checks.ts";
-import { answer } from "../runner/decide.ts";
+import { answer, NOT_COUNTED } from "../runner/decide.ts";
+import { removeWorkspaces } from "../runner/prune.ts";
 import type { Project } from "../runner/squad.ts";
+import { outputOf } from "../store/check-output.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { refuse } from "./gatekeeper.ts";
 import { signingOf } from "./signing.ts";
@@ -30,7 +31,7 @@ export interface ChangePage {
 /** The rules that the board shares with the command line. */
 export interface Manners {
   /** Throws if the answer could be an agent's. */
-  refuseAgents(): void;
+  refuseAgents(): Promise<void>;
   spelledOut(text: string): string;
 }
 
@@ -79,7 +80,7 @@ export function api(project: Project, { refuseAgents, spelledOut }: Manners): Ho
   return new Hono()
     .get("/project", (context) => send(context, { name: basename(place.dir) }))
     .get("/jobs", (context) => send(context, jobViews(jobs)))
-    .get("/jobs/:id", (context) => send(context, jobDetail(place, jobs.load(jobFile(context.req.param("id"))))))
+    .get("/jobs/:id", (context) => send(context, jobDetail(jobs.load(jobFile(context.req.param("id"))))))
     .get("/jobs/:id/output/:log", (context) => {
       const { id, log } = context.req.param();
       const results = jobFile(id).entries.flatMap((entry) => ("results" in entry ? entry.results : []));
@@ -95,12 +96,13 @@ export function api(project: Project, { refuseAgents, spelledOut }: Manners): Ho
       const body = await bodyOf(context);
       loadSettings(place);
       try {
-        refuseAgents();
+        await refuseAgents();
       } catch (error) {
         refuse(409, messageOf(error));
       }
       const result = await answer(project, file, { ...body, via: "web" });
-      if (result === "stale") refuse(409, "That answer does not count: what was shown has changed since.");
+      if (result === "stale" || result === "edited") refuse(409, NOT_COUNTED[result]);
+      if (file.job.outcome) void removeWorkspaces(file).catch(() => {});
       if (result === "not_offered") refuse(400, "answer is not among the choices here. Nothing was decided.");
       return send(context, { decided: result === "made" });
     })

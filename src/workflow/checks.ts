@@ -13,19 +13,10 @@ export const projectChecks = (job: Job): string[] => distinct([...job.rules.chec
 export const allChecks = (job: Job): string[] =>
   distinct([...projectChecks(job), ...(job.plan?.stages.flatMap((stage) => stage.checks ?? []) ?? [])]);
 
-const ownChecks = (piece: Piece): string[] => (isStage(piece) ? (piece.stage.checks ?? []) : []);
+export const checksOf = (job: Job, piece: Piece): string[] =>
+  isStage(piece) ? distinct([...(piece.stage.checks ?? []), ...job.rules.checks]) : allChecks(job);
 
-export const checksOf = (job: Job, pieces: Piece[]): string[] =>
-  pieces.every(isStage) ? distinct([...pieces.flatMap(ownChecks), ...job.rules.checks]) : allChecks(job);
-
-/** Who may have turned a check red: those that list it, else all that were just written. */
-export function suspectsOf(command: string, written: Piece[]): Piece[] {
-  const owners = written.filter((piece) => ownChecks(piece).includes(command));
-  return owners.length > 0 ? owners : written;
-}
-
-/** Suspects take turns, so that several developers never chase one failure at once. */
-export function nextToFix(suspects: Piece[]): Piece | undefined {
-  const reds = (piece: Piece): number => piece.rounds.filter((round) => round.result === "red").length;
-  return suspects.toSorted((a, b) => reds(a) - reds(b))[0];
+export function setupOf({ rules, plan }: Job): string[] {
+  const given = distinct([...(rules.setup ?? []), ...(plan?.setup ?? [])]);
+  return given.length > 0 ? given : (rules.usualSetup ?? []);
 }

@@ -1,11 +1,13 @@
 import * as z from "zod";
 
 /** Written on every journal line. Raise it, with a migration, when an event changes shape. */
-export const JOURNAL_VERSION = 1;
+export const JOURNAL_VERSION = 2;
 
 const text = z.string();
 const texts = z.array(text);
 const count = z.number();
+/** In the private repository. */
+const commit = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 const stageSchema = z.object({
   id: text,
@@ -20,6 +22,7 @@ const stageSchema = z.object({
 export const planSchema = z.object({
   design: text.describe("Markdown"),
   checks: texts.describe("Shell commands that test the whole project"),
+  setup: texts.optional().describe("Shell commands that install its dependencies, if not the usual ones"),
   stages: z.array(stageSchema),
 });
 
@@ -42,6 +45,10 @@ const rules = z.object({
   reviewers: texts,
   roleFaults: texts.optional(),
   checks: texts,
+  setup: texts.optional(),
+  /** The install lines that the project's files suggest. They run where neither the settings nor the plan give any. */
+  usualSetup: texts.optional(),
+  inPlace: z.boolean().optional(),
   maxRounds: count,
   signStages: z.boolean(),
   limits: z.object({ job_usd: count, assignment_calls: count, idle_minutes: count, check_minutes: count }),
@@ -60,7 +67,10 @@ const changes = z.object({
   files: texts,
   tests: z.array(z.object({ path: text, what: text })),
   unclaimed: texts,
-  outside: texts,
+  /** Ignored files, such as `.env`, that differ from the user's and are no part of the work. */
+  ignored: texts.optional(),
+  /** What others changed meanwhile. Only format 1 recorded it. */
+  outside: texts.optional(),
 });
 
 const spend = z.object({
@@ -73,61 +83,108 @@ const spend = z.object({
 });
 
 const stall = z.object({
-  reason: z.enum(["rounds", "blocked", "limit", "timeout", "denied", "provider", "silent"]),
+  reason: z.enum(["rounds", "blocked", "limit", "timeout", "denied", "provider", "silent", "workspace"]),
   detail: text,
 });
 
+const change = z.object({ before: commit, after: commit });
+const base = z.object({ commit, branch: text.optional(), head: commit.optional() });
+/** By path, to tell in another clone whether the work is there. An empty id stands for a deleted file. */
+const blobs = z.record(text, text);
+const status = z.enum(["waiting", "writing", "written", "checked", "passed", "approved", "merged"]);
 const decisionKind = z.enum(["requirements", "design", "stage", "acceptance", "escalation", "budget"]);
-const choice = z.enum(["approve", "change", "retry", "replan", "overrule", "cancel"]);
+const choice = z.enum(["approve", "change", "retry", "replan", "overrule", "cancel", "in_place"]);
 const request = { title: text, requirements: texts, context: text.optional(), rules };
 
-const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+const tagged = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
-/** Built on first use: only a journal from elsewhere is validated, and a host waits for this module. */
-export const eventSchema = z.lazy(() =>
+/** What happened. Built on first use: only a journal from elsewhere is validated, and a host waits for this module. */
+const eventSchema = z.lazy(() =>
   z.discriminatedUnion("type", [
-    event("job_opened", { ...request, session: text, tree: count }),
-    event("requirements_amended", request),
-    event("job_taken_over", { session: text, foreign: z.object({ rules, tree: count }).optional() }),
-    event("decision_made", {
+    // `begun` is the small change that the job takes over.
+    tagged("job_opened", { ...request, session: text, begun: change.optional() }),
+    tagged("requirements_amended", request),
+    // `present` names the stages whose work is in this machine's folder.
+    tagged("job_taken_over", { session: text, foreign: z.object({ rules, present: texts }).optional() }),
+    tagged("decision_made", {
       kind: decisionKind,
       piece: text.optional(),
+      commit: commit.optional(),
       choice,
       text: text.optional(),
       hash: text,
       by: text,
       via: z.enum(["opencode", "cli", "web"]),
     }),
-    event("note_added", { text }),
-    event("document_edited", { document: z.enum(["requirements", "design"]), diff: text }),
-    event("wave_started", { stages: texts }),
-    event("assignment_started", {
+    tagged("note_added", { text }),
+    tagged("notice_added", { text }),
+    tagged("document_edited", { document: z.enum(["requirements", "design"]), diff: text }),
+    tagged("base_taken", { base, commit, applied: change.optional() }),
+    tagged("base_moved", { base, commit, conflicts: texts }),
+    tagged("baseline_ran", { commit: commit.optional(), results: z.array(checkResult), greenInFolder: texts }),
+    tagged("stage_started", { piece: text, workspace: count, from: commit, commit, conflicts: texts }),
+    tagged("assignment_started", {
       piece: text,
       task: z.enum(["write", "review"]),
       role: text,
       model: text,
       session: text,
     }),
-    event("assignment_ended", { session: text, outcome: text }),
-    event("plan_submitted", { plan: planSchema }),
-    event("work_reported", { piece: text, summary: text }),
-    event("stage_deferred", { piece: text, holder: text, path: text }),
-    event("work_stalled", { piece: text, stall }),
-    event("changes_measured", { piece: text, changes }),
-    event("baseline_ran", { results: z.array(checkResult) }),
-    event("checks_ran", { results: z.array(checkResult), tree: count }),
-    event("verdict_given", { piece: text, role: text, verdict: verdictSchema }),
-    event("files_put_back", { files: texts }),
-    event("tree_changed", { paths: texts }),
-    event("command_ran", { command: z.enum(["test", "review"]), failure: text.optional() }),
-    event("cost_added", { spent: z.array(spend) }),
+    tagged("assignment_ended", { session: text, outcome: text }),
+    tagged("plan_submitted", { plan: planSchema }),
+    tagged("work_reported", { piece: text, summary: text, commit: commit.optional() }),
+    tagged("work_saved", { piece: text, commit, byHand: texts.optional() }),
+    tagged("work_stalled", { piece: text, stall }),
+    tagged("changes_measured", { piece: text, changes, blobs: blobs.optional() }),
+    // `fixed` names the files that the checks themselves changed.
+    tagged("checks_ran", { piece: text, commit: commit.optional(), results: z.array(checkResult), fixed: texts }),
+    tagged("verdict_given", { piece: text, commit: commit.optional(), role: text, verdict: verdictSchema }),
+    tagged("stage_merged", { piece: text, commit, blobs }),
+    tagged("merge_conflicted", { piece: text, from: commit, commit, conflicts: texts }),
+    tagged("landing_begun", { applied: change }),
+    tagged("work_applied", { applied: change.optional() }),
+    tagged("work_undone", {}),
+    tagged("files_put_back", { files: texts }),
+    tagged("command_ran", { command: z.enum(["test", "review"]), failure: text.optional() }),
+    tagged("cost_added", { spent: z.array(spend) }),
+    // A line of format 1 of which only its facts are left.
+    tagged("migrated", {}),
   ]),
 );
 
+/** What was decided because of an event. Each keeps its meaning for good, whatever becomes of the rules. */
+const factSchema = z.lazy(() =>
+  z.discriminatedUnion("type", [
+    tagged("requirements_moved", { to: z.enum(["signed", "to_amend"]) }),
+    tagged("piece_moved", { piece: text, to: status }),
+    tagged("round_ended", { piece: text, result: z.enum(["red", "rejected", "passed"]) }),
+    tagged("piece_stalled", { piece: text, stall }),
+    tagged("stall_lifted", { piece: text }),
+    tagged("rounds_renewed", { piece: text }),
+    tagged("piece_overruled", { piece: text, unmet: texts, problems: texts }),
+    tagged("checks_excused", { commands: texts }),
+    tagged("holds_lifted", {}),
+    tagged("allowance_set", { usd: count }),
+    tagged("replan_asked", { reason: text }),
+    tagged("plan_adopted", { kept: texts }),
+    tagged("baseline_dropped", {}),
+    tagged("moved_in_place", {}),
+    tagged("job_ended", { outcome: z.enum(["done", "designed", "cancelled"]) }),
+  ]),
+);
+
+export const entrySchema = z.lazy(() => eventSchema.and(z.object({ at: text, facts: z.array(factSchema).optional() })));
+
 export type Event = z.infer<typeof eventSchema>;
-export type Entry = Event & { at: string };
+export type Fact = z.infer<typeof factSchema>;
+/** One line of a journal. */
+export type Entry = Event & { at: string; facts?: Fact[] };
+export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
 export type EntryOf<Type extends Event["type"]> = Extract<Entry, { type: Type }>;
+export type Status = z.infer<typeof status>;
+export type Change = z.infer<typeof change>;
+export type Base = z.infer<typeof base>;
 export type Stage = z.infer<typeof stageSchema>;
 export type Plan = z.infer<typeof planSchema>;
 export type Verdict = z.infer<typeof verdictSchema>;

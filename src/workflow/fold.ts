@@ -1,12 +1,8 @@
-import { applyDecision, reopenDesign } from "./decisions.ts";
 import type { Entry, EntryOf } from "./events.ts";
-import { activePieces, addSpend, findPiece, isStage, type Job, newPiece, type Piece, type Status } from "./job.ts";
-import { dueDecision, next } from "./next.ts";
-import { planFaults } from "./plan.ts";
-import { missingReviewers } from "./review.ts";
-import { applyChecks, beginRound, concludeReview, stallOf } from "./rounds.ts";
+import { applyFact, beginRound, mergedStages } from "./facts.ts";
+import { addSpend, findPiece, isStage, type Job, nameOf, newPiece, type Piece } from "./job.ts";
 
-/** A job is nothing but its events. */
+/** A job is nothing but its journal. Replaying asks no rule, so a later version reads what this one decided. */
 export function fold([first, ...rest]: Entry[]): Job | undefined {
   if (first?.type !== "job_opened") return undefined;
   const job = open(first);
@@ -32,10 +28,14 @@ const open = (entry: EntryOf<"job_opened">): Job => ({
   design: newPiece("design", "writing"),
   stages: [],
   acceptance: newPiece("acceptance", "written"),
+  inPlace: false,
+  begun: entry.begun,
+  undone: false,
   excused: [],
-  firstTree: entry.tree,
   changedSinceReview: [],
+  editedByHand: [],
   putBack: [],
+  notices: [],
   words: [],
   holds: {},
   decisions: [],
@@ -44,11 +44,16 @@ const open = (entry: EntryOf<"job_opened">): Job => ({
   allowanceUsd: entry.rules.limits.job_usd,
 });
 
-/** Takes in one more event, in place, so that a long journal costs no copying. One that is out of turn changes nothing. */
+/** Takes in one more entry, in place, so that a long journal costs no copying. */
 export function apply(job: Job, entry: Entry): void {
-  if (entry.type === "cost_added") for (const spend of entry.spent) addSpend(job.spent, spend);
-  if (job.outcome) return;
-  job.updatedAt = entry.at;
+  if (!job.outcome) job.updatedAt = entry.at;
+  const piece = "piece" in entry ? findPiece(job, entry.piece) : undefined;
+  recordForJob(job, entry, piece);
+  if (piece) recordForPiece(job, entry, piece);
+  for (const fact of entry.facts ?? []) applyFact(job, fact);
+}
+
+function recordForJob(job: Job, entry: Entry, piece?: Piece): void {
   switch (entry.type) {
     case "requirements_amended":
       // A new list answers the requests that led to it, which must not go on to outrank it.
@@ -56,120 +61,120 @@ export function apply(job: Job, entry: Entry): void {
         job.words = job.words.filter(({ about }) => !about.startsWith("requirements"));
       }
       Object.assign(job, requestOf(entry), { context: entry.context ?? job.context });
-      job.allowanceUsd = Math.max(job.allowanceUsd, entry.rules.limits.job_usd);
-      reopenDesign(job);
       break;
     case "job_taken_over":
       job.session = entry.session;
-      if (entry.foreign) distrust(job, entry.foreign);
+      if (entry.foreign) forgetMachine(Object.assign(job, { rules: entry.foreign.rules, foreign: true }));
       break;
     case "decision_made":
-      applyDecision(job, entry);
+      job.decisions.push(entry);
+      [job.putBack, job.notices] = [[], []];
+      if (entry.kind === "design") job.seenPlan = job.plan;
+      if (entry.text) job.words.push({ from: "human", about: piece ? nameOf(piece) : entry.kind, text: entry.text });
       break;
     case "note_added":
       job.words.push({ from: "orchestrator", about: "the job", text: entry.text });
       break;
+    case "notice_added":
+      job.notices.push(entry.text);
+      break;
     case "document_edited":
       job.words.push({ from: "human", about: `${entry.document}.md, edited by hand`, text: entry.diff });
-      if (entry.document === "requirements") job.requirementsStatus = "to_amend";
-      else reopenDesign(job);
       break;
-    case "files_put_back":
-      job.putBack.push(...entry.files);
+    case "base_taken":
+      [job.base, job.acceptance.commit, job.applied] = [entry.base, entry.commit, entry.applied];
       break;
-    case "tree_changed":
-      if (dueDecision(job)?.kind !== "acceptance") break;
-      job.acceptance.status = "written";
-      job.changedSinceReview = [...new Set([...job.changedSinceReview, ...entry.paths])];
+    case "base_moved":
+      [job.base, job.acceptance.commit, job.acceptance.conflicts] = [entry.base, entry.commit, entry.conflicts];
       break;
-    case "command_ran":
-      if (entry.failure) job.holds[entry.command] = entry.failure;
-      else delete job.holds[entry.command];
+    case "baseline_ran":
+      job.baseline = entry.results;
       break;
-    default:
-      applyWork(job, entry);
-  }
-}
-
-/** Anyone could have written a journal that comes from elsewhere: its checks wait for a signature on this machine. */
-function distrust(job: Job, { rules, tree }: NonNullable<EntryOf<"job_taken_over">["foreign"]>): void {
-  Object.assign(job, { rules, firstTree: tree, foreign: true });
-  if (job.design.status === "approved") job.design.status = "passed";
-  if (job.design.status === "checked") concludeReview(job, job.design);
-}
-
-function applyWork(job: Job, entry: Entry): void {
-  const pieceAt = (id: string, ...statuses: Status[]): Piece | undefined =>
-    activePieces(job).find((piece) => piece.id === id && statuses.includes(piece.status) && !piece.stall);
-  switch (entry.type) {
-    case "wave_started": {
-      const step = next(job);
-      if (step.do !== "start_wave") break;
-      for (const piece of job.stages) if (step.stages.includes(piece.id)) piece.status = "writing";
-      break;
-    }
-    case "assignment_started": {
+    case "assignment_started":
       job.assignments.push({ ...entry });
-      const piece = entry.task === "write" ? findPiece(job, entry.piece) : undefined;
-      if (piece && piece.author?.session !== entry.session) piece.author = { session: entry.session, reported: false };
       break;
-    }
     case "assignment_ended": {
       const assignment = job.assignments.findLast(({ session }) => session === entry.session);
       if (assignment) Object.assign(assignment, { endedAt: entry.at, outcome: entry.outcome });
       break;
     }
     case "plan_submitted":
-      if (!pieceAt("design", "writing") || planFaults(entry.plan, job.requirements).length > 0) break;
       job.plan = entry.plan;
       beginRound(job.design, `Planned ${entry.plan.stages.map((stage) => stage.id).join(", ")}.`);
-      job.design.status = "checked";
-      concludeReview(job, job.design);
       break;
-    case "work_reported": {
-      const piece = pieceAt(entry.piece, "writing");
-      if (!piece || piece === job.design) break;
+    case "stage_merged":
+      job.acceptance.commit = entry.commit;
+      break;
+    case "landing_begun":
+      job.landing = entry.applied;
+      break;
+    case "work_applied":
+      [job.applied, job.landing, job.undone] = [entry.applied, undefined, false];
+      break;
+    case "work_undone":
+      job.undone = true;
+      break;
+    case "files_put_back":
+      job.putBack.push(...entry.files);
+      break;
+    case "command_ran":
+      if (entry.failure) job.holds[entry.command] = entry.failure;
+      else delete job.holds[entry.command];
+      break;
+    case "cost_added":
+      for (const spend of entry.spent) addSpend(job.spent, spend);
+      break;
+  }
+}
+
+/** The commits of another machine are not here. */
+function forgetMachine(job: Job): void {
+  const gone = { base: undefined, begun: undefined, applied: undefined, landing: undefined, baseline: undefined };
+  Object.assign(job, gone, { inPlace: false });
+  for (const piece of [...job.stages, job.acceptance])
+    Object.assign(piece, { commit: undefined, from: undefined, conflicts: [] });
+}
+
+function recordForPiece(job: Job, entry: Entry, piece: Piece): void {
+  const setCommit = (commit?: string): void => {
+    (job.inPlace ? job.acceptance : piece).commit = commit;
+  };
+  const unreviewed = (paths: string[]): void => {
+    job.changedSinceReview = [...new Set([...job.changedSinceReview, ...paths])];
+  };
+  switch (entry.type) {
+    case "stage_started":
+    case "merge_conflicted":
+      if (!isStage(piece)) break;
+      Object.assign(piece, { from: entry.from, conflicts: entry.conflicts, buildsOn: mergedStages(job) });
+      if (entry.type === "stage_started") piece.workspace = entry.workspace;
+      setCommit(entry.commit);
+      break;
+    case "assignment_started":
+      if (entry.task === "write" && piece.author?.session !== entry.session)
+        piece.author = { session: entry.session, reported: false };
+      break;
+    case "work_reported":
       beginRound(piece, entry.summary);
-      piece.status = "written";
+      [piece.conflicts, job.editedByHand] = [[], []];
+      setCommit(entry.commit);
       break;
-    }
-    case "stage_deferred": {
-      const piece = pieceAt(entry.piece, "writing");
-      if (!piece || !isStage(piece)) break;
-      piece.apart.push(entry.holder);
-      piece.status = "waiting";
+    case "work_saved":
+      setCommit(entry.commit);
+      job.editedByHand.push(...(entry.byHand ?? []));
+      unreviewed(entry.byHand ?? []);
       break;
-    }
-    case "work_stalled": {
-      const piece = pieceAt(entry.piece, "writing", "checked");
-      if (piece) piece.stall = entry.stall;
-      break;
-    }
-    case "changes_measured": {
-      const piece = findPiece(job, entry.piece);
-      if (piece) piece.changes = entry.changes;
-      break;
-    }
-    case "baseline_ran":
-      if (next(job).do !== "run_baseline") break;
-      job.baseline = entry.results;
-      // One that could not even start proves nothing about the old code, so it is not excused.
-      job.excused = entry.results.filter((result) => result.status === "failed").map((result) => result.command);
-      job.design.stall = entry.results.map(stallOf).find(Boolean);
+    case "changes_measured":
+      piece.changes = entry.changes;
       break;
     case "checks_ran":
-      if (next(job).do !== "run_checks") break;
-      job.checkedTree = entry.tree;
-      applyChecks(job, entry.results);
+      Object.assign(piece.rounds.at(-1) ?? beginRound(piece), { checks: entry.results, commit: entry.commit });
+      setCommit(entry.commit);
+      unreviewed(entry.fixed);
       break;
-    case "verdict_given": {
-      // A fellow reviewer's stall must not throw this verdict away.
-      const piece = activePieces(job).find(({ id, status }) => id === entry.piece && status === "checked");
-      if (!piece || !missingReviewers(job, piece).includes(entry.role)) break;
+    case "verdict_given":
       piece.rounds.at(-1)?.reviews.push({ ...entry.verdict, role: entry.role });
       job.changedSinceReview = [];
-      concludeReview(job, piece);
       break;
-    }
   }
 }

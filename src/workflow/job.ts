@@ -1,19 +1,32 @@
-import type { Changes, CheckResult, EntryOf, Plan, Rules, Spend, Stage, Stall, Verdict } from "./events.ts";
-
-/**
- * The design, each stage and the acceptance are pieces, and all travel one road:
- * waiting → writing → written → checked → passed (by review) → approved (by the human, where a gate stands).
- */
-export type Status = "waiting" | "writing" | "written" | "checked" | "passed" | "approved";
+import type {
+  Base,
+  Change,
+  Changes,
+  CheckResult,
+  EntryOf,
+  Plan,
+  Rules,
+  Spend,
+  Stage,
+  Stall,
+  Status,
+  Verdict,
+} from "./events.ts";
 
 export interface Round {
   /** Missing where nobody wrote anything: the first round of the acceptance. */
   summary?: string;
+  /** What its checks ran on. */
+  commit?: string;
   checks: CheckResult[];
   reviews: (Verdict & { role: string })[];
   result?: "red" | "rejected" | "passed";
 }
 
+/**
+ * The design, each stage and the acceptance are pieces, and all travel one road: waiting → writing → written →
+ * checked → passed (by review) → approved (by the human, where a gate stands) → merged (a stage, into the job).
+ */
 export interface Piece {
   id: string;
   status: Status;
@@ -22,6 +35,10 @@ export interface Piece {
   failures: number;
   /** The session that rework returns to, and whether it has already handed something in. */
   author?: { session: string; reported: boolean };
+  /** Its latest work. The acceptance's is the job's: the base with every merged stage. */
+  commit?: string;
+  /** Files that a merge left for its developer to resolve. */
+  conflicts: string[];
   stall?: Stall;
   changes?: Changes;
   overruled?: { unmet: string[]; problems: string[] };
@@ -31,8 +48,11 @@ export interface StagePiece extends Piece {
   stage: Stage;
   /** The stage with the text of its requirements, to tell whether a new plan leaves it as it was. */
   terms: string;
-  /** Stages it has collided with, and so never shares a wave with again. */
-  apart: string[];
+  /** The number of the workspace that it holds from its start to its merge. */
+  workspace?: number;
+  /** The job's commit that its work starts from, and the stages that were merged by then. */
+  from?: string;
+  buildsOn: string[];
 }
 
 export interface Requirement {
@@ -60,15 +80,26 @@ export interface Job {
   design: Piece;
   stages: StagePiece[];
   acceptance: Piece;
+  /** It works in the user's folder, not in a copy. */
+  inPlace: boolean;
+  base?: Base;
+  /** The small change that it took over. */
+  begun?: Change;
+  /** What it last wrote into the user's folder, and what it was about to write. */
+  applied?: Change;
+  landing?: Change;
+  /** That work has left the folder again. */
+  undone: boolean;
   baseline?: CheckResult[];
   /** Red checks that hold nothing until they pass: red before the job, or overruled. */
   excused: string[];
-  /** Positions in the folder's change history: where the job began, and what the last checks saw. */
-  firstTree: number;
-  checkedTree?: number;
   changedSinceReview: string[];
+  /** Each time that the user's edit to a file in a workspace was taken in, since a developer last reported. */
+  editedByHand: string[];
   /** Protected files restored since the last decision. The change may have been the human's own. */
   putBack: string[];
+  /** What else the next decision must tell the human. */
+  notices: string[];
   words: { from: "human" | "orchestrator"; about: string; text: string }[];
   /** Failures of /test and /review, which hold the next gate. */
   holds: { test?: string; review?: string };
@@ -79,7 +110,7 @@ export interface Job {
   outcome?: "done" | "designed" | "cancelled";
 }
 
-export const newPiece = (id: string, status: Status): Piece => ({ id, status, rounds: [], failures: 0 });
+export const newPiece = (id: string, status: Status): Piece => ({ id, status, rounds: [], failures: 0, conflicts: [] });
 
 export const piecesOf = (job: Job): Piece[] => [job.design, ...job.stages, job.acceptance];
 
@@ -97,13 +128,19 @@ export const stagesCovering = ({ plan }: Job, requirement: string): string[] =>
 export function phaseOf(job: Job): "requirements" | "design" | "stages" | "acceptance" {
   if (job.requirementsStatus !== "signed") return "requirements";
   if (job.design.status !== "approved" || !job.rules.developer) return "design";
-  return job.stages.some((piece) => piece.status !== "approved") ? "stages" : "acceptance";
+  return job.stages.some((piece) => piece.status !== "merged") ? "stages" : "acceptance";
 }
 
-/** The pieces of the current phase. An event about any other piece is out of turn and changes nothing. */
+/** The pieces of the current phase. An event about any other piece is out of turn. */
 export function activePieces(job: Job): Piece[] {
   return { requirements: [], design: [job.design], stages: job.stages, acceptance: [job.acceptance] }[phaseOf(job)];
 }
+
+/** The latest work on a piece. In place there is one line of work, which is the job's. */
+export const commitOf = (job: Job, piece: Piece): string | undefined =>
+  (job.inPlace ? undefined : piece.commit) ?? job.acceptance.commit;
+
+export const workspaceNumberOf = (piece: Piece): number => (isStage(piece) && piece.workspace) || 0;
 
 /** The round that a piece is in, counted from 1. */
 export const roundOf = (piece: Piece): number =>
@@ -115,3 +152,9 @@ export function addSpend(spent: Spend[], more: Spend): void {
   if (!row) spent.push({ ...more });
   else for (const key of ["calls", "tokens", "usd", "unpricedCalls"] as const) row[key] += more[key];
 }
+
+export const termsOf = (stage: Stage, requirements: Requirement[]): string =>
+  JSON.stringify([
+    [stage.title, stage.brief, stage.files, stage.after ?? [], stage.checks ?? []],
+    requirements.filter((requirement) => stage.requirements.includes(requirement.id)),
+  ]);

@@ -1,8 +1,9 @@
 import { checksOf, projectChecks } from "./checks.ts";
 import type { Choice, DecisionKind } from "./events.ts";
-import { activePieces, isStage, type Job, type Piece, piecesOf, type Status, usdOf } from "./job.ts";
+import { mergedStages } from "./facts.ts";
+import { activePieces, isStage, type Job, type Piece, piecesOf, type StagePiece, usdOf } from "./job.ts";
+import { canOverlap } from "./overlap.ts";
 import { missingReviewers, underReview } from "./review.ts";
-import { nextWave } from "./waves.ts";
 
 /** Beside its choices, every decision takes typed text (`change`) and can be put off. */
 export interface Decision {
@@ -11,72 +12,120 @@ export interface Decision {
   choices: Choice[];
 }
 
-export interface Review {
-  piece: Piece;
-  role: string;
-  requirements: string[];
-}
-
 /** What the runner carries out by itself. */
-export type WorkStep =
+export type Step =
+  | { do: "take_base" }
   | { do: "run_baseline"; commands: string[] }
-  | { do: "start_wave"; stages: string[] }
-  | { do: "write"; pieces: Piece[] }
-  | { do: "run_checks"; pieces: Piece[]; commands: string[] }
-  | { do: "review"; reviews: Review[] };
+  | { do: "start_stage"; piece: StagePiece; workspace: number }
+  | { do: "design"; piece: Piece }
+  | { do: "write"; piece: Piece }
+  | { do: "run_checks"; piece: Piece; commands: string[] }
+  | { do: "review"; piece: Piece; role: string; requirements: string[] }
+  | { do: "merge"; piece: StagePiece }
+  | { do: "land" };
 
-export type Step = WorkStep | { do: "end" } | { do: "amend" } | { do: "ask"; decision: Decision };
+export type StepOf<Kind extends Step["do"]> = Extract<Step, { do: Kind }>;
 
-export const isWork = (step: Step): step is WorkStep => step.do !== "end" && step.do !== "amend" && step.do !== "ask";
+/** Its steps may all run at once. */
+export type Next = { do: "work"; steps: Step[] } | { do: "end" } | { do: "amend" } | { do: "ask"; decision: Decision };
 
-/** The whole process: what must happen now. Decisions come first, so nothing runs while one is due. */
-export function next(job: Job): Step {
+/** Whether it calls a model, or leads straight to that. */
+export const isPaid = (step: Step): boolean => ["start_stage", "design", "write", "review"].includes(step.do);
+
+/** The whole process: what must happen now. Decisions come first, so nothing starts while one is due. */
+export function next(job: Job, maxStages = Number.POSITIVE_INFINITY): Next {
   if (job.outcome) return { do: "end" };
   if (job.requirementsStatus === "to_amend") return { do: "amend" };
   if (job.requirementsStatus === "unsigned") return gate(job, "requirements");
 
   const stalled = piecesOf(job).find((piece) => piece.stall);
   if (stalled) return escalation(job, stalled);
-
-  const at = (status: Status): Piece[] => activePieces(job).filter((piece) => piece.status === status);
-  const [passed] = at("passed");
+  const passed = activePieces(job).find((piece) => piece.status === "passed");
   if (passed) return gate(job, isStage(passed) ? "stage" : passed === job.design ? "design" : "acceptance", passed);
 
-  if (job.design.status === "approved" && !job.baseline) return { do: "run_baseline", commands: projectChecks(job) };
+  const steps = stepsOf(job, maxStages).filter((step) => !isPaid(step) || usdOf(job.spent) < job.allowanceUsd);
+  if (steps.length === 0) return { do: "ask", decision: { kind: "budget", choices: ["retry", "cancel"] } };
+  return { do: "work", steps };
+}
 
-  const [writing, written, checked] = [at("writing"), at("written"), at("checked")];
-  // Checks wait until the whole wave has stopped writing; half-written code would turn them red.
-  if (writing.length === 0 && written.length > 0) {
-    return { do: "run_checks", pieces: written, commands: checksOf(job, written) };
+function stepsOf(job: Job, maxStages: number): Step[] {
+  if (job.design.status === "approved") {
+    if (!job.base) return [{ do: "take_base" }];
+    if (!job.baseline) return [{ do: "run_baseline", commands: projectChecks(job) }];
   }
-  if (usdOf(job.spent) >= job.allowanceUsd)
-    return { do: "ask", decision: { kind: "budget", choices: ["retry", "cancel"] } };
-  if (writing.length > 0) return { do: "write", pieces: writing };
-  if (checked.length > 0) {
-    const reviews = checked.flatMap((piece) =>
-      missingReviewers(job, piece).map((role) => ({ piece, role, requirements: underReview(job, piece) })),
-    );
-    return { do: "review", reviews };
+  const underWay = activePieces(job).filter(({ status }) => status !== "waiting" && status !== "merged");
+  // One folder holds one piece of work at a time.
+  const steps = (job.inPlace ? underWay.slice(0, 1) : underWay).flatMap((piece) => stepsFor(job, piece));
+  const merge = steps.find((step) => step.do === "merge");
+  const hasRoom = job.design.status === "approved" && underWay.length < (job.inPlace ? 1 : maxStages);
+  // One merge at a time, and before any start, so that a stage builds on all that it can.
+  return [...steps.filter((step) => step.do !== "merge"), ...(merge ? [merge] : hasRoom ? nextStart(job) : [])];
+}
+
+function stepsFor(job: Job, piece: Piece): Step[] {
+  switch (piece.status) {
+    case "writing":
+      return [{ do: piece === job.design ? "design" : "write", piece }];
+    case "written":
+      return [{ do: "run_checks", piece, commands: checksOf(job, piece) }];
+    case "checked": {
+      const requirements = underReview(job, piece);
+      return missingReviewers(job, piece).map((role) => ({ do: "review", piece, role, requirements }));
+    }
+    case "approved":
+      return [isStage(piece) ? { do: "merge", piece } : { do: "land" }];
+    default:
+      return [];
   }
-  return { do: "start_wave", stages: nextWave(job.stages).map((piece) => piece.id) };
+}
+
+export const holdsWorkspace = ({ status }: StagePiece): boolean => status !== "waiting" && status !== "merged";
+
+/** The first stage whose `after` is merged and that is unlikely to conflict with one under way. */
+function nextStart(job: Job): Step[] {
+  const [merged, underWay] = [mergedStages(job), job.stages.filter(holdsWorkspace)];
+  const piece = job.stages.find(
+    ({ status, stage }) =>
+      status === "waiting" &&
+      (stage.after ?? []).every((id) => merged.includes(id)) &&
+      !underWay.some((other) => canOverlap(stage.files, other.stage.files)),
+  );
+  let workspace = 0;
+  while (underWay.some((other) => other.workspace === workspace)) workspace++;
+  return piece ? [{ do: "start_stage", piece, workspace }] : [];
 }
 
 export function dueDecision(job: Job): Decision | undefined {
-  const step = next(job);
-  return step.do === "ask" ? step.decision : undefined;
+  const now = next(job);
+  return now.do === "ask" ? now.decision : undefined;
 }
 
-function gate(job: Job, kind: DecisionKind, piece?: Piece): Step {
+function gate(job: Job, kind: DecisionKind, piece?: Piece): Next {
   // A failed /test or /review cannot be passed by habit: the word on the button changes.
   const held = Object.keys(job.holds).length > 0;
   return { do: "ask", decision: { kind, piece, choices: [held ? "overrule" : "approve", "cancel"] } };
 }
 
-function escalation(job: Job, piece: Piece): Step {
-  const choices: Choice[] = ["retry"];
+function escalation(job: Job, piece: Piece): Next {
   const designing = piece === job.design && piece.status !== "approved";
-  if (job.rules.architect && !designing) choices.push("replan");
-  // A design can only be overruled into standing if there is one, written for these requirements.
-  if (!designing || piece.status === "checked" || piece.stall?.reason === "rounds") choices.push("overrule");
-  return { do: "ask", decision: { kind: "escalation", piece, choices: [...choices, "cancel"] } };
+  const lacksWorkspace = piece.stall?.reason === "workspace";
+  // A design can only be overruled into standing if there is one, and conflict markers never.
+  const canStand = designing
+    ? piece.status === "checked" || piece.stall?.reason === "rounds"
+    : piece.conflicts.length === 0 && (!lacksWorkspace || piece === job.design);
+  const isUnwritten = job.stages.every(({ commit, from }) => commit === from);
+  const choices: (Choice | false)[] = [
+    "retry",
+    job.rules.architect && !designing && "replan",
+    canStand && "overrule",
+    "cancel",
+    lacksWorkspace && isUnwritten && "in_place",
+  ];
+  return { do: "ask", decision: { kind: "escalation", piece, choices: choices.filter((one) => one !== false) } };
+}
+
+/** Accepted, and not yet in the user's folder. */
+export function isLanding(job: Job): boolean {
+  const now = next(job);
+  return now.do === "work" && now.steps.some((step) => step.do === "land");
 }

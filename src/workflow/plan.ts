@@ -29,7 +29,7 @@ export function planFaults(plan: Plan, requirements: Requirement[]): string[] {
   const cycle = unreachable(plan.stages);
   if (cycle.length > 0) faults.push(`"after" has a cycle that blocks ${cycle.join(", ")}`);
   // The human must be able to read at the gate all that will run.
-  for (const command of planChecks(plan)) {
+  for (const command of planCommands(plan)) {
     if (!command.trim() || command.length > MAX_CHECK_CHARS || /[\p{Cc}\p{Cf}]/u.test(command)) {
       faults.push(
         `the check ${JSON.stringify(command.slice(0, 40))} must be one line of 1 to ${MAX_CHECK_CHARS} characters`,
@@ -39,8 +39,8 @@ export function planFaults(plan: Plan, requirements: Requirement[]): string[] {
   return faults;
 }
 
-export const planChecks = (plan: Plan): string[] => [
-  ...new Set([...plan.checks, ...plan.stages.flatMap((stage) => stage.checks ?? [])]),
+export const planCommands = (plan: Plan): string[] => [
+  ...new Set([...(plan.setup ?? []), ...plan.checks, ...plan.stages.flatMap((stage) => stage.checks ?? [])]),
 ];
 
 function unreachable(stages: Stage[]): string[] {
@@ -66,9 +66,3 @@ export const wholeTreePlan = (job: Job): Plan => ({
     },
   ],
 });
-
-export const termsOf = (stage: Stage, requirements: Requirement[]): string =>
-  JSON.stringify([
-    [stage.title, stage.brief, stage.files, stage.after ?? [], stage.checks ?? []],
-    requirements.filter((requirement) => stage.requirements.includes(requirement.id)),
-  ]);

@@ -20,20 +20,16 @@ export const waivedRequirements = (job: Job): string[] => [
   ...new Set(piecesOf(job).flatMap((piece) => (piece === job.design ? [] : (piece.overruled?.unmet ?? [])))),
 ];
 
-/** A requirement that spans stages comes under review with the last of them. */
+/** A requirement that spans stages comes under review with a stage whose workspace holds them all, else at the end. */
 export function underReview(job: Job, piece: Piece): string[] {
   const all = job.requirements.map((requirement) => requirement.id);
   if (piece === job.design) return all;
   const waived = waivedRequirements(job);
   const open = all.filter((id) => !waived.includes(id));
   if (!isStage(piece)) return open;
-  const position = job.stages.indexOf(piece);
-  const later = job.stages.filter(
-    ({ status }, index) =>
-      index !== position && status !== "approved" && status !== "passed" && !(status === "checked" && index < position),
-  );
+  const absent = job.stages.filter((other) => other !== piece && !piece.buildsOn.includes(other.id));
   return open.filter(
-    (id) => piece.stage.requirements.includes(id) && !later.some((other) => other.stage.requirements.includes(id)),
+    (id) => piece.stage.requirements.includes(id) && !absent.some((other) => other.stage.requirements.includes(id)),
   );
 }
 

@@ -1,81 +1,59 @@
-import { checksOf, holdsWork, isGreen, nextToFix, suspectsOf } from "./checks.ts";
-import type { CheckResult, Stall } from "./events.ts";
-import { activePieces, isStage, type Job, type Piece, type Round } from "./job.ts";
+import { holdsWork, isGreen } from "./checks.ts";
+import type { Draft } from "./draft.ts";
+import type { CheckResult, EventOf, Stall } from "./events.ts";
+import { isStage, type Piece } from "./job.ts";
 import { missingReviewers } from "./review.ts";
 
-export function beginRound(piece: Piece, summary?: string): Round {
-  const round: Round = { summary, checks: [], reviews: [] };
-  piece.rounds.push(round);
-  if (piece.author && summary !== undefined) piece.author.reported = true;
-  return round;
-}
-
-/** A stage goes back to wait for a wave, since its files may overlap those of the stages that run next. */
-export function sendBack(piece: Piece): void {
-  piece.status = isStage(piece) ? "waiting" : "writing";
-  piece.overruled = undefined;
-}
-
-function fail(job: Job, piece: Piece, result: "red" | "rejected"): void {
-  const round = piece.rounds.at(-1);
-  if (round) round.result = result;
-  piece.failures += 1;
-  if (piece.failures >= job.rules.maxRounds) {
-    piece.stall = { reason: "rounds", detail: `${piece.failures} failed round${piece.failures === 1 ? "" : "s"}` };
-  }
+function fail(draft: Draft, piece: Piece, result: "red" | "rejected"): void {
+  draft.move(piece, "writing");
+  draft.add({ type: "round_ended", piece: piece.id, result });
+  const { failures } = piece;
+  if (failures >= draft.job.rules.maxRounds)
+    draft.stall(piece, { reason: "rounds", detail: `${failures} failed round${failures === 1 ? "" : "s"}` });
 }
 
 /** Ends the round once every reviewer has spoken. One rejection is a veto. */
-export function concludeReview(job: Job, piece: Piece): void {
+export function concludeReview(draft: Draft, piece: Piece): void {
   const round = piece.rounds.at(-1);
-  if (!round || missingReviewers(job, piece).length > 0) return;
-  if (piece.overruled) {
-    piece.status = "passed";
-  } else if (round.reviews.some((review) => review.verdict === "reject")) {
-    sendBack(piece);
-    fail(job, piece, "rejected");
-  } else {
-    round.result = "passed";
-    piece.status = isStage(piece) && !job.rules.signStages ? "approved" : "passed";
+  if (!round || missingReviewers(draft.job, piece).length > 0) return;
+  const hasGate = !isStage(piece) || draft.job.rules.signStages;
+  if (!piece.overruled && round.reviews.some((review) => review.verdict === "reject")) {
+    fail(draft, piece, "rejected");
+    return;
   }
+  if (!piece.overruled) draft.add({ type: "round_ended", piece: piece.id, result: "passed" });
+  draft.move(piece, hasGate ? "passed" : "approved");
 }
 
 /** A check that hangs or may not run says nothing about the work, so it costs no round. */
-export function stallOf(result: CheckResult): Stall | undefined {
-  if (result.status === "timed_out") return { reason: "timeout", detail: `the check timed out: ${result.command}` };
-  if (result.status === "denied") return { reason: "denied", detail: `your rules deny the check: ${result.command}` };
+function stallOf({ status, command }: CheckResult): Stall | undefined {
+  if (status === "timed_out") return { reason: "timeout", detail: `the check timed out: ${command}` };
+  if (status === "denied") return { reason: "denied", detail: `your rules deny the check: ${command}` };
   return undefined;
 }
 
-export function applyChecks(job: Job, results: CheckResult[]): void {
-  const written = activePieces(job).filter((piece) => piece.status === "written");
-  const ran = new Set(results.map((result) => result.command));
-  // A check that is left out has not passed.
-  if (!checksOf(job, written).every((command) => ran.has(command))) return;
-  job.excused = job.excused.filter(
-    (command) => !results.some((result) => result.command === command && isGreen(result)),
-  );
+export function concludeBaseline(draft: Draft, { results, greenInFolder }: EventOf<"baseline_ran">): void {
+  const { job } = draft;
+  const stall = results.flatMap((result) => (holdsWork(job, result) && stallOf(result)) || [])[0];
+  // One that could not even start proves nothing about the old code, so it is not excused.
+  const failed = results.filter(({ status }) => status === "failed").map(({ command }) => command);
+  const earlier = job.stages.some(({ rounds }) => rounds.length > 0) ? job.excused : [];
+  draft.excuse([...new Set([...earlier, ...failed])]);
+  const detail = `red in the job's copy of the project, but green in your folder: ${greenInFolder.join(" · ")}`;
+  draft.stall(job.design, greenInFolder.length > 0 ? { reason: "workspace", detail } : stall);
+}
 
-  const suspected = new Set<Piece>();
-  const blamed = new Map<Piece, Stall | undefined>();
-  for (const red of results.filter((result) => holdsWork(job, result))) {
-    const suspects = suspectsOf(red.command, written);
-    for (const suspect of suspects) suspected.add(suspect);
-    const fixer = suspects.find((suspect) => blamed.has(suspect)) ?? nextToFix(suspects);
-    if (fixer) blamed.set(fixer, blamed.get(fixer) ?? stallOf(red));
-  }
-
-  for (const piece of written) {
-    const own = checksOf(job, [piece]);
-    (piece.rounds.at(-1) ?? beginRound(piece)).checks = results.filter((result) => own.includes(result.command));
-    if (blamed.has(piece)) {
-      piece.status = "writing";
-      piece.overruled = undefined;
-      piece.stall = blamed.get(piece);
-      if (!piece.stall) fail(job, piece, "red");
-    } else if (!suspected.has(piece)) {
-      piece.status = "checked";
-      concludeReview(job, piece);
-    }
+export function concludeChecks(draft: Draft, piece: Piece, results: CheckResult[]): void {
+  const { job } = draft;
+  draft.excuse(job.excused.filter((command) => !results.some((one) => one.command === command && isGreen(one))));
+  const reds = results.filter((result) => holdsWork(job, result));
+  const stall = reds.map(stallOf).find(Boolean);
+  if (stall) {
+    draft.move(piece, "writing");
+    draft.stall(piece, stall);
+  } else if (reds.length > 0) fail(draft, piece, "red");
+  else {
+    draft.move(piece, "checked");
+    concludeReview(draft, piece);
   }
 }

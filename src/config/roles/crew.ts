@@ -101,13 +101,15 @@ export class Crew {
 
   /** What a job that opens now is signed under. */
   jobRules(): Rules {
-    const { checks, review, gates, limits } = this.settings;
+    const { checks, setup, isolation, review, gates, limits } = this.settings;
     return {
       architect: this.delegates.includes("architect"),
       developer: this.delegates.includes("developer"),
       reviewers: this.roles.filter((role) => role.base === "reviewer").map((role) => role.name),
       roleFaults: this.roleFaults.length > 0 ? this.roleFaults : undefined,
       checks,
+      setup,
+      inPlace: isolation === "none",
       maxRounds: review.max_iterations,
       signStages: gates.delivery_stage_approval,
       limits,

@@ -1,8 +1,8 @@
 import { basename, extname, join } from "node:path";
 import * as z from "zod";
-import { listFolder } from "../../base/files.ts";
 import { type Place, projectFolders } from "../../base/place.ts";
 import { messageOf, paragraphs } from "../../base/text.ts";
+import { trustedNames } from "../../store/distrust.ts";
 import type { Settings } from "../settings/schema.ts";
 import { readMarkdown } from "./markdown.ts";
 import { BASE_ROLES, type BaseRole, GROUPS, RIGHTS, type Rights } from "./rights.ts";
@@ -66,7 +66,7 @@ export function loadRoles(packageRoot: string, place: Place, settings: Settings)
   const paths = [
     ...BASE_ROLES.map((name) => join(packageRoot, "agents", `${name}.md`)),
     ...roleFolders(place).flatMap((folder) =>
-      listFolder(folder)
+      trustedNames(folder)
         .filter((name) => /^(?!\.|readme\.md$).*\.md$/i.test(name))
         .sort()
         .map((name) => join(folder, name)),

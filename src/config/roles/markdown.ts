@@ -1,8 +1,8 @@
 import matter from "gray-matter";
 import { parse } from "yaml";
 import type * as z from "zod";
-import { readText } from "../../base/files.ts";
 import { messageOf } from "../../base/text.ts";
+import { trustedText } from "../../store/distrust.ts";
 
 function refuseScript(): never {
   throw new Error("front matter must be YAML");
@@ -14,7 +14,7 @@ const engines = { yaml: (text: string): object => parse(text) ?? {}, javascript:
 /** Throws an error that names the file and the cause. */
 export function readMarkdown<Front>(file: string, schema: z.ZodType<Front>): { front: Front; body: string } {
   try {
-    const text = readText(file);
+    const text = trustedText(file);
     if (text === undefined) throw new Error("the file is missing");
     if (text.includes("\0")) throw new Error("this is not UTF-8 text; save it as UTF-8");
     const source = text.replace(/\r\n?/g, "\n").trimStart();

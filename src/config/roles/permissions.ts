@@ -1,6 +1,6 @@
-import { join } from "node:path";
 import type { Rule, UserConfig } from "../../base/host.ts";
 import type { Place } from "../../base/place.ts";
+import { statePath } from "../../store/paths.ts";
 import type { Crew } from "./crew.ts";
 import type { Role } from "./load.ts";
 import { SQUAD_TOOLS } from "./rights.ts";
@@ -45,7 +45,7 @@ export function permissionsOf(role: Role, crew: Crew, place: Place, { own }: Use
   const inherits = role.rights.has.includes("*");
   const outside = [
     ...(inherits ? [] : [rule("external_directory", "ask")]),
-    rule("external_directory", "allow", join(place.output, "*")),
+    rule("external_directory", "allow", statePath(place, "output", "*")),
     ...rulesFor(user, "external_directory").map((found) => ({ ...found, permission: "external_directory" })),
   ];
   const granted = role.rights.has.flatMap((permission) => {

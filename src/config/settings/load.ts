@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findNodeAtLocation, type ParseError, parse, parseTree } from "jsonc-parser";
-import { ancestorsOf, readText } from "../../base/files.ts";
+import { ancestorsOf } from "../../base/files.ts";
 import type { Place } from "../../base/place.ts";
 import { messageOf } from "../../base/text.ts";
+import { distrustedFiles, trustedText } from "../../store/distrust.ts";
 import { causeOf, lineAt } from "./jsonc-fault.ts";
 import { type Settings, settingsSchema } from "./schema.ts";
 
@@ -29,8 +30,11 @@ export const globalSettingsFile = (place: Place): string => join(place.config, "
 
 /** A broken layer is left out whole and reported; the others, and with them the guards, stay in force. */
 export function loadSettings(place: Place, options: unknown = {}): LoadedSettings {
-  const files = [globalSettingsFile(place), settingsCandidates(place).find(existsSync)].filter(
-    (file): file is string => file !== undefined && existsSync(file),
+  const distrusted = distrustedFiles();
+  const exists = (file: string): boolean =>
+    distrusted.includes(file) ? trustedText(file) !== undefined : existsSync(file);
+  const files = [globalSettingsFile(place), settingsCandidates(place).find(exists)].filter(
+    (file): file is string => file !== undefined && exists(file),
   );
   const layers = [validate(options, () => "the plugin's options in opencode's config"), ...files.map(readLayer)];
   const sound = layers.filter((layer) => layer.faults.length === 0).map((layer) => layer.value);
@@ -49,7 +53,7 @@ export const resolveKey = (apiKey?: string): string | undefined =>
 function readLayer(file: string): Layer {
   let text: string;
   try {
-    text = readText(file) ?? "";
+    text = trustedText(file) ?? "";
   } catch (error) {
     return { value: {}, faults: [`${file}: ${messageOf(error)}`] };
   }

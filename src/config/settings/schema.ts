@@ -44,6 +44,14 @@ export const settingsSchema = z.strictObject({
     .strictObject({ max_iterations: whole.default(3).describe("Failed rounds on one piece before you are asked.") })
     .prefault({}),
   checks: z.array(z.string().trim().min(1)).default([]).describe("Shell commands that always run, beside the plan's."),
+  setup: z
+    .array(z.string().trim().min(1))
+    .default([])
+    .describe("Shell commands that install dependencies, run in a workspace when its manifests have changed."),
+  isolation: z
+    .enum(["workspace", "none"])
+    .default("workspace")
+    .describe('Whether a job works in a copy of its own, or with "none" in your folder.'),
   max_parallel: whole.default(4).describe("Agents that work at once. More wait their turn."),
   small_change: z
     .strictObject({ max_files: whole.default(15).describe("Files that one turn may change without a job.") })

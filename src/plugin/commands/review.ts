@@ -3,7 +3,7 @@ import { findingText } from "../../present/labels.ts";
 import { assign } from "../../runner/assignment.ts";
 import { requirementsSection, section } from "../../runner/briefs.ts";
 import { patchFor } from "../../runner/patch.ts";
-import { refusalOf } from "../../runner/steps.ts";
+import { refusalOf } from "../../runner/steps/give.ts";
 import type { Verdict } from "../../workflow/events.ts";
 import { verdictFaults } from "../../workflow/review.ts";
 import { conclude, type Invocation } from "./command.ts";

@@ -2,10 +2,11 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readJson, readText, relativePath } from "../../base/files.ts";
 import { bullets, clip, listOf, paragraphs } from "../../base/text.ts";
+import { checkReport } from "../../present/check-report.ts";
 import { CHECK_WORDS } from "../../present/labels.ts";
 import { assign } from "../../runner/assignment.ts";
 import { section } from "../../runner/briefs.ts";
-import { checkReport, runChecks } from "../../runner/checks.ts";
+import { runChecks } from "../../runner/checks.ts";
 import { allChecks, isGreen } from "../../workflow/checks.ts";
 import { conclude, type Invocation, wordsOf } from "./command.ts";
 
@@ -66,7 +67,7 @@ export async function testCommand(invocation: Invocation): Promise<string> {
     lead: session.root,
     minutes: limits.check_minutes,
     signal,
-    progress: (command) => progress(`check: ${command}`),
+    progress: progress,
   });
   if (!results) return "/test was stopped.";
 

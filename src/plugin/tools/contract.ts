@@ -9,7 +9,7 @@ const sized = (maxChars: number) =>
 
 const CONTRACT = {
   squad_start: {
-    description: "Open a job for a feature. With a job open, replaces its requirements.",
+    description: "Open a job for a feature. With the open job's title, replaces its requirements.",
     input: z.object({
       title: sized(200),
       requirements: z
@@ -20,12 +20,14 @@ const CONTRACT = {
         .refine(({ length }) => length <= 20_000, "expected at most 20000 characters")
         .optional()
         .describe("What you and the explorer found, for the architect"),
+      amend: z.boolean().optional().describe("Retitle the open job"),
+      separate: z.boolean().optional().describe("Park the open job"),
     }),
   },
   squad_run: {
     description: "Run the open job until the user is needed or it ends. Safe at any time.",
     input: z.object({
-      job: z.string().optional().describe("Only to take over another session's job"),
+      job: z.string().optional().describe("Only for a parked job, or another session's"),
       note: z.string().optional().describe("The user's new words, for the next assignment"),
     }),
   },

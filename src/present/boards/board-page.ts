@@ -11,6 +11,7 @@ import {
   STALL_WORDS,
   standing,
   VIA_WORDS,
+  whereTheWorkIs,
 } from "../labels.ts";
 import { code, inline, quoted, table, timeText } from "./markdown.ts";
 
@@ -30,6 +31,7 @@ export function boardPage(job: Job): string {
     bullets([
       `Phase: ${job.outcome ? "ended" : phaseOf(job)}`,
       `Status: ${inline(standing(job))}`,
+      ...(job.outcome ? [whereTheWorkIs(job) ?? []].flat() : []),
       `Cost: ${costText(job.spent)}`,
       `Opened: ${timeText(job.openedAt)}`,
       `Pages: ${pages.map((name) => `[${name}](${name})`).join(", ")}`,
@@ -106,7 +108,7 @@ function pieceSection(piece: Piece): string {
     changes && `Changed ${counted(changes.fileCount, "file")}: ${listOf(changes.files.map(code), 30)}`,
     changes?.tests.length &&
       `Existing tests touched: ${changes.tests.map(({ path, what }) => `${code(path)} (${inline(what)})`).join(", ")}`,
-    changes?.outside.length &&
+    changes?.outside?.length &&
       `Changed by the user or a check, outside the job: ${listOf(changes.outside.map(code), 30)}`,
     stall && `**It ${STALL_WORDS[stall.reason]}:** ${inline(stall.detail)}`,
     overruled &&

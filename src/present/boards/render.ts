@@ -5,7 +5,7 @@ import { boardsFolder } from "../../store/boards-folder.ts";
 import { hearHandEdits, writeDocument } from "../../store/hand-edits.ts";
 import type { JobFile } from "../../store/job-file.ts";
 import type { Jobs } from "../../store/jobs.ts";
-import { scrub } from "../../store/journal.ts";
+import { scrub, scrubbedJson } from "../../store/journal.ts";
 import { latestVerdicts } from "../../store/verdicts.ts";
 import { costText, standing } from "../labels.ts";
 import { boardPage, rolePage, rolePageName, rolesOf } from "./board-page.ts";
@@ -21,7 +21,9 @@ export function renderJob(jobs: Jobs, file: JobFile): void {
   file.repair();
   file.bill();
   hearHandEdits(file);
-  const { job, entries } = file;
+  const { job, entries }: Pick<JobFile, "job" | "entries"> = JSON.parse(
+    scrubbedJson(jobs.place, { job: file.job, entries: file.entries }),
+  );
   const design = designPage(job);
   writeDocument(file, "requirements", page(requirementsPage(job)));
   if (design) writeDocument(file, "design", page(design));
@@ -36,7 +38,7 @@ export function renderIndex(jobs: Jobs): void {
     .map(({ file, job, fault }) =>
       job
         ? [
-            `[${inline(job.title)}](${encodeURIComponent(file.id)}/board.md)`,
+            `[${inline(scrub(jobs.place, job.title))}](${encodeURIComponent(file.id)}/board.md)`,
             inline(standing(job)),
             costText(job.spent),
             timeText(job.updatedAt),

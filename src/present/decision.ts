@@ -1,0 +1,73 @@
+import type { Question, Room } from "../base/host.ts";
+import { hashOf } from "../base/text.ts";
+import type { JobFile } from "../store/job-file.ts";
+import type { Choice } from "../workflow/events.ts";
+import { commitOf, type Job } from "../workflow/job.ts";
+import { type Decision, dueDecision } from "../workflow/next.ts";
+import { gateText } from "./gate-text.ts";
+import { CHOICE_LABELS } from "./labels.ts";
+
+export const NOT_NOW = "Not now";
+
+/** A decision as the human sees it, the same in opencode, on the command line and on the web board. */
+export interface Presented extends Question {
+  kind: Decision["kind"];
+  hash: string;
+}
+
+export type RoomFor = (options: number) => Room | undefined;
+
+function descriptionOf(choice: Choice, { kind }: Decision, { inPlace }: Job): string {
+  return {
+    approve: kind === "acceptance" && !inPlace ? "Sign this, and merge it into your folder, uncommitted" : "Sign this",
+    change: "",
+    retry: "Renew the allowance and go on",
+    replan: "Send it back to the architect",
+    overrule: "Go on in spite of it, on your record",
+    cancel: inPlace ? "End the job and keep the files" : "End the job and leave your folder as it is",
+    in_place: "Do without a copy, one stage at a time",
+  }[choice];
+}
+
+/** Of all that is put before the human, bar the cost, which moves while they read. */
+function hashFor(job: Job, { kind, piece, choices }: Decision): string {
+  const { title, context, requirements, rules, plan, holds } = job;
+  const work = piece && [
+    piece.id,
+    commitOf(job, piece),
+    piece.rounds.length,
+    piece.rounds.at(-1),
+    piece.changes,
+    piece.stall,
+  ];
+  return hashOf(
+    JSON.stringify([kind, choices, job.decisions.length, title, context, requirements, rules, plan, holds, work]),
+  );
+}
+
+/** Nothing can be decided while the job still runs, or before a takeover. */
+const openDecision = (file: JobFile): Decision | undefined =>
+  file.known && !file.isRunning ? dueDecision(file.job) : undefined;
+
+export function decisionHash(file: JobFile): string | undefined {
+  const decision = openDecision(file);
+  return decision && hashFor(file.job, decision);
+}
+
+/** The decision that is due, by the journal alone. */
+export function presented(file: JobFile, roomFor?: RoomFor): Presented | undefined {
+  const decision = openDecision(file);
+  if (!decision) return undefined;
+  const { job } = file;
+  return {
+    kind: decision.kind,
+    hash: hashFor(job, decision),
+    header: `Squad: ${decision.kind}`,
+    question: gateText(file, decision, roomFor?.(decision.choices.length + 1)),
+    // First, because a host preselects it: a stray Enter signs nothing.
+    options: [
+      { label: NOT_NOW, description: "Decide later" },
+      ...decision.choices.map((one) => ({ label: CHOICE_LABELS[one], description: descriptionOf(one, decision, job) })),
+    ],
+  };
+}

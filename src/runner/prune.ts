@@ -1,0 +1,60 @@
+/** Keeps the state folder from growing for ever. Journals and commits stay. */
+import { listFolder, pruneFolder, remove, statOf, writeWhole } from "../base/files.ts";
+import { tryLock } from "../base/lock.ts";
+import type { JobFile } from "../store/job-file.ts";
+import { jobPath, statePath, workspacesOf } from "../store/paths.ts";
+import { holdsWorkspace } from "../workflow/next.ts";
+import { JobWork } from "../workspace/job-work.ts";
+import { pruneRepository, Repository } from "../workspace/repository.ts";
+import { Copy } from "../workspace/workspace.ts";
+import type { Project } from "./squad.ts";
+
+const DAY_MS = 24 * 3600_000;
+const PARKED_MS = 14 * DAY_MS;
+
+/** Those from this number on. */
+export async function removeWorkspaces({ place, id }: JobFile, first = 0): Promise<void> {
+  const folder = workspacesOf(place, id);
+  const numbers = listFolder(folder)
+    .map(Number)
+    .filter((number) => number >= first);
+  await Promise.all(numbers.map((number) => new Copy(new Repository(place, id), number).remove()));
+  if (first === 0) remove(folder);
+}
+
+/** What is not yet committed in a workspace goes into its piece, so that making it again loses nothing. */
+export async function saveWorkspaces(work: JobWork): Promise<void> {
+  const { job } = work.file;
+  const underWay = job.stages.filter(holdsWorkspace);
+  const isOwnFree = underWay.every(({ workspace }) => workspace);
+  for (const piece of [...underWay, ...(isOwnFree ? [job.acceptance] : [])])
+    if (await work.editsByHand(piece)) await work.takeIn(piece, await work.openFor(piece));
+}
+
+async function pruneJob(file: JobFile, nowMs: number): Promise<void> {
+  const { place, id, job } = file;
+  const madeAtMs = statOf(workspacesOf(place, id))?.mtimeMs;
+  if (madeAtMs === undefined || nowMs - Math.max(madeAtMs, Date.parse(job.updatedAt)) < PARKED_MS) return;
+  const release = tryLock(jobPath(place, id, "runLock"));
+  if (!release) return;
+  try {
+    const work = new JobWork(file);
+    await (job.outcome ? work.keepAside(job.acceptance) : saveWorkspaces(work));
+    await removeWorkspaces(file);
+  } finally {
+    release();
+  }
+}
+
+/** At most once a day. */
+export async function pruneState({ jobs, changes }: Project, nowMs = Date.now()): Promise<void> {
+  const { place } = jobs;
+  const stamp = statePath(place, "pruned");
+  if (!statOf(place.state) || nowMs - (statOf(stamp)?.mtimeMs ?? 0) < DAY_MS) return;
+  writeWhole(stamp, "");
+  for (const name of ["bookmarks", "output", "turns", "hosts", "agents", "conversations", "displaced"] as const)
+    pruneFolder(statePath(place, name), nowMs);
+  for (const { file, job } of jobs.all()) if (job && file.known) await pruneJob(file, nowMs);
+  await pruneRepository(place);
+  await changes.scanner.prune();
+}

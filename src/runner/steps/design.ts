@@ -1,0 +1,41 @@
+import { riskOf } from "../../guard/git.ts";
+import { readShellLine } from "../../guard/shell-parse.ts";
+import type { Plan } from "../../workflow/events.ts";
+import type { StepOf } from "../../workflow/next.ts";
+import { planCommands, planFaults, wholeTreePlan } from "../../workflow/plan.ts";
+import { architectBrief } from "../briefs.ts";
+import { checkRefusal } from "../checks.ts";
+import { patchFor } from "../patch.ts";
+import { give, refusalOf } from "./give.ts";
+import type { Run } from "./step.ts";
+
+export async function design(run: Run, step: StepOf<"design">): Promise<void> {
+  const { squad, file, work, signal } = run;
+  const adopt = (plan: Plan): void => {
+    file.append({ type: "plan_submitted", plan });
+    squad.workspaces.prepare(file, plan.stages.filter(({ after }) => !after?.length).length);
+  };
+  if (!file.job.rules.architect) return adopt(wholeTreePlan(file.job));
+  squad.workspaces.prepare(file, 1);
+
+  const commandFaults = (command: string): string[] => {
+    const risk = readShellLine(command, squad.place.dir).commands.map(riskOf).find(Boolean);
+    const why = risk ? `a check may not run ${risk}` : checkRefusal(squad, command)?.replace(/^Refused: |\. .*/g, "");
+    return why ? [`the check "${command}" cannot run: ${why}`] : [];
+  };
+  const { change } = await work.soFar();
+  const patch = change && (await work.repository.patch(change)).toString();
+  await give(run, step, {
+    role: "architect",
+    resume: step.piece.author?.session,
+    // A first plan is made from the user's folder, while the copy is prepared.
+    workspace: file.job.base && (await work.openFor(step.piece, signal)),
+    brief: () => architectBrief(file.job, patch && patchFor(squad, "architect", patch)),
+    tool: "squad_plan",
+    submit(plan: Plan) {
+      const faults = [...planFaults(plan, file.job.requirements), ...planCommands(plan).flatMap(commandFaults)];
+      if (faults.length === 0) adopt(plan);
+      return refusalOf("Plan", faults, "squad_plan");
+    },
+  });
+}

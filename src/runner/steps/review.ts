@@ -1,0 +1,48 @@
+import { join } from "node:path";
+import { relativePath } from "../../base/files.ts";
+import { isGreen } from "../../workflow/checks.ts";
+import type { Verdict } from "../../workflow/events.ts";
+import { workspaceNumberOf } from "../../workflow/job.ts";
+import type { StepOf } from "../../workflow/next.ts";
+import { designEvidenceFault, verdictFaults } from "../../workflow/review.ts";
+import { reviewerBrief } from "../briefs.ts";
+import { evidenceFault } from "../evidence.ts";
+import { patchFor } from "../patch.ts";
+import { give, refusalOf } from "./give.ts";
+import type { Run } from "./step.ts";
+
+export async function review(run: Run, step: StepOf<"review">): Promise<void> {
+  const { squad, file, work, signal } = run;
+  const { piece, role, requirements } = step;
+  const { place } = squad;
+  const isDesign = piece.id === "design";
+  // Reviewers of one piece share its workspace, and take turns to open it.
+  const workspace =
+    file.job.base && (await squad.workspaces.inTurn(file, workspaceNumberOf(piece), () => work.openFor(piece, signal)));
+  const change = isDesign ? undefined : work.changeOf(piece);
+  const files = change ? await work.repository.files(change) : [];
+  const patch = change && patchFor(squad, role, (await work.repository.patch(change)).toString());
+  const facts = {
+    folder: workspace ?? place,
+    passedChecks: piece.rounds.at(-1)?.checks.flatMap((result) => (isGreen(result) ? result.command : [])) ?? [],
+    deletedPaths: files.flatMap(({ path, after }) =>
+      after ? [] : [path, relativePath(place.dir, join(place.root, path))],
+    ),
+  };
+  await give(run, step, {
+    role,
+    workspace,
+    brief: () => reviewerBrief(place, file.job, step, patch),
+    tool: "squad_verdict",
+    submit(given: Verdict) {
+      // What it says of requirements that are not under review has not been looked up, so it is not kept as evidence.
+      const verdict = { ...given, requirements: given.requirements.filter(({ id }) => requirements.includes(id)) };
+      const faults = verdictFaults(verdict, requirements, (evidence, id) =>
+        isDesign ? designEvidenceFault(file.job, evidence, id) : evidenceFault(evidence, facts),
+      );
+      if (faults.length === 0)
+        file.append({ type: "verdict_given", piece: piece.id, commit: change?.after, role, verdict });
+      return refusalOf("Verdict", faults, "squad_verdict");
+    },
+  });
+}

@@ -1,0 +1,98 @@
+/** Checks and setup lines in a workspace, where what they do to the files must be dealt with. */
+import { readJson, writeJson } from "../base/files.ts";
+import { installedFile } from "../store/paths.ts";
+import { isGreen, setupOf } from "../workflow/checks.ts";
+import type { CheckResult } from "../workflow/events.ts";
+import { workspaceNumberOf } from "../workflow/job.ts";
+import type { Step, StepOf } from "../workflow/next.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { type CheckOrder, runChecks } from "./checks.ts";
+import type { Run } from "./steps/step.ts";
+
+type Checking = Step & { commands: string[] };
+
+export const checkOrder = ({ file, lead, signal, show }: Run, step: Step): Omit<CheckOrder, "commands"> => ({
+  minutes: file.job.rules.limits.check_minutes,
+  signal,
+  lead,
+  progress: (text) => show(step, text),
+});
+
+async function runIn(run: Run, step: Step, workspace: Workspace, commands: string[]): Promise<CheckResult[]> {
+  const results = await runChecks(run.squad, { ...checkOrder(run, step), commands, workspace });
+  run.signal.throwIfAborted();
+  return results ?? [];
+}
+
+/** The setup lines, if the manifests differ from those that the dependencies were made from. */
+async function setUp(
+  run: Run,
+  step: Step,
+  workspace: Workspace,
+  number: number,
+  commit: string,
+): Promise<CheckResult[]> {
+  const { file, work } = run;
+  const lines = setupOf(file.job);
+  if (lines.length === 0) return [];
+  const record = installedFile(file.place, file.id, number);
+  const wanted = await work.manifestsIn(workspace.root, commit);
+  if (readJson<string[]>(record)?.includes(wanted)) return [];
+  // An install that fails or is killed leaves dependencies that fit no manifest.
+  writeJson(record, []);
+  workspace.beginChecks();
+  const results = await runIn(run, step, workspace, lines);
+  if (results.every(isGreen)) writeJson(record, [wanted, await work.manifestsIn(workspace.root, commit)]);
+  return results;
+}
+
+/** Before a developer starts, so that it has what earlier stages added. What that does to the files is taken back. */
+export async function installIfNeeded(run: Run, step: StepOf<"write">, workspace: Workspace): Promise<CheckResult[]> {
+  const commit = run.work.commitOf(step.piece);
+  const canTakeBack = setupOf(run.file.job).length > 0 && !workspace.inPlace && (await workspace.peek()) === commit;
+  if (!canTakeBack) return [];
+  const results = await setUp(run, step, workspace, workspaceNumberOf(step.piece), commit);
+  if (results.length > 0) await workspace.reset(commit);
+  return results;
+}
+
+/** `fixed` is the commit with what the checks did to existing files. */
+export async function checkOnce(
+  run: Run,
+  step: Checking,
+  workspace: Workspace,
+  number: number,
+  commit: string,
+): Promise<{ results: CheckResult[]; fixed: string }> {
+  workspace.beginChecks();
+  const results = [
+    ...(await setUp(run, step, workspace, number, commit)),
+    ...(await runIn(run, step, workspace, step.commands)),
+  ];
+  return { results, fixed: (await workspace.commitCheckChanges("What the checks changed")).commit };
+}
+
+/** The results are always about the very commit that is returned. */
+export async function checkUntilSettled(
+  run: Run,
+  step: Checking,
+  workspace: Workspace,
+  number: number,
+  commit: string,
+): Promise<{ results: CheckResult[]; commit: string }> {
+  const first = await checkOnce(run, step, workspace, number, commit);
+  if (first.fixed === commit) return { results: first.results, commit };
+  const second = await checkOnce(run, step, workspace, number, first.fixed);
+  if (second.fixed === first.fixed) return { results: second.results, commit: first.fixed };
+  if (workspace.inPlace) return { results: second.results, commit: second.fixed };
+
+  // Checks that change files every time are no fixers. Nothing of theirs is kept, and none sees what another did.
+  const results = second.results.filter(({ command }) => !step.commands.includes(command));
+  for (const command of step.commands) {
+    await workspace.reset(commit);
+    workspace.beginChecks();
+    results.push(...(await runIn(run, step, workspace, [command])));
+  }
+  await workspace.reset(commit);
+  return { results, commit };
+}

@@ -1,0 +1,139 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { readJson, writeJson } from "../base/files.ts";
+import { listOf } from "../base/text.ts";
+import { readVersion } from "../edits/version.ts";
+import { keepDisplaced } from "../store/boards-folder.ts";
+import type { JobFile } from "../store/job-file.ts";
+import { installedFile, jobPath } from "../store/paths.ts";
+import type { Change } from "../workflow/events.ts";
+import { commitOf, isStage, type Piece, workspaceNumberOf } from "../workflow/job.ts";
+import { holdsWorkspace } from "../workflow/next.ts";
+import { hasOneReview } from "../workflow/review.ts";
+import { importTrail } from "./import-edits.ts";
+import { InPlace } from "./in-place.ts";
+import { Repository } from "./repository.ts";
+import { hasDependencies, isManifest } from "./setup.ts";
+import { Copy, type Workspace } from "./workspace.ts";
+
+/** One job's commits and workspaces, as its journal names them. */
+export class JobWork {
+  readonly repository: Repository;
+
+  constructor(readonly file: JobFile) {
+    this.repository = new Repository(file.place, file.id);
+  }
+
+  workspace(number: number): Workspace {
+    const { inPlace, base } = this.file.job;
+    return inPlace && base ? new InPlace(this.repository, base.commit) : new Copy(this.repository, number);
+  }
+
+  commitOf(piece: Piece = this.file.job.acceptance): string {
+    const commit = commitOf(this.file.job, piece);
+    if (!commit) throw new Error(`Job ${this.file.id} has no work yet. It starts once the design is signed.`);
+    return commit;
+  }
+
+  /** Brings a workspace to a commit, and makes it first if need be. */
+  async open(number: number, commit: string, signal?: AbortSignal): Promise<Workspace> {
+    const { place, id } = this.file;
+    const workspace = this.workspace(number);
+    const hadDependencies = workspace.exists() && hasDependencies(workspace.dir, workspace.root);
+    const { leftOut, keptPatch } = await workspace.open(commit, signal);
+    const hasThem = hasDependencies(workspace.dir, workspace.root);
+    const record = installedFile(place, id, number);
+    // Dependencies that were copied are taken to fit the manifests beside the originals.
+    if (!readJson(record) || (hasThem && !hadDependencies))
+      writeJson(record, hasThem ? [await this.manifestsIn(place.root, commit)] : []);
+    if (leftOut.length > 0)
+      this.tell(`Too large to copy, so the job works without: ${listOf(leftOut, 8)}. .worktreeinclude overrides that.`);
+    if (keptPatch) this.tell(`Edits made by hand in the workspace conflict with later work. They are in ${keptPatch}`);
+    return workspace;
+  }
+
+  openFor(piece: Piece, signal?: AbortSignal): Promise<Workspace> {
+    return this.open(workspaceNumberOf(piece), this.commitOf(piece), signal);
+  }
+
+  /** Puts a line before the human at the next decision, once in the job's life. */
+  tell(text: string): void {
+    const isTold = this.file.entries.some((entry) => entry.type === "notice_added" && entry.text === text);
+    if (!isTold) this.file.append({ type: "notice_added", text });
+  }
+
+  /** A hash of the manifests of a commit, as they are in a folder. */
+  async manifestsIn(root: string, commit: string): Promise<string> {
+    const hash = createHash("sha256");
+    for (const path of (await this.repository.blobs(commit)).keys())
+      if (isManifest(path)) hash.update(`${path} ${readVersion(join(root, path), true)?.id}\n`);
+    return hash.digest("hex");
+  }
+
+  async paths(change: Change): Promise<string[]> {
+    return change.before === change.after ? [] : (await this.repository.files(change)).map(({ path }) => path);
+  }
+
+  /** What the user has changed in a piece's workspace since its latest commit. */
+  async editsByHand(piece: Piece): Promise<{ change: Change; paths: string[] } | undefined> {
+    const workspace = this.workspace(workspaceNumberOf(piece));
+    if (workspace.inPlace || !workspace.exists() || !this.file.job.base) return undefined;
+    const change = { before: this.commitOf(piece), after: await (await this.openFor(piece)).peek() };
+    const paths = await this.paths(change);
+    return paths.length > 0 ? { change, paths } : undefined;
+  }
+
+  /** Makes those edits part of the piece, which is then checked again. */
+  async takeIn(piece: Piece, workspace: Workspace): Promise<void> {
+    const change = { before: this.commitOf(piece), after: await workspace.commit("Edits made by hand") };
+    const byHand = (await this.paths(change)).slice(0, 200);
+    if (byHand.length > 0) this.file.append({ type: "work_saved", piece: piece.id, commit: change.after, byHand });
+  }
+
+  /** For edits that come too late to be signed. */
+  async keepAside(piece: Piece): Promise<void> {
+    const edits = await this.editsByHand(piece);
+    if (!edits) return;
+    const kept = keepDisplaced(
+      this.file.place,
+      `${this.file.id}.patch`,
+      await this.repository.patch(edits.change, true),
+    );
+    this.tell(`Later changes in the workspace (${listOf(edits.paths, 8)}) were not signed, and are only in ${kept}`);
+  }
+
+  /** What a piece answers for: a stage for its own work, a final review for all of the job's. */
+  changeOf(piece: Piece): Change {
+    const { job } = this.file;
+    const from = isStage(piece) && !hasOneReview(job) ? piece.from : undefined;
+    const after = this.commitOf(piece);
+    return { before: from ?? job.base?.commit ?? after, after };
+  }
+
+  /** The small change that the job took over, or all that a job of format 1 has done. */
+  async begun(): Promise<Change | undefined> {
+    const { job, place, id } = this.file;
+    return job.begun ?? importTrail(this.repository, jobPath(place, id, "trail"));
+  }
+
+  /** The merged stages with those under way, bar any that conflict with the rest. */
+  async soFar(): Promise<{ change?: Change; leftOut: string[] }> {
+    const { base, stages, inPlace } = this.file.job;
+    if (!base) return { change: await this.begun(), leftOut: [] };
+    let after = this.commitOf();
+    const leftOut: string[] = [];
+    for (const { id, from, commit, conflicts } of inPlace ? [] : stages.filter(holdsWorkspace)) {
+      if (!from || !commit) continue;
+      const merged = await this.repository.merge({ base: from, ours: after, theirs: commit }, `Unfinished stage ${id}`);
+      if (merged.conflicts.length + conflicts.length > 0) leftOut.push(id);
+      else after = merged.commit;
+    }
+    return { change: { before: base.commit, after }, leftOut };
+  }
+
+  /** What the job has put into the user's folder, even if that has been undone since. */
+  async applied(): Promise<Change | undefined> {
+    const { applied, base, inPlace } = this.file.job;
+    return applied ?? (inPlace || !base ? (await this.soFar()).change : undefined);
+  }
+}
