@@ -1,9 +1,9 @@
 import { defineConfig } from "vitest/config";
 
-const onHost = (version: 1 | 2) => ({
+const onHost = (version: 1 | 2 | "fake", include = ["test/host/**/*.test.ts", "test/harness.test.ts"]) => ({
   test: {
-    name: `opencode${version}`,
-    include: ["test/host/**/*.test.ts", "test/harness.test.ts"],
+    name: version === "fake" ? version : `opencode${version}`,
+    include,
     env: { SQUAD_HOST: String(version) },
     setupFiles: ["test/harness/index.ts"],
     // A worker keeps its modules, and with them its running host, from one file to the next.
@@ -19,6 +19,7 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: 20_000 } },
+      onHost("fake", ["test/squad/**/*.test.ts"]),
       onHost(1),
       onHost(2),
     ],

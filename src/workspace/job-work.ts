@@ -85,9 +85,10 @@ export class JobWork {
 
   /** Makes those edits part of the piece, which is then checked again. */
   async takeIn(piece: Piece, workspace: Workspace): Promise<void> {
-    const change = { before: this.commitOf(piece), after: await workspace.commit("Edits made by hand") };
-    const byHand = (await this.paths(change)).slice(0, 200);
-    if (byHand.length > 0) this.file.append({ type: "work_saved", piece: piece.id, commit: change.after, byHand });
+    await workspace.commit("Edits made by hand", async (commit) => {
+      const byHand = (await this.paths({ before: this.commitOf(piece), after: commit })).slice(0, 200);
+      if (byHand.length > 0) this.file.append({ type: "work_saved", piece: piece.id, commit, byHand });
+    });
   }
 
   /** For edits that come too late to be signed. */

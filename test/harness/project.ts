@@ -14,6 +14,9 @@ export interface ProjectOptions extends WorkspaceOptions, Handlers {
   ownHost?: boolean;
 }
 
+/** The fake host of `test/fake/` stands in for the real ones. It has no process, and so no home of its own. */
+export const isFake = process.env.SQUAD_HOST === "fake";
+
 // Starting and warming up a host costs far more than a test, so projects share one until this process ends.
 const sharedHosts = new Map<Host, { sandbox: Sandbox; server: Promise<Server> }>();
 
@@ -21,7 +24,10 @@ function sharedHost(host: Host) {
   let shared = sharedHosts.get(host);
   if (!shared) {
     const sandbox = createSandbox();
-    shared = { sandbox, server: serve(host, sandbox) };
+    shared = {
+      sandbox,
+      server: isFake ? import("../fake/server.ts").then(({ serveFake }) => serveFake(sandbox)) : serve(host, sandbox),
+    };
     sharedHosts.set(host, shared);
   }
   return shared;
@@ -58,6 +64,7 @@ export class Project extends Workspace implements Handlers {
   }
 
   async #serve(): Promise<Server> {
+    if (isFake) throw new Error("This test needs a real host.");
     const server = await serve(this.host, this.sandbox);
     this.#cleanUps.push(server.kill);
     return this.#watch(server);

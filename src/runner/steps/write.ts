@@ -44,11 +44,13 @@ export async function write(run: Run, step: StepOf<"write">): Promise<void> {
     },
     // Only now, since the tool calls of the report's own message may still have been writing.
     async afterwards() {
-      const commit = await workspace.commit(`Work on ${nameOf(piece)}`);
-      const isReported =
-        report?.status === "done" &&
-        file.append({ type: "work_reported", piece: piece.id, summary: report.summary, commit });
-      if (!isReported && commit !== work.commitOf(piece)) file.append({ type: "work_saved", piece: piece.id, commit });
+      await workspace.commit(`Work on ${nameOf(piece)}`, (commit) => {
+        const isReported =
+          report?.status === "done" &&
+          file.append({ type: "work_reported", piece: piece.id, summary: report.summary, commit });
+        if (!isReported && commit !== work.commitOf(piece))
+          file.append({ type: "work_saved", piece: piece.id, commit });
+      });
       if (report?.status === "blocked")
         file.append({ type: "work_stalled", piece: piece.id, stall: { reason: "blocked", detail: report.summary } });
     },
