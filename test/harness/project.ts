@@ -89,7 +89,7 @@ export class Project extends Workspace implements Handlers {
 
   /** Whether the folder is a job's copy of this project, and not of another on the same host. */
   #isWorkspace(dir: string): boolean {
-    return dir.includes(join(`-${keyOf(this.root)}`, "workspaces"));
+    return [this.root, this.dir].some((top) => dir.includes(join(`-${keyOf(top)}`, "workspaces")));
   }
 
   #connect(server: () => Server) {

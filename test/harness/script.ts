@@ -102,7 +102,9 @@ export class Director {
       .map(this.dialect().toolResult);
     if (results.length < waiting.callIds.length) return false;
     const prompted = news.some(({ role }) => role === "user");
-    if (prompted && (waiting.turnEnded || results.some((result) => CUT_OFF.test(result)))) return false;
+    // A turn that the squad ends once the work is handed in leaves no such trace, but its next brief does.
+    const assigned = prompted && latestPrompt(body.messages).startsWith("Assignment:");
+    if (assigned || (prompted && (waiting.turnEnded || results.some((result) => CUT_OFF.test(result))))) return false;
     waiting.resume(exchange, results);
     return true;
   }

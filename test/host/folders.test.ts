@@ -53,9 +53,8 @@ describe.concurrent("a child in a workspace", () => {
             dir = agent.dir;
             return agent.hang();
           },
-          async (agent) => {
+          (agent) => {
             second = { system: systemOf(agent.request), model: agent.model, tools: agent.tools };
-            await developer(agent);
             return agent.hang();
           },
         ),
@@ -110,7 +109,7 @@ describe.concurrent("a child in a workspace", () => {
     expect(project.read(BOARD)).toMatch(/\$1\.0\d/);
   });
 
-  test.for([[], ["--auto"]])("has its prompt answered by a headless run as any other is %s", async (flags) => {
+  test.for([false, true])("has its prompt answered by a headless run (--auto: %s)", async (auto) => {
     let dir = "";
     const { project, session } = await openSquad({
       ownHost: true,
@@ -129,9 +128,9 @@ describe.concurrent("a child in a workspace", () => {
     void session.say("start");
     await until(() => chats(project, "developer").length);
     await project.kill();
-    await project.run([...flags, "--agent", "orchestrator", "--session", session.id, "go on"]);
-    expect(existsSync(join(dir, "ran.txt"))).toBe(flags.length > 0);
+    await project.run([...(auto ? ["--auto"] : []), "--agent", "orchestrator", "--session", session.id, "go on"]);
+    expect(existsSync(join(dir, "ran.txt"))).toBe(auto);
     // Only opencode 1 ends the turn at a refusal.
-    expect(project.read(BOARD)).toContain(flags.length || hostVersion === 2 ? "Tried." : "permission was refused");
+    expect(project.read(BOARD)).toContain(auto || hostVersion === 2 ? "Tried." : "permission was refused");
   });
 });

@@ -31,9 +31,9 @@ export class Events {
     switch (event.type) {
       case "session.created":
       case "session.updated": {
-        const { id: session, revert } = event.properties.info;
-        // Of a session from before a restart it is not known, and this may be its /redo.
-        const before = event.type === "session.created" ? "" : this.reverts.get(session);
+        const { id: session, parentID, revert } = event.properties.info;
+        // Of a conversation from before a restart it is not known, and this may be its /redo.
+        const before = this.reverts.get(session) ?? (event.type === "session.created" || parentID ? "" : undefined);
         this.reverts.set(session, revert?.messageID ?? "");
         return before === this.reverts.get(session) ? undefined : { type: "reverted", session };
       }

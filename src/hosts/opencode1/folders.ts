@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type { Hooks, PluginInput } from "@opencode-ai/plugin";
 import type { Config } from "@opencode-ai/sdk/v2";
 import { messageOf } from "../../base/text.ts";
@@ -5,6 +6,9 @@ import { Folders, sharedMap } from "../folders.ts";
 import { type Api, at } from "./api.ts";
 
 type Serve = (input: PluginInput) => Hooks;
+
+const LISTEN_MS = 100;
+const DISPOSE_MS = 5000;
 
 const servers = sharedMap<Serve>("servers1");
 
@@ -54,7 +58,9 @@ export class Folders1 extends Folders {
   /** The host (1.19.5) answers first and disposes afterwards. The instance's events end when it is gone. */
   private async dispose(folder: string): Promise<void> {
     const events = await this.api<ReadableStream>("GET", at(folder, "/event"), undefined, "stream");
-    const ended = events.pipeTo(new WritableStream(), { signal: AbortSignal.timeout(10_000) });
+    const ended = events.pipeTo(new WritableStream(), { signal: AbortSignal.timeout(DISPOSE_MS) }).catch(() => {});
+    // The host begins to listen a moment after it has answered, and gives no sign of that.
+    await delay(LISTEN_MS);
     await Promise.all([ended, this.api("POST", at(folder, "/instance/dispose"))]);
   }
 }
