@@ -1,6 +1,6 @@
 import type { Roster } from "../agents/roster.ts";
 import type { Session } from "../agents/sessions.ts";
-import { realPath, relativePath } from "../base/files.ts";
+import { isInside, realPath, relativePath } from "../base/files.ts";
 import type { Call, Host } from "../base/host.ts";
 import { type Folder, type Place, REDACTED } from "../base/place.ts";
 import type { Crew } from "../config/roles/crew.ts";
@@ -8,6 +8,7 @@ import type { Role } from "../config/roles/load.ts";
 import { SKILL } from "../config/roles/permissions.ts";
 import { isOpaque, SQUAD_TOOLS } from "../config/roles/rights.ts";
 import type { Jobs } from "../store/jobs.ts";
+import { statePath } from "../store/paths.ts";
 import { judgeUsersFolder } from "./copy.ts";
 import type { Protected } from "./protected.ts";
 import { type Ruling, refuse, strictest } from "./ruling.ts";
@@ -37,6 +38,10 @@ export async function judge(parts: GuardParts, call: Call, session: Session): Pr
   const { crew } = parts;
   const role = crew.role(call.agent);
   if (session.turn.halted) return refuse(session.turn.halted);
+  if (!session.child && isInside(statePath(parts.place, "workspaces"), session.info.folder) && role)
+    return refuse(
+      "this is a job's copy of the project, where only the job works. Use the squad in the user's own folder.",
+    );
   if (!role) return judgeOutsider(parts, call, session);
   if (session.root !== session) {
     const over = countCall(parts, session);

@@ -64,6 +64,7 @@ export async function checkOnce(
   number: number,
   commit: string,
 ): Promise<{ results: CheckResult[]; fixed: string }> {
+  if (step.commands.length + setupOf(run.file.job).length === 0) return { results: [], fixed: commit };
   workspace.beginChecks();
   const results = [
     ...(await setUp(run, step, workspace, number, commit)),

@@ -87,7 +87,9 @@ const stall = z.object({
   detail: text,
 });
 
+/** From one commit to another. */
 const change = z.object({ before: commit, after: commit });
+/** The user's folder as a commit, with their branch, as a full ref, and its commit at that time. */
 const base = z.object({ commit, branch: text.optional(), head: commit.optional() });
 /** By path, to tell in another clone whether the work is there. An empty id stands for a deleted file. */
 const blobs = z.record(text, text);

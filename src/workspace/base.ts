@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { statOf } from "../base/files.ts";
 import { ancestorPaths } from "../base/git.ts";
+import type { Base } from "../workflow/events.ts";
 import { copyIndex, FileIndex } from "./file-index.ts";
 import { committed } from "./new-commits.ts";
 import { attempt } from "./repoint.ts";
@@ -11,13 +12,6 @@ import { askUserGit, commitOf, importHistory } from "./user-git.ts";
 
 const MAX_FILES = 300_000;
 const MAX_BYTES = 4 * 2 ** 30;
-
-export interface Base {
-  commit: string;
-  /** The user's branch, as a full ref, and its commit at that time. */
-  branch?: string;
-  head?: string;
-}
 
 /** Those of the paths that are files or links, and not behind a link. */
 export function filesAmong(root: string, paths: string[]): string[] {

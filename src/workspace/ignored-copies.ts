@@ -1,6 +1,7 @@
 /** Keeps track of which of the user's ignored files a checkout has been given. */
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { remove, statOf } from "../base/files.ts";
 import { ancestorPaths } from "../base/git.ts";
 import { readVersion } from "../edits/version.ts";
 import type { Checkout } from "./checkout.ts";
@@ -10,7 +11,7 @@ import { attempt } from "./repoint.ts";
 import { listUserFiles, within } from "./user-files.ts";
 
 /** Empty for a folder, and for a file that is gone. */
-const versionAt = ({ root }: Checkout, path: string): string =>
+const versionAt = ({ root }: { root: string }, path: string): string =>
   attempt(() => readVersion(join(root, path), true))?.id ?? "";
 
 /** The user's ignored files and folders that the checkout lacks. A folder with files of the commit is split up. */
@@ -29,14 +30,30 @@ async function missing({ repository, root }: Checkout, commit: string): Promise<
   return ignored.flatMap(split);
 }
 
+/** A file such as `.env` that the user has changed since it was copied, and the job has not, is copied again. */
+function dropOutdated(checkout: Checkout): void {
+  const { place } = checkout.repository;
+  for (const [path, version] of checkout.notes.copied) {
+    const isOutdated =
+      version && ![version, ""].includes(versionAt(place, path)) && !statOf(join(place.root, path))?.isSymbolicLink();
+    if (isOutdated && versionAt(checkout, path) === version) remove(join(checkout.root, path));
+  }
+}
+
+export const hasAllCopies = ({ notes, root }: Checkout): boolean =>
+  notes.copied.every(([path]) => stampOf(join(root, path)));
+
 /** Returns what is too large to copy. */
 export async function copyMissing(checkout: Checkout, commit: string, signal?: AbortSignal): Promise<string[]> {
+  dropOutdated(checkout);
   const entries = await missing(checkout, commit);
   // Noted first, so that after a kill none of them is taken for work.
   checkout.note({ copied: [...new Map([...checkout.notes.copied, ...entries.map((path) => [path, null] as const)])] });
   const { leftOut } = await copyIgnored(checkout.repository.place.root, checkout.root, entries, signal);
   checkout.note({
-    copied: checkout.notes.copied.map(([path, version]) => [path, version ?? versionAt(checkout, path)]),
+    copied: checkout.notes.copied.flatMap(([path, version]) =>
+      stampOf(join(checkout.root, path)) ? [[path, version ?? versionAt(checkout, path)]] : [],
+    ),
   });
   return leftOut;
 }

@@ -1,16 +1,12 @@
 /** Turns edits that were made in the user's folder into a change in the private repository. */
+
 import { join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { readBytes, readRecords } from "../base/files.ts";
-import { isBlobId, sameVersion, type Version } from "../edits/version.ts";
+import { type FileEdit, isBlobId, sameVersion, type Version } from "../edits/version.ts";
+import type { Change } from "../workflow/events.ts";
 import { mergeFile } from "./merge.ts";
-import type { Change, Difference, Entry, Repository } from "./repository.ts";
-
-export interface FileEdit {
-  path: string;
-  before: Version | null;
-  after: Version | null;
-}
+import type { Difference, Entry, Repository } from "./repository.ts";
 
 /** For each path, the runs of edits that nobody else came between. Most paths have one. */
 function runsOf(edits: FileEdit[]): Map<string, FileEdit[]> {

@@ -19,6 +19,7 @@ import { Copy, type Workspace } from "./workspace.ts";
 /** One job's commits and workspaces, as its journal names them. */
 export class JobWork {
   readonly repository: Repository;
+  private readonly copies: Copy[] = [];
 
   constructor(readonly file: JobFile) {
     this.repository = new Repository(file.place, file.id);
@@ -26,7 +27,9 @@ export class JobWork {
 
   workspace(number: number): Workspace {
     const { inPlace, base } = this.file.job;
-    return inPlace && base ? new InPlace(this.repository, base.commit) : new Copy(this.repository, number);
+    if (inPlace && base) return new InPlace(this.repository, base.commit);
+    this.copies[number] ??= new Copy(this.repository, number);
+    return this.copies[number];
   }
 
   commitOf(piece: Piece = this.file.job.acceptance): string {

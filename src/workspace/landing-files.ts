@@ -1,4 +1,5 @@
 /** Reads and writes the user's files for a landing. */
+
 import {
   accessSync,
   chmodSync,
@@ -17,11 +18,12 @@ import { waitForLock } from "../base/lock.ts";
 import { keyOf, messageOf } from "../base/text.ts";
 import { LINK_MODE } from "../edits/version.ts";
 import { statePath } from "../store/paths.ts";
+import type { Change } from "../workflow/events.ts";
 import { filesAmong } from "./base.ts";
 import { FileIndex, stampOf } from "./file-index.ts";
 import { removeFiles } from "./new-files.ts";
 import { attempt } from "./repoint.ts";
-import { blobOf, type Change, type Entries, type Entry, modeOf, type Repository } from "./repository.ts";
+import { blobOf, type Entries, type Entry, modeOf, type Repository } from "./repository.ts";
 import { LANDING_SUFFIX } from "./user-files.ts";
 
 const statAt = (root: string, path: string) => attempt(() => statOf(join(root, path)));

@@ -1,8 +1,9 @@
 /** Brings a change into the user's folder. It looks only at the paths concerned. */
 
+import type { Change } from "../workflow/events.ts";
 import { obstaclesTo, readFolder } from "./landing-files.ts";
 import { mergeFile } from "./merge.ts";
-import type { Change, Difference, Entry, Repository } from "./repository.ts";
+import type { Difference, Entry, Repository } from "./repository.ts";
 
 export { finishLanding, writeLanding } from "./landing-files.ts";
 

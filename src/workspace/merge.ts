@@ -1,15 +1,9 @@
 /** Merges file by file. Unlike git's merge, it accepts changes to neighbouring lines. */
+
 import { ancestorPaths } from "../base/git.ts";
 import { isBinary, LINK_MODE } from "../edits/version.ts";
-import {
-  blobOf,
-  type Change,
-  type Difference,
-  type Entries,
-  type Entry,
-  modeOf,
-  type Repository,
-} from "./repository.ts";
+import type { Change } from "../workflow/events.ts";
+import { blobOf, type Difference, type Entries, type Entry, modeOf, type Repository } from "./repository.ts";
 
 export type FileMerge = { entry: Entry | undefined; conflict?: undefined } | { entry?: undefined; conflict: string };
 

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { statOf } from "../base/files.ts";
+import type { Change } from "../workflow/events.ts";
 import { FileIndex } from "./file-index.ts";
 import {
   blobOf,
-  type Change,
   type Difference,
   type Entries,
   type Entry,

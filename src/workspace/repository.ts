@@ -5,14 +5,9 @@ import { pruneFolder, remove, writeWhole } from "../base/files.ts";
 import { gitBytes, PLAIN_DIFF, type ProgramOptions, splitNul } from "../base/git.ts";
 import type { Place } from "../base/place.ts";
 import { jobKey, statePath } from "../store/paths.ts";
+import type { Change } from "../workflow/events.ts";
 import { createRepository, OWN_SETTINGS } from "./create-repository.ts";
 import { mergeByFile } from "./merge.ts";
-
-/** Two commits. */
-export interface Change {
-  before: string;
-  after: string;
-}
 
 export interface Merged {
   commit: string;
@@ -42,14 +37,27 @@ export function parseDifference(output: string): Difference {
   return new Map(records.map(([, a, b, c, d, path = ""]) => [path, { before: entry(a, c), after: entry(b, d) }]));
 }
 
+const MAX_ANSWERS = 24;
 const EXCERPT = "Some files of the project";
 
 /** One job's view of the worktree's private repository, which other jobs and processes use at the same time. */
 export class Repository {
+  private readonly answers = new Map<string, Promise<string>>();
+
   constructor(
     readonly place: Place,
     readonly job: string,
   ) {}
+
+  /** For questions about commits, whose answers never change. */
+  private ask(args: string[]): Promise<string> {
+    const key = args.join("\0");
+    const answer = this.answers.get(key) ?? this.git(args);
+    if (this.answers.size >= MAX_ANSWERS) this.answers.clear();
+    this.answers.set(key, answer);
+    answer.catch(() => this.answers.delete(key));
+    return answer;
+  }
 
   path(...inside: string[]): string {
     return statePath(this.place, "repository", ...inside);
@@ -91,7 +99,7 @@ export class Repository {
     const date = "@0 +0000";
     const env = message === undefined ? { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date } : undefined;
     const [earlier, made] = await Promise.all([
-      parent && this.git(["rev-parse", `${parent}^{tree}`]),
+      parent && this.ask(["rev-parse", `${parent}^{tree}`]),
       this.git(["commit-tree", tree, ...(parent ? ["-p", parent] : [])], { env, input: message?.replaceAll("\0", "") }),
     ]);
     const commit = parent && earlier === tree ? parent : made;
@@ -128,6 +136,11 @@ export class Repository {
     message: string,
     prefer?: "theirs",
   ): Promise<Merged> {
+    if (base === ours)
+      return {
+        commit: await this.commit(await this.ask(["rev-parse", `${theirs}^{tree}`]), ours, message),
+        conflicts: [],
+      };
     if (prefer) {
       const { entries } = await mergeByFile(this, { before: base, after: theirs }, ours, "theirs");
       return { commit: await this.commit(await this.tree(ours, entries), ours, message), conflicts: [] };
@@ -149,7 +162,7 @@ export class Repository {
   }
 
   async difference({ before, after }: Change): Promise<Difference> {
-    return parseDifference(await this.git(["diff-tree", "-r", "-z", before, after]));
+    return parseDifference(await this.ask(["diff-tree", "-r", "-z", before, after]));
   }
 
   async files(change: Change): Promise<ChangedFile[]> {
@@ -169,7 +182,7 @@ export class Repository {
     if (paths?.length === 0) return new Map();
     // A long list would not fit on a command line.
     const named = paths && paths.length <= 100 ? paths : [];
-    const output = await this.git(["ls-tree", "-r", "-z", commit, "--", ...named]);
+    const output = await this.ask(["ls-tree", "-r", "-z", commit, "--", ...named]);
     const wanted = paths && new Set(paths);
     const records = [...output.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)];
     const found = records.map(([, mode, id, path = ""]): [string, Entry] => [path, `${mode} ${id}`]);

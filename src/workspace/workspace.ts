@@ -4,7 +4,7 @@ import { remove } from "../base/files.ts";
 import { keepDisplaced } from "../store/boards-folder.ts";
 import { Checkout } from "./checkout.ts";
 import { FileIndex, stampOf } from "./file-index.ts";
-import { changedCopies, copyMissing, isCopy } from "./ignored-copies.ts";
+import { changedCopies, copyMissing, hasAllCopies, isCopy } from "./ignored-copies.ts";
 import { mergeByFile } from "./merge.ts";
 import { mayInclude } from "./new-files.ts";
 import type { Repository } from "./repository.ts";
@@ -42,15 +42,16 @@ export interface Workspace {
 
 const UNCOMMITTED = "Uncommitted changes";
 
-/** Most commands change no file, so the next peek mostly finds the same. */
-let lastPeek: { stamps: string; commit: string } | undefined;
-
 /** A checkout of the private repository, with copies of the user's ignored files. */
 export class Copy implements Workspace {
   readonly root: string;
   readonly dir: string;
   readonly inPlace = false;
   private readonly checkout: Checkout;
+  /** The user's ignored files are looked at once for each use of the job, not for each of its steps. */
+  private wasOpened = false;
+  /** Most commands change no file, so the next peek mostly finds the same. */
+  private lastPeek?: { stamps: string; commit: string };
 
   constructor(
     private readonly repository: Repository,
@@ -67,6 +68,9 @@ export class Copy implements Workspace {
 
   async open(commit: string, signal?: AbortSignal): Promise<{ leftOut: string[]; keptPatch?: string }> {
     const { checkout } = this;
+    const { at, move, checking } = checkout.notes;
+    if (this.wasOpened && at === commit && !move && !checking && this.exists() && hasAllCopies(checkout))
+      return { leftOut: [] };
     // A move to a commit that is not there would be repeated for ever.
     await this.repository.git(["cat-file", "-e", `${commit}^{commit}`]);
     if (!existsSync(this.root) || !(checkout.notes.at || checkout.notes.move)) {
@@ -83,6 +87,7 @@ export class Copy implements Workspace {
     signal?.throwIfAborted();
     const opened = { keptPatch: await switching, leftOut: await copying };
     await checkout.withIndex(commit, (index) => checkout.arrive(index, commit));
+    this.wasOpened = true;
     return opened;
   }
 
@@ -147,9 +152,9 @@ export class Copy implements Workspace {
         changes,
         changes.paths.map((path) => stampOf(join(this.root, path))),
       ]);
-      const known = lastPeek?.stamps === stamps ? lastPeek.commit : undefined;
+      const known = this.lastPeek?.stamps === stamps ? this.lastPeek.commit : undefined;
       const commit = known ?? (await checkout.record(index, at, undefined, changes));
-      lastPeek = { stamps, commit };
+      this.lastPeek = { stamps, commit };
       return commit;
     });
   }

@@ -262,7 +262,8 @@ export class FakeHost implements Host {
   }
 
   async transcript(id: string) {
-    return this.get(id).messages.map(
+    const { messages, unread } = this.get(id);
+    return [...messages, ...unread.map((content) => ({ role: "user", content }))].map(
       ({ role, content = "", title }) => ({ from: role, text: content, title }) as Utterance,
     );
   }

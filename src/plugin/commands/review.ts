@@ -7,13 +7,20 @@ import { refusalOf } from "../../runner/steps/give.ts";
 import type { Verdict } from "../../workflow/events.ts";
 import { verdictFaults } from "../../workflow/review.ts";
 import { conclude, type Invocation } from "./command.ts";
-import { reviewTarget } from "./review-target.ts";
+import { inJobFolder, type JobFolder } from "./job-folder.ts";
+import { reviewTarget, type Target } from "./review-target.ts";
 
-export async function reviewCommand(invocation: Invocation): Promise<string> {
+/** With nothing named, it is the open job's work that is judged. */
+export const reviewCommand = (invocation: Invocation): Promise<string> =>
+  invocation.args ? review(invocation) : inJobFolder(invocation, (folder) => review(invocation, folder));
+
+async function review(invocation: Invocation, folder?: JobFolder): Promise<string> {
   const { squad, session, args, body, signal, progress } = invocation;
   const { reviewers, limits } = squad.crew.jobRules();
   if (reviewers.length === 0) return "/review did not run: no reviewer is active. Add one to active_agents.";
-  const target = await reviewTarget(squad.place, args, signal);
+  const target: Target = folder
+    ? { name: "the job's work", patch: (await folder.work.repository.patch(folder.change)).toString() }
+    : await reviewTarget(squad.place, args, signal);
   if (!target.patch.trim() && !target.hasFiles) return `/review found nothing to judge in ${target.name}.`;
   const job = squad.jobs.openOf(session.root.id)?.job;
 
@@ -38,7 +45,7 @@ export async function reviewCommand(invocation: Invocation): Promise<string> {
         role,
         lead: session,
         brief: () => brief(role),
-        duty: { desk: { tool: "squad_verdict", submit } },
+        duty: { copy: folder?.workspace, desk: { tool: "squad_verdict", submit } },
         limits,
         signal,
       }),

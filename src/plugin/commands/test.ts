@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readJson, readText, relativePath } from "../../base/files.ts";
+import type { Folder } from "../../base/place.ts";
 import { bullets, clip, listOf, paragraphs } from "../../base/text.ts";
 import { checkReport } from "../../present/check-report.ts";
 import { CHECK_WORDS } from "../../present/labels.ts";
@@ -9,19 +10,20 @@ import { section } from "../../runner/briefs.ts";
 import { runChecks } from "../../runner/checks.ts";
 import { allChecks, isGreen } from "../../workflow/checks.ts";
 import { conclude, type Invocation, wordsOf } from "./command.ts";
+import { inJobFolder, type JobFolder } from "./job-folder.ts";
 
 const MAX_RECENT_PATHS = 20;
 const MAX_CHANGES_SEARCHED = 5000;
 const TESTABILITY = /^[\s*_#`>]*(not testable|testable|nearly)\b(?![*_`]*\?)[\s*_`:.,-]*/i;
 
-function recentlyEdited({ squad, session }: Invocation): string[] {
-  const { place, roster, changes } = squad;
+function recentlyEdited({ squad, session }: Invocation, { root, dir }: Folder = squad.place): string[] {
+  const { roster, changes } = squad;
   const family = new Set([session.id, ...roster.rows(session.root.id).map((row) => row.session)]);
   const paths = new Set<string>();
   let searched = 0;
   for (const change of changes.ledger.history.read()) {
-    const file = join(place.root, change.path);
-    if (change.session && family.has(change.session) && existsSync(file)) paths.add(relativePath(place.dir, file));
+    const file = join(root, change.path);
+    if (change.session && family.has(change.session) && existsSync(file)) paths.add(relativePath(dir, file));
     if (paths.size === MAX_RECENT_PATHS || ++searched === MAX_CHANGES_SEARCHED) break;
   }
   return [...paths];
@@ -49,22 +51,27 @@ function usualTestCommand(dir: string): string[] {
   return candidates.flatMap(([applies, command]) => (applies ? command : [])).slice(0, 1);
 }
 
-export async function testCommand(invocation: Invocation): Promise<string> {
+export const testCommand = (invocation: Invocation): Promise<string> =>
+  inJobFolder(invocation, (folder) => test(invocation, folder));
+
+async function test(invocation: Invocation, folder?: JobFolder): Promise<string> {
   const { squad, session, args, body, signal, progress } = invocation;
   const { place, crew, jobs } = squad;
-  const given = existsSync(resolve(place.dir, args)) && args ? [args] : wordsOf(args);
-  const missing = given.filter((path) => !/[*?]/.test(path) && !existsSync(resolve(place.dir, path)));
+  const { dir } = folder?.workspace ?? place;
+  const given = existsSync(resolve(dir, args)) && args ? [args] : wordsOf(args);
+  const missing = given.filter((path) => !/[*?]/.test(path) && !existsSync(resolve(dir, path)));
   if (missing.length > 0) return `/test did not run: there is no ${missing.join(", ")}.`;
-  const paths = given.length > 0 ? given : recentlyEdited(invocation);
+  const paths = given.length > 0 ? given : recentlyEdited(invocation, folder?.workspace);
 
   const job = jobs.openOf(session.root.id)?.job;
   // A plan's commands run only once the human has signed them.
   const known = job?.design.status === "approved" ? allChecks(job) : crew.settings.checks;
-  const commands = known.length > 0 ? known : usualTestCommand(place.dir);
+  const commands = known.length > 0 ? known : usualTestCommand(dir);
   const { limits } = crew.settings;
   const results = await runChecks(squad, {
     commands,
     lead: session.root,
+    workspace: folder?.workspace,
     minutes: limits.check_minutes,
     signal,
     progress: progress,
@@ -86,7 +93,7 @@ export async function testCommand(invocation: Invocation): Promise<string> {
           ),
         owed: ({ text }) =>
           TESTABILITY.test(text) ? undefined : 'Answer again, starting with "testable", "nearly" or "not testable".',
-        duty: {},
+        duty: { copy: folder?.workspace },
         limits,
         signal,
       })
