@@ -25,7 +25,7 @@ export function jobEvents(stages: number, title = "Greet") {
 export function addJobs({ jobs }: Project, count: number) {
   for (let index = 0; index < count; index++) {
     const file = jobs.create(`Feature ${index}`);
-    for (const { at: _, ...event } of jobEvents(1 + (index % 6), `Feature ${index}`)) file.append(event);
+    for (const { at: _, facts: __, ...event } of jobEvents(1 + (index % 6), `Feature ${index}`)) file.append(event);
     if (index === count - 1) renderJob(jobs, file);
   }
 }

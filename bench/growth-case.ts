@@ -1,12 +1,13 @@
 // One case of growth.ts, in a process of its own so that its memory can be told. Arguments: case, size, and a step.
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { netEdits } from "../src/edits/reverse.ts";
-import { Trail } from "../src/edits/trail.ts";
 import { renderJob } from "../src/present/boards/render.ts";
 import { jobViews } from "../src/present/jobs.ts";
 import { patchFor } from "../src/runner/patch.ts";
 import { openProject, type Squad } from "../src/runner/squad.ts";
+import { jobPath } from "../src/store/paths.ts";
+import { takeBase } from "../src/workspace/base.ts";
+import { Repository } from "../src/workspace/repository.ts";
 import { addFiles, addJobs, jobEvents, sourcePath } from "./fixtures.ts";
 import { median, repeated, timed } from "./table.ts";
 
@@ -16,27 +17,23 @@ const dir = join(process.cwd(), "project");
 mkdirSync(dir, { recursive: true });
 const project = openProject(dir);
 const { jobs, changes, place } = project;
-const owner = { trail: join(place.state, "trail"), piece: "a" };
 const append = (index: number) => appendFileSync(join(dir, sourcePath(index)), "// more\n");
 
 async function shell(work: () => void) {
-  const finish = await changes.beginShell("call", "a command", owner);
+  const finish = await changes.beginShell("call", "a command");
   work();
-  await finish(true);
+  await finish();
 }
 
 async function edit(index: number) {
-  const pass = await changes.beginEdit(
-    {
-      id: "call",
-      session: "s",
-      agent: "build",
-      tool: "edit",
-      permission: "edit",
-      paths: [join(dir, sourcePath(index))],
-    },
-    owner,
-  );
+  const pass = await changes.beginEdit({
+    id: "call",
+    session: "s",
+    agent: "build",
+    tool: "edit",
+    permission: "edit",
+    paths: [join(dir, sourcePath(index))],
+  });
   if ("refusal" in pass) throw new Error(pass.refusal);
   append(index);
   await pass.finish(true);
@@ -49,7 +46,7 @@ const CASES: Record<string, Record<string, () => unknown>> = {
         const file = jobs.create("Greet");
         for (const { at: _, ...event } of jobEvents(size)) {
           file.append(event);
-          if (event.type === "checks_ran" || event.type === "wave_started") renderJob(jobs, file);
+          if (event.type === "checks_ran" || event.type === "stage_started") renderJob(jobs, file);
         }
       }),
   },
@@ -71,8 +68,8 @@ const CASES: Record<string, Record<string, () => unknown>> = {
       const file = jobs.create("Greet");
       file.append(first);
       appendFileSync(
-        join(file.stateFolder, "journal.jsonl"),
-        [...padding.flat(), ...rest].map((entry) => `${JSON.stringify({ v: 1, ...entry })}\n`).join(""),
+        jobPath(place, file.id, "journal"),
+        [...padding.flat(), ...rest].map((entry) => `${JSON.stringify({ v: 2, ...entry })}\n`).join(""),
       );
     },
     measure: () => timed(() => renderJob(jobs, jobs.list()[0].file)),
@@ -88,17 +85,19 @@ const CASES: Record<string, Record<string, () => unknown>> = {
     prepare: () => changes.prepare(),
     measure: () =>
       timed(async () => {
+        const repository = new Repository(place, "job");
+        const { commit: before } = await takeBase(repository);
         await shell(() =>
           writeFileSync(
             join(dir, "big.txt"),
             Array.from({ length: size / 50 }, (_, line) => `${line}`.padEnd(49, ".")).join("\n"),
           ),
         );
-        const trail = new Trail(place, owner.trail);
+        const { commit: after } = await takeBase(repository);
         const brief = patchFor(
           { ...project, crew: { userRules: () => [] } } as unknown as Squad,
           "reviewer",
-          await trail.patch(await netEdits(trail)),
+          (await repository.patch({ before, after })).toString(),
         );
         if (brief.length > 30_000) throw new Error("The brief grew with the diff.");
       }),

@@ -122,6 +122,8 @@ async function commandLine(project: Project, note: Note) {
     ["status"],
     ["sign", "--answer", "Not now"],
     ["diff", "greet"],
+    ["apply", "greet-3"],
+    ["path", "greet-3"],
     ["install", "--global", "--yes"],
     ["uninstall", "--global"],
   ];

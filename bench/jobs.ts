@@ -1,10 +1,11 @@
 // Whole jobs in the real host: what the lead costs, whether the prompt cache holds, and how long it takes.
 import { approve, assignmentOf, JOURNAL, planOf, reject, squad, stage } from "../test/actors.ts";
 import { Project, type ProjectOptions } from "../test/harness/project.ts";
+import { buildRelease, RELEASE } from "./release.ts";
 import { inOrderOf, median, printTable, spread } from "./table.ts";
 import { cacheBreaks, inputOf } from "./tokens.ts";
 
-const LATENCY_MS = 1000;
+const LATENCY_MS = 5000;
 
 async function runJob(stages: number, rejectEvery: number, options: ProjectOptions = {}) {
   const plan = planOf(Array.from({ length: stages }, (_, index) => stage(`s${index + 1}`)));
@@ -77,25 +78,20 @@ export async function lead() {
 }
 
 export async function wall() {
-  const variants = [1, 4, 8].map((max_parallel) => ({ max_parallel, seconds: [] as number[] }));
-  for (let round = 0; round < 3; round++) {
-    for (const { max_parallel, seconds } of inOrderOf(round, variants)) {
-      const { events } = await runJob(8, Number.POSITIVE_INFINITY, {
-        settings: { max_parallel },
-        latencyMs: LATENCY_MS,
-      });
-      const start = events.find(({ type }) => type === "wave_started");
-      const end = events.find(({ type, piece }) => type === "changes_measured" && piece === "acceptance");
-      seconds.push((end.ms - start.ms) / 1000);
+  const variants = [
+    { name: `Version 0.1.0 (${RELEASE})`, plugin: buildRelease(), seconds: [] as number[] },
+    { name: "This version", plugin: undefined, seconds: [] as number[] },
+  ];
+  for (let round = 0; round < 2; round++) {
+    for (const { plugin, seconds } of inOrderOf(round, variants)) {
+      const { events } = await runJob(8, Number.POSITIVE_INFINITY, { plugin, latencyMs: LATENCY_MS });
+      const [design, acceptance] = ["design", "acceptance"].map((gate) => events.find(({ kind }) => kind === gate));
+      seconds.push((acceptance.ms - design.ms) / 1000);
     }
   }
   printTable(
     `Eight independent stages, at ${LATENCY_MS} ms per model call`,
-    ["`max_parallel`", "Seconds", "Times as fast"],
-    variants.map(({ max_parallel, seconds }) => [
-      max_parallel,
-      spread(seconds),
-      median(variants[0].seconds) / median(seconds),
-    ]),
+    ["", "Seconds", "Times as fast"],
+    variants.map(({ name, seconds }) => [name, spread(seconds), median(variants[0].seconds) / median(seconds)]),
   );
 }

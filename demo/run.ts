@@ -34,6 +34,10 @@ async function showBoard(workspace: Workspace): Promise<void> {
   console.log(`While the demo runs, its web board is at\n\n  ${address}\n`);
 }
 
+function showFolder(workspace: Workspace, when: string): void {
+  console.log(`Your folder ${when} (git status):\n${workspace.git("status", "--short")}\n`);
+}
+
 async function inTerminal(): Promise<Workspace> {
   // Slow enough to watch.
   const workspace = await new Workspace({ ...options, latencyMs: 500 }).open();
@@ -58,12 +62,15 @@ async function unattended(): Promise<Workspace> {
   console.log("There is no terminal, so the demo signs for you.\n");
   const project = await new Project({ ...options, ownHost: true }).open();
   await showBoard(project);
-  project.onQuestion = ({ question, options }) => {
+  project.onQuestion = ({ header, question, options }) => {
+    if (header.endsWith("design")) project.write("notes.md", "Saved by the user while the job runs.\n");
+    if (header.endsWith("acceptance")) showFolder(project, "before you accept");
     const answer = options.includes("Approve") ? "Approve" : "Not now";
     console.log(`${question}\n> ${answer} (answered by the demo)\n`);
     return answer;
   };
   await (await project.session()).say(WISH);
+  showFolder(project, "now");
   // The host reports the cost of a call a moment after its answer.
   const calls = project.requests.filter(({ kind, role }) => kind === "chat" && role === "orchestrator").length;
   const billed = new RegExp(`^\\| orchestrator \\| \\S+ \\| ${calls} \\|`, "m");

@@ -45,7 +45,8 @@ function isInTurn(job: Job, event: Event): boolean {
     case "decision_made": {
       const due = dueDecision(job);
       const isOffered = event.choice === "change" || due?.choices.includes(event.choice);
-      return due?.kind === event.kind && due.piece?.id === event.piece && isOffered === true;
+      const isOfLatest = !due?.piece || event.commit === commitOf(job, due.piece);
+      return isOfLatest && due?.kind === event.kind && due.piece?.id === event.piece && isOffered === true;
     }
     case "base_taken":
       return isSigned && !job.base;

@@ -2,8 +2,9 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { renderJob } from "../../src/present/boards/render.ts";
-import { presented } from "../../src/runner/decide.ts";
+import { presented } from "../../src/present/decision.ts";
 import { Jobs } from "../../src/store/jobs.ts";
+import { jobPath } from "../../src/store/paths.ts";
 import type { Plan } from "../../src/workflow/events.ts";
 import { planOf, stage } from "../actors.ts";
 import { tempProject } from "./folder.ts";
@@ -23,7 +24,7 @@ function opened() {
 describe("the journal", () => {
   test("torn at any byte of its last line, it loses only that line and takes more", () => {
     const { file, reopen, read } = opened();
-    const copy = join(file.stateFolder, "journal.jsonl");
+    const copy = jobPath(file.place, file.id, "journal");
     const sound = read(copy).length;
     file.append(note("torn"));
     const whole = read(copy);
@@ -49,7 +50,11 @@ describe("the journal", () => {
   test.for([
     ["<<<<<<< HEAD\n", /journal.jsonl:2 has git conflict markers/],
     ['{"v":1,"at":"x","type":"note_added"}\n', /journal.jsonl:2 is not a valid event/],
-    ['{"v":2}\n', /newer opencode-squad/],
+    [
+      '{"v":2,"at":"x","type":"note_added","text":"","facts":[{"type":"signed"}]}\n',
+      /journal.jsonl:2 is not a valid event/,
+    ],
+    ['{"v":3}\n', /newer opencode-squad/],
   ] as const)("one from elsewhere with %j is listed as damaged, beside the sound jobs", ([line, fault]) => {
     const { jobs, write, read } = opened();
     write(".boards/other/journal.jsonl", read(".boards/greet/journal.jsonl") + line);
@@ -57,11 +62,38 @@ describe("the journal", () => {
   });
 
   test("one from elsewhere reads with a BOM and CRLF, and cannot be signed before a takeover", () => {
-    const { jobs, place, write, read } = opened();
+    const { jobs, write, read } = opened();
     write(".boards/other/journal.jsonl", `\uFEFF${read(".boards/greet/journal.jsonl").replaceAll("\n", "\r\n")}`);
     const other = jobs.find("other");
     expect(other?.job.title).toBe("Greet");
-    expect(other && presented({ place }, other)).toBeUndefined();
+    expect(other && presented(other)).toBeUndefined();
+  });
+
+  test("keeps a check's paths as they were signed, and scrubs them under .boards alone", () => {
+    const { jobs, dir, read } = tempProject();
+    const file = jobs.create("Greet");
+    file.append(opening({ checks: [`sh ${dir}/t.sh`] }));
+    expect(new Jobs(file.place).list()[0].job?.rules.checks).toEqual([`sh ${dir}/t.sh`]);
+    expect(read(".boards/greet/journal.jsonl")).toContain('"sh ./t.sh"');
+  });
+
+  test("is synced to disk when it is rewritten", () => {
+    const { file, reopen } = opened();
+    fs.appendFileSync(jobPath(file.place, file.id, "journal"), '{"v":2,"torn');
+    vi.mocked(fs.writeFileSync).mockClear();
+    reopen().file.repair();
+    expect(fs.writeFileSync).toHaveBeenCalledWith(
+      expect.anything(),
+      expect.stringContaining("job_opened"),
+      expect.objectContaining({ flush: true }),
+    );
+  });
+
+  test("a signature's hash covers the context", () => {
+    const { file } = opened();
+    const before = presented(file)?.hash;
+    file.append({ ...opening(), type: "requirements_amended", context: "Use the old API." });
+    expect(presented(file)?.hash).not.toBe(before);
   });
 
   test("a job stored in format 1 still opens", () => {
@@ -79,7 +111,7 @@ test("a model's words stay text on the boards and at the gate, and no path of th
   for (const entry of play([stamped({ ...opening({}, hostile), requirements: [hostile] })], [0, 0, 0, 0], false, [plan])
     .entries) {
     file.append(entry);
-    expect(presented(project, file)?.question ?? "").not.toMatch(/^# Signed|\p{Cc}\[/mu);
+    expect(presented(file)?.question ?? "").not.toMatch(/^# Signed|\p{Cc}\[/mu);
   }
   renderJob(project.jobs, file);
   for (const page of ["README.md", "x/board.md", "x/requirements.md", "x/design.md"]) {

@@ -1,69 +1,28 @@
-import { chmodSync, existsSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { applyPatch } from "diff";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { shortDiff } from "../../src/edits/diff.ts";
 import { History } from "../../src/edits/history.ts";
-import { applyUndo, netEdits, planUndo } from "../../src/edits/reverse.ts";
-import { FILE_CLOCK_LAG_MS } from "../../src/edits/running.ts";
-import { Trail } from "../../src/edits/trail.ts";
-import { until } from "../harness/until.ts";
 import { tempProject } from "./folder.ts";
 
-const numbered = (changes: Record<number, string> = {}) =>
-  Array.from({ length: 20 }, (_, line) => `${changes[line] ?? line}\n`).join("");
-
-async function withJob(files: Record<string, string>) {
+async function watched(files: Record<string, string>) {
   const project = tempProject(files);
-  const trail = new Trail(project.place, join(project.place.state, "trail"));
   await project.changes.scanner.scan();
-  /** Does something as a job's shell command. */
+  /** Does something as an agent's shell command. */
   async function shell(work: () => void) {
-    const calledAt = Date.now();
-    await until(() => Date.now() > calledAt + 2 * FILE_CLOCK_LAG_MS, "the file clock to move on");
-    const finish = await project.changes.beginShell("call", "a command", { trail: trail.folder, piece: "a" });
+    const finish = await project.changes.beginShell("call", "a command");
     work();
-    await finish(true);
+    await finish();
   }
   const history = () => [...project.changes.ledger.history.read()].map(({ path, agent }) => `${path} ${agent}`).sort();
-  return { ...project, trail, shell, history, path: (name: string) => join(project.dir, name) };
+  return { ...project, shell, history, path: (name: string) => join(project.dir, name) };
 }
 
-describe("a job's changes", () => {
-  test("are told from the user's in the same file, and undone without them", async () => {
-    const { place, trail, shell, write, read, path } = await withJob({
-      "a.txt": numbered(),
-      "run.sh": "x",
-      "gone.txt": "x",
-    });
-    await shell(() => {
-      write("a.txt", numbered({ 1: "job" }));
-      write("new/deep.txt", "x");
-      chmodSync(path("run.sh"), 0o755);
-      rmSync(path("gone.txt"));
-    });
-    write("a.txt", numbered({ 1: "job", 10: "user" }));
-    await shell(() => write("other.txt", "x"));
-    await shell(() => write("a.txt", numbered({ 1: "job", 10: "user", 18: "job" })));
-    expect(await trail.patch(await netEdits(trail))).not.toContain("+user");
-
-    applyUndo(place, trail, await planUndo(place, trail));
-    expect(read("a.txt")).toBe(numbered({ 10: "user" }));
-    expect(readdirSync(place.dir).sort()).toEqual(["a.txt", "gone.txt", "run.sh"]);
-    expect(statSync(path("run.sh")).mode & 0o100).toBe(0);
-    expect(await planUndo(place, trail)).toEqual({ edits: [], conflicts: [], skipped: [] });
-  });
-
-  test("are a conflict where the user has since changed the same lines", async () => {
-    const { place, trail, shell, write } = await withJob({ "a.txt": numbered() });
-    await shell(() => write("a.txt", numbered({ 5: "job" })));
-    write("a.txt", numbered({ 5: "user" }));
-    expect((await planUndo(place, trail)).conflicts).toEqual([{ path: "a.txt", why: "changed since, near line 6" }]);
-  });
-
+describe("a command's changes", () => {
   test("include a folder that a shell moved, and a file that came and went", async () => {
-    const { shell, write, path, history } = await withJob({ "old/a.txt": "a" });
+    const { shell, write, path, history } = await watched({ "old/a.txt": "a" });
     await shell(() => renameSync(path("old"), path("new")));
     await shell(() => write("brief.txt", "x"));
     await shell(() => rmSync(path("brief.txt")));
@@ -73,7 +32,7 @@ describe("a job's changes", () => {
   });
 
   test("are all found, once, also after the snapshot has taken many in", async () => {
-    const { shell, write, path, history } = await withJob({});
+    const { shell, write, path, history } = await watched({});
     const names = Array.from({ length: 250 }, (_, index) => `f${index}`);
     await shell(() => names.map((name) => write(name, "x")));
     await shell(() => {});
@@ -94,7 +53,7 @@ test("a home folder is never crawled, and its edits are gated all the same", asy
     permission: "edit",
     paths: [join(dir, "a.txt")],
   };
-  await (await changes.beginShell("1", "true"))(true);
+  await (await changes.beginShell("1", "true"))();
   await (await changes.beginRead(call))(true);
   write("a.txt", "two");
   expect(await changes.beginEdit(call)).toEqual({ refusal: expect.stringContaining("+two") });

@@ -49,6 +49,11 @@ test("only the adapters and the entries know a host", () => {
   expect(offenders(({ file, name, local }) => knows(local ?? name) && !mayKnow(file))).toEqual([]);
 });
 
+test("replaying a journal asks no rule", () => {
+  const replaying = ["fold", "facts", "job", "events"].map((name) => `workflow/${name}.ts`);
+  expect(offenders(({ file, local }) => replaying.includes(file) && local && !replaying.includes(local))).toEqual([]);
+});
+
 test("the workflow does no I/O", () => {
   const pure = ["zod", "picomatch", "node:path"];
   expect(offenders(({ file, name, local }) => file.startsWith("workflow/") && !local && !pure.includes(name))).toEqual(

@@ -1,9 +1,10 @@
 // Plays the runner's part without a host: given a job and a stream of numbers, it makes the event that could come next.
 import fc from "fast-check";
+import { conclude } from "../../src/workflow/conclude.ts";
 import type { Entry, Event, Plan, Rules } from "../../src/workflow/events.ts";
 import { apply, fold } from "../../src/workflow/fold.ts";
-import type { Job } from "../../src/workflow/job.ts";
-import { next } from "../../src/workflow/next.ts";
+import { commitOf, type Job } from "../../src/workflow/job.ts";
+import { next, type Step } from "../../src/workflow/next.ts";
 import { planOf, stage } from "../actors.ts";
 
 const RULES: Rules = {
@@ -24,7 +25,6 @@ export const opening = (rules: Partial<Rules> = {}, title = "Greet") =>
     title,
     requirements: ["hello"],
     session: "s",
-    tree: 0,
     rules: { ...RULES, ...rules },
   }) satisfies Event;
 
@@ -33,6 +33,7 @@ export const anyRules = fc.record({
   checks: fc.subarray(["lint"]),
   maxRounds: fc.integer({ min: 1, max: 3 }),
   signStages: fc.boolean(),
+  inPlace: fc.boolean(),
 });
 
 const PLANS = [
@@ -41,67 +42,74 @@ const PLANS = [
   planOf([stage("a"), stage("b", { files: ["**"] }), stage("d", { checks: [] })]),
 ] as Plan[];
 
+let commits = 0;
+export const newCommit = () => (++commits).toString(16).padStart(40, "0");
+
 /** A roll of 0 is always the happy path. */
 export function eventFor(job: Job, roll: number, plans = PLANS): Event | undefined {
-  const step = next(job);
+  const now = next(job);
   const bad = roll % 4 === 3;
-  const pick = <T>(items: T[]) => items[(roll >> 2) % items.length];
+  const pick = <T>(items: readonly T[]) => items[(roll >> 2) % items.length];
+  if (now.do === "end") return undefined;
+  if (now.do === "amend")
+    return { ...opening(job.rules), type: "requirements_amended", requirements: [`hello ${roll}`] };
+  if (now.do === "work") return outcomeOf(job, pick(now.steps), bad, pick, plans);
+  const { kind, piece, choices } = now.decision;
+  const choice = bad ? pick(["change", ...choices.filter((one) => one !== "cancel")] as const) : choices[0];
+  const text = choice === "change" ? "Other" : undefined;
+  const commit = piece && commitOf(job, piece);
+  return { type: "decision_made", kind, piece: piece?.id, commit, choice, text, hash: "h", by: "me", via: "cli" };
+}
+
+function outcomeOf(job: Job, step: Step, bad: boolean, pick, plans: Plan[]): Event {
   const results = (commands: string[]) =>
     commands.map((command) => ({
       command,
-      status:
-        bad && command === pick(commands) ? pick(["failed", "failed", "timed_out"] as const) : ("passed" as const),
+      status: bad && command === pick(commands) ? pick(["failed", "failed", "timed_out"]) : "passed",
       durationMs: 1,
       log: "x",
     }));
-  const stall = { reason: "blocked", detail: "Why?" } as const;
+  const [piece, head] = ["piece" in step ? step.piece.id : "", job.acceptance.commit as string];
+  const commit = "piece" in step ? commitOf(job, step.piece) : head;
+  const stalled = { type: "work_stalled", piece, stall: { reason: "blocked", detail: "Why?" } } as const;
   switch (step.do) {
-    case "end":
-      return undefined;
-    case "amend":
-      return { ...opening(job.rules), type: "requirements_amended", requirements: [`hello ${roll}`] };
-    case "ask": {
-      const { kind, piece, choices } = step.decision;
-      const choice = bad ? pick(["change", ...choices.filter((one) => one !== "cancel")] as const) : choices[0];
-      return {
-        type: "decision_made",
-        kind,
-        piece: piece?.id,
-        choice,
-        text: choice === "change" ? "Other" : undefined,
-        hash: "h",
-        by: "me",
-        via: "cli",
-      };
+    case "take_base": {
+      const base = { commit: newCommit() };
+      return { type: "base_taken", base, commit: base.commit };
     }
     case "run_baseline":
-      return { type: "baseline_ran", results: results(step.commands) };
-    case "start_wave":
-      return { type: "wave_started", stages: step.stages };
+      return { type: "baseline_ran", results: results(step.commands), greenInFolder: [] };
+    case "start_stage":
+      return { type: "stage_started", piece, workspace: step.workspace, from: head, commit: head, conflicts: [] };
+    case "design":
+      return bad ? stalled : { type: "plan_submitted", plan: pick(plans) };
+    case "write":
+      return bad ? stalled : { type: "work_reported", piece, summary: "Done.", commit: newCommit() };
     case "run_checks":
-      return { type: "checks_ran", results: results(step.commands), tree: 0 };
-    case "write": {
-      const piece = pick(step.pieces).id;
-      if (bad)
-        return roll % 8 === 3 && step.pieces.length > 1
-          ? { type: "stage_deferred", piece, holder: "a", path: "x" }
-          : { type: "work_stalled", piece, stall };
-      return piece === "design"
-        ? { type: "plan_submitted", plan: pick(plans) }
-        : { type: "work_reported", piece, summary: "Done." };
-    }
+      return { type: "checks_ran", piece, commit, results: results(step.commands), fixed: [] };
     case "review": {
-      const { piece, role, requirements } = pick(step.reviews);
       const findings = bad ? [{ dimension: "user_value" as const, where: "a.txt:1", problem: "Rude." }] : [];
-      const rows = requirements.map((id) => ({ id, met: !bad, evidence: "a.txt:1" }));
-      return {
-        type: "verdict_given",
-        piece: piece.id,
-        role,
-        verdict: { verdict: bad ? "reject" : "approve", requirements: rows, findings },
-      };
+      const requirements = step.requirements.map((id) => ({ id, met: !bad, evidence: "a.txt:1" }));
+      const verdict = { verdict: bad ? "reject" : "approve", requirements, findings } as const;
+      return { type: "verdict_given", piece, commit, role: step.role, verdict };
     }
+    case "merge":
+      return bad && !job.inPlace
+        ? { type: "merge_conflicted", piece, from: head, commit: newCommit(), conflicts: ["x"] }
+        : { type: "stage_merged", piece, commit: newCommit(), blobs: {} };
+    case "land":
+      return bad && !job.inPlace
+        ? { type: "base_moved", base: { commit: newCommit() }, commit: newCommit(), conflicts: ["x"] }
+        : { type: "work_applied" };
   }
+}
+
+/** Takes an event in as the journal does. One that is out of turn gives nothing. */
+export function record(job: Job, event: Event): Entry | undefined {
+  const facts = conclude(job, event);
+  const entry = facts && { ...stamped(event), facts };
+  if (entry) apply(job, entry);
+  return entry;
 }
 
 /** Plays the rolls, and with `finish` the happy path after them. */
@@ -111,8 +119,9 @@ export function play(first: Entry[], rolls: number[], finish = false, plans = PL
   for (const roll of [...rolls, ...Array(finish ? 2000 : 0).fill(0)]) {
     const event = eventFor(job, roll, plans);
     if (!event) break;
-    entries.push(stamped(event));
-    apply(job, stamped(event));
+    const entry = record(job, event);
+    if (!entry) throw new Error(`The step's own event was refused: ${JSON.stringify(event)}`);
+    entries.push(entry);
   }
   return { job, entries };
 }

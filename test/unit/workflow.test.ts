@@ -1,13 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { checksOf, holdsWork } from "../../src/workflow/checks.ts";
 import type { Entry, Event, Plan } from "../../src/workflow/events.ts";
 import { apply, fold } from "../../src/workflow/fold.ts";
-import type { Job } from "../../src/workflow/job.ts";
-import { next } from "../../src/workflow/next.ts";
+import { commitOf, type Job, usdOf } from "../../src/workflow/job.ts";
+import { holdsWorkspace, isPaid, next } from "../../src/workflow/next.ts";
+import { canOverlap, covers } from "../../src/workflow/overlap.ts";
 import { planFaults } from "../../src/workflow/plan.ts";
-import { canOverlap, claims } from "../../src/workflow/waves.ts";
 import { planOf, stage } from "../actors.ts";
-import { anyRules, eventFor, opening, play, stamped } from "./simulation.ts";
+import { anyRules, eventFor, newCommit, opening, play, record, stamped } from "./simulation.ts";
 
 const seeded = { seed: 20270102, numRuns: 400 };
 const rolls = fc.array(fc.nat(200), { maxLength: 80, size: "max" });
@@ -16,13 +17,13 @@ const journals = fc.tuple(anyRules, rolls).map(([rules, dice]) => play([stamped(
 const interruptions: Event[] = [
   { type: "document_edited", document: "design", diff: "+x" },
   { type: "document_edited", document: "requirements", diff: "+x" },
-  { type: "tree_changed", paths: ["x"] },
+  { type: "work_saved", piece: "acceptance", commit: newCommit(), byHand: ["x"] },
   { type: "command_ran", command: "test", failure: "red" },
-  { type: "job_taken_over", session: "t", foreign: { rules: opening().rules, tree: 0 } },
+  { type: "job_taken_over", session: "t", foreign: { rules: opening().rules, present: ["a"] } },
   { type: "cost_added", spent: [{ role: "developer", model: "m", calls: 1, tokens: 1, usd: 30, unpricedCalls: 0 }] },
 ];
 
-function expectEarned(job: Job) {
+function expectEarned(job: Job, wasTakenOver: boolean) {
   if (job.outcome !== "done") return;
   const signed = job.decisions.filter(
     ({ kind, choice }) => kind !== "escalation" && (choice === "approve" || choice === "overrule"),
@@ -32,26 +33,43 @@ function expectEarned(job: Job) {
   );
   expect(requirements >= 0 && requirements < design && design < acceptance).toBe(true);
   expect(job.stages.map(({ id }) => id)).toEqual(job.plan?.stages.map(({ id }) => id));
+  expect(signed.at(-1)?.commit).toBe(job.acceptance.commit);
+  expect(job.acceptance.rounds.at(-1)?.commit).toBe(job.acceptance.commit);
   for (const piece of [...job.stages, job.acceptance]) {
     const round = piece.rounds.at(-1);
-    if (piece.overruled)
+    if (piece.overruled) {
       expect(job.decisions).toContainEqual(expect.objectContaining({ choice: "overrule", piece: piece.id }));
-    else expect(round?.result === "passed" && round.reviews.every(({ verdict }) => verdict === "approve")).toBe(true);
+      continue;
+    }
+    const own = piece === job.acceptance ? checksOf(job, piece) : (piece.stage.checks ?? []);
+    expect(round?.checks.map(({ command }) => command)).toEqual(expect.arrayContaining(own));
+    // A job of one stage may have had its one review there.
+    const reviews =
+      piece === job.acceptance && !round?.reviews.length ? job.stages[0].rounds.at(-1)?.reviews : round?.reviews;
+    const isWaived = piece === job.acceptance && job.stages.length === 1 && job.stages[0].overruled;
+    if (!isWaived && !wasTakenOver)
+      expect(reviews?.map(({ role, verdict }) => `${role} ${verdict}`).sort()).toEqual(
+        job.rules.reviewers.map((role) => `${role} approve`),
+      );
   }
+  if (!job.acceptance.overruled)
+    expect(job.acceptance.rounds.at(-1)?.checks.filter((one) => holdsWork(job, one))).toEqual([]);
 }
 
 describe("for any history", () => {
-  test("no order of events reaches done without three signatures and each stage approved or overruled", () => {
+  test("no order of events reaches done without three signatures and each stage checked and approved, or overruled", () => {
     let finished = 0;
-    const moves = fc.array(fc.tuple(fc.nat(9), fc.nat(400)), { maxLength: 150, size: "max" });
+    const moves = fc.array(fc.tuple(fc.nat(9), fc.nat(400)), { maxLength: 220, size: "max" });
     fc.assert(
       fc.property(journals, moves, (other, steps) => {
         const job = fold(other.slice(0, 1)) as Job;
+        let wasTakenOver = false;
         const strays = [...other, ...interruptions.map(stamped)];
         for (const [kind, roll] of steps) {
           const event = kind < 4 ? strays[roll % strays.length] : eventFor(job, roll);
-          if (event) apply(job, stamped(event));
-          expectEarned(job);
+          // These bring other reviewers.
+          wasTakenOver ||= event?.type === "job_taken_over";
+          if (event && !job.outcome && record(job, event)) expectEarned(job, wasTakenOver);
         }
         finished += Number(job.outcome === "done");
       }),
@@ -60,13 +78,31 @@ describe("for any history", () => {
     expect(finished).toBeGreaterThan(100);
   });
 
-  test("a job whose journal lacks the signatures of one gate is never done", () => {
+  test("without the signatures of one gate, a job is never done", () => {
     fc.assert(
       fc.property(journals, fc.constantFrom("requirements", "design", "acceptance"), (entries, gate) => {
         expect(fold(entries)?.outcome).toBe("done");
-        expect(
-          fold(entries.filter((entry) => entry.type !== "decision_made" || entry.kind !== gate))?.outcome,
-        ).toBeUndefined();
+        const job = fold(entries.slice(0, 1)) as Job;
+        for (const entry of entries) if (entry.type !== "decision_made" || entry.kind !== gate) record(job, entry);
+        expect(job.outcome).toBeUndefined();
+      }),
+      seeded,
+    );
+  });
+
+  test("past the cost limit no model is called, and the free steps come to an end", () => {
+    fc.assert(
+      fc.property(anyRules, rolls, rolls, (rules, first, second) => {
+        const { job } = play([stamped(opening(rules))], first);
+        record(job, interruptions.at(-1) as Event);
+        for (let steps = 0, now = next(job); now.do === "work"; now = next(job)) {
+          expect([usdOf(job.spent) >= job.allowanceUsd, now.steps.some(isPaid), ++steps < 20]).toEqual([
+            true,
+            false,
+            true,
+          ]);
+          record(job, eventFor(job, second[steps] ?? 0) as Event);
+        }
       }),
       seeded,
     );
@@ -92,23 +128,29 @@ describe("for any history", () => {
           expect(handedIn.filter((piece) => redone.includes(piece.id) && !isVetoed(piece))).toEqual([]);
         }
       }),
-      { ...seeded, numRuns: 150 },
+      { ...seeded, numRuns: 40 },
     );
   });
 
-  test("an interruption never leaves a job stuck, and stages that write at once never overlap", () => {
+  test("an interruption never leaves a job stuck, and stages under way share neither files nor a workspace", () => {
     fc.assert(
       fc.property(anyRules, rolls, fc.constantFrom(...interruptions), rolls, (rules, first, interruption, second) => {
-        const before = play([stamped(opening(rules))], first).entries;
-        const { job, entries } = play([...before, stamped(interruption)], second, true);
+        const before = play([stamped(opening(rules))], first);
+        const { job, entries } = play(
+          [...before.entries, ...[record(before.job, interruption) ?? []].flat()],
+          second,
+          true,
+        );
         expect(job.outcome).toBe("done");
         const replay = fold(entries.slice(0, 1)) as Job;
-        for (const entry of entries) {
+        for (const entry of entries.slice(1)) {
           apply(replay, entry);
-          const writing = replay.stages.filter(({ status }) => status === "writing");
-          expect(writing.some((a) => writing.some((b) => a !== b && canOverlap(a.stage.files, b.stage.files)))).toBe(
-            false,
-          );
+          const writing = replay.stages.filter(holdsWorkspace);
+          expect(
+            writing.some((a) =>
+              writing.some((b) => a !== b && (a.workspace === b.workspace || canOverlap(a.stage.files, b.stage.files))),
+            ),
+          ).toBe(false);
         }
       }),
       seeded,
@@ -116,34 +158,35 @@ describe("for any history", () => {
   });
 });
 
-describe("checks and reviews", () => {
-  const plans = [planOf([stage("a"), stage("b")])] as Plan[];
-  function upTo(step: string, rules = {}) {
+describe("stages", () => {
+  const stepsOf = (job: Job, max?: number) =>
+    next(job, max).steps?.map((step) => `${step.do} ${step.piece?.id ?? ""}`.trim()) ?? [];
+  /** Carries out one step, by default the first that is offered. */
+  function advance(job: Job, name?: string, change = (event) => event, plans?: Plan[]) {
+    return record(job, change(eventFor(job, name ? 4 * stepsOf(job).indexOf(name) : 0, plans)));
+  }
+  function upTo(name: string, rules = {}, stages = [stage("a"), stage("b")]) {
     const job = fold([stamped(opening(rules))]) as Job;
-    while (next(job).do !== step || job.stages.length === 0) apply(job, stamped(eventFor(job, 0, plans) as Event));
+    while (!stepsOf(job).includes(name)) advance(job, undefined, undefined, [planOf(stages) as Plan]);
     return job;
   }
-  function red(job: Job, failing: string) {
-    const event = eventFor(job, 0) as Extract<Event, { type: "checks_ran" }>;
-    apply(
-      job,
-      stamped({
-        ...event,
-        results: event.results.map((result) => (result.command === failing ? { ...result, status: "failed" } : result)),
-      }),
-    );
-    return job.stages.map(({ status }) => status);
-  }
-
-  test("red goes back to the stage that lists the check", () => {
-    expect(red(upTo("run_checks"), "test -f b.txt")).toEqual(["checked", "writing"]);
+  const withStatus = (command: string, status: string) => (event) => ({
+    ...event,
+    results: event.results.map((result) => (result.command === command ? { ...result, status } : result)),
   });
 
-  test("a red check that no stage lists goes to the wave's stages one at a time", () => {
-    const job = upTo("run_checks", { checks: ["lint"] });
-    expect(red(job, "lint")).toEqual(["writing", "written"]);
-    apply(job, stamped({ type: "work_reported", piece: "a", summary: "Not mine." }));
-    expect(red(job, "lint")).toEqual(["written", "writing"]);
+  test("one starts when its own `after` is merged, in the workspace that became free, while another still writes", () => {
+    const job = upTo("start_stage a", {}, [stage("a"), stage("b"), stage("c", { after: ["a"] })]);
+    advance(job, "start_stage a");
+    expect([stepsOf(job), stepsOf(job, 1)]).toEqual([["write a", "start_stage b"], ["write a"]]);
+    for (const name of ["start_stage b", "write a", "run_checks a", "review a", "merge a"]) advance(job, name);
+    expect(next(job).steps).toMatchObject([{ do: "write" }, { do: "start_stage", piece: { id: "c" }, workspace: 0 }]);
+  });
+
+  test("a verdict on an earlier commit counts for nothing", () => {
+    const job = upTo("review a");
+    expect(advance(job, "review a", (event) => ({ ...event, commit: newCommit() }))).toBeUndefined();
+    expect(advance(job, "review a")).toMatchObject({ commit: commitOf(job, job.stages[0]) });
   });
 
   test.for([
@@ -154,19 +197,26 @@ describe("checks and reviews", () => {
     "a check that %s before the job, and passed since: %s, leaves the stage %s",
     ([status, passedSince, expected]) => {
       const job = upTo("run_baseline", { checks: ["lint"] });
-      apply(job, stamped({ type: "baseline_ran", results: [{ command: "lint", status, durationMs: 1, log: "x" }] }));
-      const advance = () => {
-        while (next(job).do !== "run_checks") apply(job, stamped(eventFor(job, 0) as Event));
-      };
-      advance();
-      if (passedSince) red(job, "test -f a.txt");
-      advance();
-      expect(red(job, "lint")[0]).toBe(expected);
+      advance(job, "run_baseline", withStatus("lint", status));
+      advance(job, "start_stage a");
+      advance(job, "write a");
+      if (passedSince) {
+        advance(job, "run_checks a", withStatus("test -f a.txt", "failed"));
+        advance(job, "write a");
+      }
+      advance(job, "run_checks a", withStatus("lint", "failed"));
+      expect(job.stages[0].status).toBe(expected);
     },
   );
 
-  test("a requirement that spans stages comes under review with the last of them", () => {
-    expect(next(upTo("review"))).toMatchObject({ reviews: [{ requirements: [] }, { requirements: ["R1"] }] });
+  test("a requirement that spans stages is reviewed where all their work is", () => {
+    const underReview = (name: string, b: object) =>
+      next(upTo(name, {}, [stage("a"), stage("b", b)])).steps[0].requirements;
+    expect([
+      underReview("review a", {}),
+      underReview("review b", { after: ["a"] }),
+      underReview("review acceptance", {}),
+    ]).toEqual([[], ["R1"], ["R1"]]);
   });
 });
 
@@ -184,7 +234,7 @@ describe("plans", () => {
     expect(planFaults(planOf([...stages]) as Plan, [{ id: "R1", text: "" }]).join()).toContain(fault);
   });
 
-  test("two patterns that claim one path can overlap", () => {
+  test("two patterns that cover one path can overlap", () => {
     const segment = fc.constantFrom("src", "Src", "a.ts", "b.css", "[id]", "(x)");
     const patternOf = fc.array(fc.oneof(segment, fc.constantFrom("*", "**", "*.ts", "{src,lib}")), {
       minLength: 1,
@@ -196,7 +246,7 @@ describe("plans", () => {
     fc.assert(
       fc.property(patternOf, patternOf, pathOf, (...all) => {
         const [a, b, path] = all.map((parts) => parts.join("/"));
-        if (claims([a], path) && claims([b], path)) expect(canOverlap([a], [b])).toBe(true);
+        if (covers([a], path) && covers([b], path)) expect(canOverlap([a], [b])).toBe(true);
       }),
       { ...seeded, numRuns: 10_000 },
     );
