@@ -41,6 +41,15 @@ export const listFolder = (path: string): string[] => unlessMissing(() => fs.rea
 export const statOf = (path: string): fs.Stats | undefined =>
   unlessMissing(() => fs.lstatSync(path, { throwIfNoEntry: false }));
 
+export function isReadable(path: string): boolean {
+  try {
+    fs.accessSync(path, fs.constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export const remove = (path: string): void => fs.rmSync(path, { recursive: true, force: true });
 
 /** Makes the parent folder only when the write finds it missing, which keeps the usual case to one call. */

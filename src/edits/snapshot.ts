@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { remove, statOf, writeWhole } from "../base/files.ts";
+import { isReadable, remove, statOf, writeWhole } from "../base/files.ts";
 import { askGit, git, gitBytes, splitNul } from "../base/git.ts";
 import type { Place } from "../base/place.ts";
 import { statePath } from "../store/paths.ts";
@@ -75,8 +75,10 @@ export class Snapshot {
     const taken: string[] = [];
     let bytes = 0;
     for (const path of paths) {
-      const size = statOf(join(this.place.root, path))?.size ?? 0;
-      const keep = size <= MAX_KEPT_BYTES && !isSecret(path);
+      const file = join(this.place.root, path);
+      const stat = statOf(file);
+      const size = stat?.size ?? 0;
+      const keep = size <= MAX_KEPT_BYTES && !isSecret(path) && (!stat?.isFile() || isReadable(file));
       (keep ? taken : left).push(path);
       if (keep) bytes += size;
       if (bytes > MAX_BYTES || paths.length > MAX_FILES) {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readlinkSync } from "node:fs";
-import { readBytes, statOf, unlessMissing } from "../base/files.ts";
+import { isReadable, readBytes, statOf, unlessMissing } from "../base/files.ts";
 
 export const MAX_KEPT_BYTES = 8 * 2 ** 20;
 export const LINK_MODE = "120000";
@@ -35,7 +35,8 @@ export function readVersion(file: string, keep: boolean): Version | null {
   const stat = statOf(file);
   if (!stat || !(stat.isFile() || stat.isSymbolicLink())) return null;
   const mode = stat.isSymbolicLink() ? LINK_MODE : stat.mode & 0o100 ? "100755" : "100644";
-  if (!keep || stat.size > MAX_KEPT_BYTES) return { id: `${stat.size}@${stat.mtimeMs}`, mode };
+  if (!keep || stat.size > MAX_KEPT_BYTES || (stat.isFile() && !isReadable(file)))
+    return { id: `${stat.size}@${stat.mtimeMs}`, mode };
   const content = mode === LINK_MODE ? unlessMissing(() => readlinkSync(file, "buffer")) : readBytes(file);
   return content ? { id: blobId(content), mode, content } : null;
 }

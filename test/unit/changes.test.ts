@@ -1,4 +1,4 @@
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { applyPatch } from "diff";
 import fc from "fast-check";
@@ -40,6 +40,15 @@ describe("a command's changes", () => {
     await shell(() => {});
     expect(history()).toEqual(names.flatMap((name) => Array(2).fill(`${name} unattributed`)).sort());
   });
+});
+
+test.skipIf(process.getuid?.() === 0)("an unreadable file keeps no other change from being recorded", async () => {
+  const { changes, dir, write } = tempProject({ "locked.txt": "x", "a.txt": "one" });
+  chmodSync(join(dir, "locked.txt"), 0);
+  const finish = await changes.beginShell("call", "a command");
+  write("a.txt", "two");
+  await finish();
+  expect(Array.from(changes.ledger.history.read(), ({ path }) => path)).toEqual(["a.txt"]);
 });
 
 test("a home folder is never crawled, and its edits are gated all the same", async () => {

@@ -49,7 +49,7 @@ export const settingsSchema = z.strictObject({
     .default([])
     .describe("Shell commands that install dependencies, run in a workspace when its manifests have changed."),
   isolation: z
-    .enum(["workspace", "none"])
+    .preprocess((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(["workspace", "none"]))
     .default("workspace")
     .describe('Whether a job works in a copy of its own, or with "none" in your folder.'),
   max_parallel: whole.default(4).describe("Agents that work at once. More wait their turn."),
