@@ -55,7 +55,10 @@ export class Turns {
   /** Does what a kill, or a signature given elsewhere, has left undone. */
   private async catchUp(): Promise<void> {
     const { squad } = this;
-    for (const file of squad.jobs.open()) if (!file.isRunning) await landSigned(squad, file);
+    for (const file of squad.jobs.open().filter(({ isRunning }) => !isRunning)) {
+      squad.workspaces.watch(file);
+      await landSigned(squad, file);
+    }
     await squad.workspaces.tidy();
     await pruneState(squad);
   }

@@ -32,6 +32,11 @@ export class Workspaces {
     return inUse;
   }
 
+  /** Has `tidy` look after a job that may end before this host has worked on it. */
+  watch(file: JobFile): void {
+    this.of(file);
+  }
+
   inTurn<T>(file: JobFile, number: number, work: () => Promise<T>): Promise<T> {
     const { queues } = this.of(file);
     const result = (queues.get(number) ?? Promise.resolve()).then(work);
@@ -80,7 +85,7 @@ export class Workspaces {
       const { job } = file;
       if (!job.outcome && !job.inPlace && phaseOf(job) !== "acceptance") continue;
       const kept = job.outcome || job.inPlace ? undefined : new JobWork(file).workspace(0).dir;
-      if (!kept) this.jobs.delete(file);
+      if (job.outcome) this.jobs.delete(file);
       inUse.ending.abort();
       await Promise.all(inUse.queues.values());
       const left = [...inUse.entered].filter((dir) => dir !== kept && inUse.entered.delete(dir));
