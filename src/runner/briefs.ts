@@ -106,7 +106,9 @@ interface Situation {
 }
 
 const CONFLICTS =
-  "Merge conflicts. Others changed these files too, and their work is now in your folder. Resolve each so that both sides' purpose holds, and remove the markers; make a lockfile anew with its tool. A file without markers was deleted by one side, or is in the way of a file that the user keeps";
+  "Merge conflicts. Others changed these files too, and their work is now in your folder. Resolve each so that both sides' purpose holds, and remove the markers; make a lockfile anew with its tool. A file without markers was deleted by one side";
+const OBSTACLES =
+  "These cannot be written into the user's folder, which has something of its own there that you cannot see. Move or rename yours, or report that you are blocked";
 
 export function developerBrief(
   place: Place,
@@ -116,6 +118,7 @@ export function developerBrief(
 ): string {
   const last = piece.rounds.at(-1);
   const reds = [...setup, ...(last?.checks ?? [])].filter((result) => holdsWork(job, result));
+  const obstacles = piece.obstacles?.filter(({ path }) => piece.conflicts.includes(path)) ?? [];
   const brief = paragraphs(
     !knowsJob && paragraphs(`Job: ${job.title}`, requirementsSection(job), section("Design", job.plan?.design)),
     !knowsJob &&
@@ -123,7 +126,8 @@ export function developerBrief(
         ? section("Your stage", stageText(piece.stage))
         : "All stages are written. Fix what is named below, and nothing else."),
     !knowsJob && section("Checks that always run", bullets(job.rules.checks)),
-    section(CONFLICTS, bullets(piece.conflicts)),
+    section(CONFLICTS, bullets(piece.conflicts.filter((path) => !obstacles.some((one) => one.path === path)))),
+    section(OBSTACLES, bullets(obstacles.map(({ path, why }) => `${path}: ${why}`))),
     wordsSection(job),
     section("Findings to fix", last?.result === "rejected" || !knowsJob ? bullets(lastFindings(piece)) : ""),
     section(

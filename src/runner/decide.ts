@@ -48,7 +48,8 @@ async function takeInEdits(work: JobWork, piece: Piece): Promise<boolean> {
 export async function landSigned({ jobs, changes }: Project, file: JobFile): Promise<void> {
   if (!isLanding(file.job)) return;
   const held = await holdJob(file);
-  if ("busy" in held) throw new Error(held.busy);
+  // Whoever runs the job lands it.
+  if ("busy" in held) return;
   try {
     await land(new JobWork(file), changes);
   } finally {

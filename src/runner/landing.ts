@@ -1,8 +1,9 @@
 /** How a job's work gets into the user's folder, and out again. */
-import { listOf } from "../base/text.ts";
+import { listOf, messageOf } from "../base/text.ts";
 import type { ChangeGate } from "../edits/gate.ts";
 import { setupOf } from "../workflow/checks.ts";
-import type { Base, Change } from "../workflow/events.ts";
+import type { Base, Change, Obstacle } from "../workflow/events.ts";
+import { isLanding } from "../workflow/next.ts";
 import { takeBase } from "../workspace/base.ts";
 import type { JobWork } from "../workspace/job-work.ts";
 import { finishLanding, planLanding, presence, writeLanding } from "../workspace/landing.ts";
@@ -55,19 +56,22 @@ export async function installAdvice(work: JobWork, change: Change): Promise<stri
 export async function land(work: JobWork, changes: ChangeGate): Promise<void> {
   const { file } = work;
   await recoverLanding(work);
-  const { outcome, inPlace, acceptance } = file.job;
-  if (outcome) return;
+  // Another process may have got here first, and even reworked what was signed.
+  if (!isLanding(file.job)) return;
+  const { inPlace, acceptance } = file.job;
   if (inPlace) return void file.append({ type: "work_applied" });
   const planned = await planApplying(work, work.changeOf(acceptance));
   if (planned.conflicts) return meetUsersVersion(work, planned.conflicts);
   await work.keepAside(acceptance);
-  await writeApplying(work, changes, planned.change, planned.applied);
+  await writeApplying(work, changes, planned.change, planned.applied).catch((error) => {
+    throw new Error(`${messageOf(error)}\nThe signature stands, and \`opencode-squad sign\` tries again.`);
+  });
   const advice = await installAdvice(work, planned.change);
   if (advice) work.tell(advice);
 }
 
 /** The job takes the folder as its new base, so that a developer resolves the conflict and the checks see the result. */
-async function meetUsersVersion(work: JobWork, conflicts: { path: string; why: string }[]): Promise<void> {
+async function meetUsersVersion(work: JobWork, conflicts: Obstacle[]): Promise<void> {
   const { repository, file } = work;
   const folder = await takeBase(repository);
   const applied = file.job.undone ? undefined : file.job.applied;
@@ -78,22 +82,19 @@ async function meetUsersVersion(work: JobWork, conflicts: { path: string; why: s
   const where = conflicts.map(({ path, why }) => `${path} (${why})`);
   file.append({
     type: "notice_added",
-    text: `Nothing was written: your folder has its own version of ${listOf(where, 6)}. The job now builds on that.`,
+    text: `Nothing was written: your folder has its own version of ${listOf(where, 6)}. The work must fit that, so it needs a new signature.`,
   });
   const moved = await work.paths({ before: file.job.base?.commit ?? base.commit, after: base.commit });
   // What is in the way but in no commit, such as an ignored file, would be in the way again.
-  await moveBase(
-    work,
-    base,
-    conflicts.flatMap(({ path }) => (moved.includes(path) ? [] : path)),
-  );
+  const obstacles = conflicts.filter(({ path }) => !moved.includes(path));
+  await moveBase(work, base, obstacles);
 }
 
-export async function moveBase(work: JobWork, base: Base, obstacles: string[] = []): Promise<void> {
+export async function moveBase(work: JobWork, base: Base, obstacles: Obstacle[] = []): Promise<void> {
   const { before, after } = work.changeOf(work.file.job.acceptance);
   const merged = await work.repository.merge({ base: before, ours: base.commit, theirs: after }, work.file.job.title);
-  const conflicts = [...new Set([...merged.conflicts, ...obstacles])];
-  work.file.append({ type: "base_moved", base, commit: merged.commit, conflicts });
+  const conflicts = [...new Set([...merged.conflicts, ...obstacles.map(({ path }) => path)])];
+  work.file.append({ type: "base_moved", base, commit: merged.commit, conflicts, obstacles });
 }
 
 /** After the host's /undo or /redo, which may have taken applied work out of the folder or put it back. */

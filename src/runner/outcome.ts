@@ -47,6 +47,6 @@ export function outcomeOf(file: JobFile, lead: Session, preface?: string): strin
       return tellUser(lines(state, why, how));
     }
     case "work":
-      return lines(state, "Next: call squad_run");
+      return lines(state, ...job.notices, "Next: call squad_run");
   }
 }

@@ -40,8 +40,8 @@ const stageOf = (step: Step): string | undefined =>
 
 /** A piece's next step waits until the session of its last one has ended, and a step of the whole job waits for all. */
 function canRunBeside(step: Step, other: Step): boolean {
-  // Both would build on the same commit, and the later would drop the other's stage.
-  if (step.do === "merge" && other.do === "merge") return false;
+  // Two merges would build on the same commit, and drop a stage. Two starts would take the same workspace.
+  if (step.do === other.do && (step.do === "merge" || step.do === "start_stage")) return false;
   if (step.do === "review" && other.do === "review" && step.piece === other.piece) return step.role !== other.role;
   return stageOf(step) !== undefined && stageOf(other) !== undefined && stageOf(step) !== stageOf(other);
 }

@@ -91,6 +91,8 @@ const stall = z.object({
 const change = z.object({ before: commit, after: commit });
 /** The user's folder as a commit, with their branch, as a full ref, and its commit at that time. */
 const base = z.object({ commit, branch: text.optional(), head: commit.optional() });
+/** What keeps a file of the job out of the user's folder. */
+const obstacle = z.object({ path: text, why: text });
 /** By path, to tell in another clone whether the work is there. An empty id stands for a deleted file. */
 const blobs = z.record(text, text);
 const status = z.enum(["waiting", "writing", "written", "checked", "passed", "approved", "merged"]);
@@ -123,7 +125,7 @@ const eventSchema = z.lazy(() =>
     tagged("notice_added", { text }),
     tagged("document_edited", { document: z.enum(["requirements", "design"]), diff: text }),
     tagged("base_taken", { base, commit, applied: change.optional() }),
-    tagged("base_moved", { base, commit, conflicts: texts }),
+    tagged("base_moved", { base, commit, conflicts: texts, obstacles: z.array(obstacle).optional() }),
     tagged("baseline_ran", { commit: commit.optional(), results: z.array(checkResult), greenInFolder: texts }),
     tagged("stage_started", { piece: text, workspace: count, from: commit, commit, conflicts: texts }),
     tagged("assignment_started", {
@@ -187,6 +189,7 @@ export type EntryOf<Type extends Event["type"]> = Extract<Entry, { type: Type }>
 export type Status = z.infer<typeof status>;
 export type Change = z.infer<typeof change>;
 export type Base = z.infer<typeof base>;
+export type Obstacle = z.infer<typeof obstacle>;
 export type Stage = z.infer<typeof stageSchema>;
 export type Plan = z.infer<typeof planSchema>;
 export type Verdict = z.infer<typeof verdictSchema>;

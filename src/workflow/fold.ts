@@ -86,6 +86,7 @@ function recordForJob(job: Job, entry: Entry, piece?: Piece): void {
       break;
     case "base_moved":
       [job.base, job.acceptance.commit, job.acceptance.conflicts] = [entry.base, entry.commit, entry.conflicts];
+      job.acceptance.obstacles = entry.obstacles;
       break;
     case "baseline_ran":
       job.baseline = entry.results;

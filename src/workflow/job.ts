@@ -4,6 +4,7 @@ import type {
   Changes,
   CheckResult,
   EntryOf,
+  Obstacle,
   Plan,
   Rules,
   Spend,
@@ -39,6 +40,8 @@ export interface Piece {
   commit?: string;
   /** Files that a merge left for its developer to resolve. */
   conflicts: string[];
+  /** Those of them that clash with something of the user's that is in no commit, so that no marker shows it. */
+  obstacles?: Obstacle[];
   stall?: Stall;
   changes?: Changes;
   overruled?: { unmet: string[]; problems: string[] };

@@ -34,7 +34,8 @@ export class JobWork {
 
   commitOf(piece: Piece = this.file.job.acceptance): string {
     const commit = commitOf(this.file.job, piece);
-    if (!commit) throw new Error(`Job ${this.file.id} has no work yet. It starts once the design is signed.`);
+    if (!commit)
+      throw new Error(`Job ${this.file.id} has no workspace: a job gets one when it goes on from its signed design.`);
     return commit;
   }
 

@@ -1,13 +1,13 @@
 /** Brings a change into the user's folder. It looks only at the paths concerned. */
 
-import type { Change } from "../workflow/events.ts";
+import type { Change, Obstacle } from "../workflow/events.ts";
 import { obstaclesTo, readFolder } from "./landing-files.ts";
 import { mergeFile } from "./merge.ts";
 import type { Difference, Entry, Repository } from "./repository.ts";
 
 export { finishLanding, writeLanding } from "./landing-files.ts";
 
-export type Landing = { change: Change; conflicts?: undefined } | { conflicts: { path: string; why: string }[] };
+export type Landing = { change: Change; conflicts?: undefined } | { conflicts: Obstacle[] };
 
 type Sides = { before?: Entry; after?: Entry };
 
