@@ -1,16 +1,18 @@
-import { existsSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { existsSync, renameSync } from "node:fs";
+import { unlessMissing, withFolder } from "../base/files.ts";
 import { AGENT_VARIABLE, locate, type Place } from "../base/place.ts";
 import { lines, listOf } from "../base/text.ts";
 import { loadSettings } from "../config/settings/load.ts";
 import { holdCommands } from "../edits/running.ts";
 import { continueCommand } from "../hosts/config-files.ts";
 import { standing, whereTheWorkIs } from "../present/labels.ts";
-import { removeWorkspaces } from "../runner/prune.ts";
 import { holdJob } from "../runner/run.ts";
 import { openProject, type Project } from "../runner/squad.ts";
 import { boardsFolder } from "../store/boards-folder.ts";
 import type { JobFile } from "../store/job-file.ts";
-import { jobsFolder } from "../store/paths.ts";
+import { jobsFolder, statePath, workspacesOf } from "../store/paths.ts";
 import { nearestPlace } from "./place.ts";
 import { say } from "./terminal.ts";
 
@@ -66,7 +68,15 @@ export const whatNext = ({ id, job }: JobFile): string =>
     !job.outcome && `To continue: ${continueCommand(job.session)}`,
   );
 
-export async function reportDecided(file: JobFile, preface = ""): Promise<void> {
+/** Removing a large workspace takes many seconds, so a process that outlives this one does it. */
+function discardWorkspaces({ place, id }: JobFile): void {
+  const trash = statePath(place, "trash", randomUUID());
+  unlessMissing(() => withFolder(trash, () => renameSync(workspacesOf(place, id), trash)));
+  const script = "fs.rmSync(process.argv[1], { recursive: true, force: true })";
+  spawn(process.execPath, ["-e", script, trash], { detached: true, stdio: "ignore", windowsHide: true }).unref();
+}
+
+export function reportDecided(file: JobFile, preface = ""): void {
   say(preface + whatNext(file));
-  if (file.job.outcome) await removeWorkspaces(file);
+  if (file.job.outcome) discardWorkspaces(file);
 }

@@ -1,11 +1,10 @@
 import { text as readAll } from "node:stream/consumers";
 import { redact } from "../base/place.ts";
 import type { Presented } from "../present/decision.ts";
-import { jobViews } from "../present/jobs.ts";
 import { CHOICE_LABELS } from "../present/labels.ts";
 import { answer, landSigned, NOT_COUNTED, present } from "../runner/decide.ts";
 import type { Project } from "../runner/squad.ts";
-import { isLanding } from "../workflow/next.ts";
+import { dueDecision, isLanding } from "../workflow/next.ts";
 import type { Args } from "./args.ts";
 import { openHere, ownJob, refuseAgents, reportDecided, whatNext } from "./project.ts";
 import { canAsk, say, table, UsageError } from "./terminal.ts";
@@ -13,7 +12,8 @@ import { canAsk, say, table, UsageError } from "./terminal.ts";
 const SHORT_HASH = 12;
 
 function waitingJob({ jobs }: Project): string | undefined {
-  const ids = jobViews(jobs).flatMap(({ id, state, foreign }) => (state === "waiting" && !foreign ? id : []));
+  const waiting = jobs.open().filter(({ job, isRunning }) => !isRunning && (dueDecision(job) || isLanding(job)));
+  const ids = waiting.map(({ id }) => id);
   if (ids.length > 1) throw new UsageError(`Several jobs wait. Name one: ${ids.join(", ")}.`);
   return ids[0];
 }
@@ -63,6 +63,6 @@ export async function run(args: Args): Promise<void> {
   if (result === "edited") throw new Error(`${NOT_COUNTED.edited}\n${whatNext(file)}`);
   if (result === "not_offered") throw new Error(`"${text}" is not among the choices here. Nothing was decided.`);
   const made = result === "made" && file.job.decisions.at(-1);
-  if (made) await reportDecided(file, `Recorded: ${CHOICE_LABELS[made.choice]}. `);
+  if (made) reportDecided(file, `Recorded: ${CHOICE_LABELS[made.choice]}. `);
   else say(`Not decided. Job ${file.id} waits.`);
 }

@@ -52,7 +52,16 @@ export async function pruneState({ jobs, changes }: Project, nowMs = Date.now())
   const stamp = statePath(place, "pruned");
   if (!statOf(place.state) || nowMs - (statOf(stamp)?.mtimeMs ?? 0) < DAY_MS) return;
   writeWhole(stamp, "");
-  for (const name of ["bookmarks", "output", "turns", "hosts", "agents", "conversations", "displaced"] as const)
+  for (const name of [
+    "bookmarks",
+    "output",
+    "turns",
+    "hosts",
+    "agents",
+    "conversations",
+    "displaced",
+    "trash",
+  ] as const)
     pruneFolder(statePath(place, name), nowMs);
   for (const { file, job } of jobs.all()) if (job && file.known) await pruneJob(file, nowMs);
   await pruneRepository(place);

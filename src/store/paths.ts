@@ -19,6 +19,8 @@ const WORKTREE = {
   slots: "slots",
   snapshot: "git",
   stop: "stop",
+  /** Workspaces that are being removed. */
+  trash: "trash",
   /** Written by format 1 alone. */
   turns: "turns",
   watch: "watch",
