@@ -6,6 +6,7 @@ import type { JobFile } from "../store/job-file.ts";
 import { workspaceDir } from "../store/paths.ts";
 import { allChecks, isGreen, setupOf } from "../workflow/checks.ts";
 import type { Changes, CheckResult, Stage } from "../workflow/events.ts";
+import { mergedStages } from "../workflow/facts.ts";
 import { isStage, type Job, nameOf, type Piece, piecesOf, termsOf, workspaceNumberOf } from "../workflow/job.ts";
 import type { Decision } from "../workflow/next.ts";
 import { evidenceFor, waivedRequirements } from "../workflow/review.ts";
@@ -87,9 +88,16 @@ const stageRow = ({ id, title, requirements, files, after }: Stage): string =>
   `${id}: ${oneLine(title, 80)} (${requirements.join(" ")}) in ${listOf(files, 5)}${after?.length ? `; after ${listOf(after, 4)}` : ""}`;
 
 /** Of a plan that the human has seen before, the difference. */
-function stagesText({ plan, seenPlan, stages: pieces, requirements, foreign }: Job): string {
+function stagesText(job: Job): string {
+  const { plan, seenPlan, stages: pieces, requirements, foreign } = job;
   const stages = plan?.stages ?? [];
-  if (!seenPlan || foreign) return lines(titled("Stages:", stages.map(stageRow)));
+  if (!seenPlan || foreign) {
+    const present = mergedStages(job);
+    return lines(
+      titled("Stages:", stages.map(stageRow)),
+      present.length > 0 && `In this folder already, and not done again: ${listOf(present, 20)}`,
+    );
+  }
   const seen = (id: string): Stage | undefined => seenPlan.stages.find((stage) => stage.id === id);
   const changed = stages.filter(
     (stage) => termsOf(stage, []) !== termsOf(seen(stage.id) ?? { ...stage, title: "" }, []),
@@ -152,7 +160,7 @@ const troubledChecks = (place: Place, job: Job, results: CheckResult[]): string 
       if (isGreen(result)) return result.status === "flaky" && title;
       return lines(
         title,
-        before && `  also red before the job: ${lastLines(place, before)}`,
+        before && before !== result && `  also red before the job: ${lastLines(place, before)}`,
         `  now: ${lastLines(place, result)}`,
       );
     }),
@@ -214,7 +222,7 @@ function escalationText(place: Place, job: Job, piece: Piece): string {
   const round = piece.rounds.at(-1);
   return lines(
     oneLine(piece.stall?.detail ?? "", 1200),
-    piece.stall?.reason === "workspace" && `In your folder, ${IN_PLACE}`,
+    piece.stall?.reason === "workspace" && `If the job works in your folder, ${IN_PLACE}`,
     troubledChecks(place, job, (piece === job.design ? job.baseline : round?.checks) ?? []),
     titled("Findings:", round?.reviews.flatMap(({ findings }) => findings.map(findingText)) ?? []),
   );

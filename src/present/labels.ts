@@ -1,7 +1,7 @@
 import { counted } from "../base/text.ts";
 import type { CheckResult, Choice, EntryOf, Finding, Spend, Stall } from "../workflow/events.ts";
-import { isStage, type Job, nameOf, type Piece, roundOf } from "../workflow/job.ts";
-import { type Decision, next, type Step } from "../workflow/next.ts";
+import { activePieces, isStage, type Job, nameOf, type Piece, roundOf } from "../workflow/job.ts";
+import { type Decision, next, type Step, stepsFor } from "../workflow/next.ts";
 
 /** One wording for each thing, shared by boards, gates, briefs and views. */
 
@@ -90,6 +90,13 @@ const STEP_WORDS: Record<Step["do"], string> = {
   land: "accepted, not yet in your folder",
 };
 
+/** A job in place copies nothing, so what follows the taking of its base says more. */
+function stepsToShow(job: Job, steps: Step[]): Step[] {
+  if (!job.inPlace || job.base || steps[0]?.do !== "take_base") return steps;
+  const underWay = activePieces(job).flatMap((piece) => stepsFor(job, piece));
+  return underWay.length > 0 ? underWay : [{ do: "run_baseline", commands: [] }];
+}
+
 /** Where a job stands, in a few words. */
 export function standing(job: Job): string {
   const now = next(job);
@@ -103,9 +110,12 @@ export function standing(job: Job): string {
     case "ask":
       return `waits for you: ${decisionTitle(now.decision)}`;
     case "work": {
-      const steps = now.steps.filter((step, index) => index === 0 || step.do !== "start_stage");
-      const texts = steps.map((step) => STEP_WORDS[step.do] + ("piece" in step ? ` ${withRound(step.piece)}` : ""));
-      return [...new Set(texts)].join(", ");
+      const steps = stepsToShow(job, now.steps).filter((step, index) => index === 0 || step.do !== "start_stage");
+      const doing = (words: string): string => {
+        const pieces = steps.flatMap((step) => (STEP_WORDS[step.do] === words && "piece" in step ? step.piece : []));
+        return `${words} ${[...new Set(pieces)].map(withRound).join(", ")}`.trimEnd();
+      };
+      return [...new Set(steps.map((step) => STEP_WORDS[step.do]))].map(doing).join(", ");
     }
   }
 }

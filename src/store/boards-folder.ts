@@ -1,6 +1,7 @@
 import { cpSync, existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { remove, writeWhole } from "../base/files.ts";
+import { exclusively } from "../base/lock.ts";
 import type { Place } from "../base/place.ts";
 import { keyOf } from "../base/text.ts";
 import { boardsAside, statePath } from "./paths.ts";
@@ -12,8 +13,10 @@ export const boardsFolder = (place: Place): string => join(place.dir, BOARDS);
 /** Version 0.1.0 moved the boards away during some commands, and left them there if it was killed. */
 export function migrateBoardsAside(place: Place): void {
   if (!existsSync(boardsAside(place))) return;
-  cpSync(boardsAside(place), boardsFolder(place), { recursive: true });
-  remove(boardsAside(place));
+  exclusively(`${boardsAside(place)}.lock`, () => {
+    if (existsSync(boardsAside(place))) cpSync(boardsAside(place), boardsFolder(place), { recursive: true });
+    remove(boardsAside(place));
+  });
 }
 
 /** Saves what is about to be overwritten, and says where. */

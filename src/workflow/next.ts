@@ -62,7 +62,7 @@ function stepsOf(job: Job, maxStages: number): Step[] {
   return [...steps.filter((step) => step.do !== "merge"), ...(merge ? [merge] : hasRoom ? nextStart(job) : [])];
 }
 
-function stepsFor(job: Job, piece: Piece): Step[] {
+export function stepsFor(job: Job, piece: Piece): Step[] {
   switch (piece.status) {
     case "writing":
       return [{ do: piece === job.design ? "design" : "write", piece }];
