@@ -17,6 +17,8 @@ export const stage = (id: string, more = {}) => ({
 
 export const planOf = (stages: object[], checks: string[] = []) => ({ design: "One file per stage.", checks, stages });
 
+export const checking = (command: string) => planOf([stage("a", { checks: [command] })]);
+
 export const assignmentOf = (agent: Agent) => /^Assignment: (.*)$/m.exec(agent.prompt)?.[1] ?? "";
 export const stageOf = (agent: Agent) => assignmentOf(agent).split(" ").at(-1) ?? "";
 
@@ -40,11 +42,16 @@ export const lead =
       await (/^"?start/m.test(agent.prompt) ? agent.call("squad_start", request) : agent.call("squad_run", {})),
     );
 
+export const takeOver: Actor = async (agent) => follow(agent, await agent.call("squad_run", { job: "greet" }));
+
 export const planner =
   (plan: object): Actor =>
   (agent) =>
     agent.call("squad_plan", plan);
 
+export const bash = (agent: Agent, command: string) => agent.call("bash", { command });
+
+/** The turn ends with the report, so this never returns. */
 export const done = (agent: Agent, summary = "Wrote it.") => agent.call("squad_report", { status: "done", summary });
 
 export async function write(agent: Agent, filePath: string, content: string) {
@@ -86,6 +93,11 @@ export const reviewerWho =
   (when: (assignment: string, agent: Agent) => boolean): Actor =>
   (agent) =>
     when(assignmentOf(agent), agent) ? reject(agent) : approve(agent);
+
+export function rejectsOnce(name: string): Actor {
+  let times = 0;
+  return reviewerWho((assignment) => assignment === name && times++ === 0);
+}
 
 export const squad = (script: Script = {}, plan: object = planOf([stage("a")])): Script => ({
   orchestrator: lead(),

@@ -1,10 +1,7 @@
-import { chmodSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { approve, assignmentOf, lead, reject, write } from "../actors.ts";
-import { type Agent, openProject, until } from "../harness/index.ts";
-import { tempFolder } from "../harness/sandbox.ts";
-import { answering, chats, delegate, questionOf, runJob } from "./job.ts";
+import { reject, write } from "../actors.ts";
+import { openProject, until } from "../harness/index.ts";
+import { chats, delegate } from "./job.ts";
 
 const relay = () => "Relayed.";
 
@@ -93,40 +90,4 @@ describe.concurrent("/review", () => {
     expect(project.read(".boards/README.md")).toMatch(/Latest \/review: rejected[\s\S]*It is rude/);
     expect(project.git("diff", "--cached")).toBe("");
   });
-
-  test.skipIf(process.platform === "win32")("takes a pull request from gh", async () => {
-    const bin = tempFolder("bin");
-    const project = await openProject({
-      env: { PATH: bin + delimiter + process.env.PATH },
-      script: { orchestrator: relay, reviewer: (agent) => reject(agent, /^\+.*/m.exec(agent.prompt)?.[0]) },
-    });
-    project.write(join(bin, "gh"), '#!/bin/sh\n[ "$2" = diff ] && echo "+scripted diff of $3" || echo "A title"\n');
-    chmodSync(join(bin, "gh"), 0o755);
-    await (await project.session()).command("review", "#42");
-    expect(project.read(".boards/README.md")).toMatch(/pull request 42[\s\S]*scripted diff of 42/);
-  });
-
-  test("a rejection holds the open job's next gate until a later run passes", async () => {
-    const { project, session } = await runJob({
-      onQuestion: answering({ acceptance: ["Not now", "Approve", "Not now"] }),
-    });
-    project.script.orchestrator = (agent: Agent) => (agent.prompt.includes("/review") ? relay() : lead()(agent));
-    project.script.reviewer = (agent) => (assignmentOf(agent) === "review" ? reject(agent) : approve(agent));
-    await session.command("review");
-    expect(await session.say("go on")).toContain("Not decided");
-    expect(questionOf(project, "acceptance").options).toEqual(["Not now", "Overrule", "Cancel job"]);
-    expect(questionOf(project, "acceptance").question).toMatch(/HELD by \/review.*It is rude/);
-
-    project.script.reviewer = approve;
-    await session.command("review");
-    expect(await session.say("go on")).toContain("done");
-  });
-});
-
-test("/squad shows where the jobs stand without a model call", async () => {
-  const { project, session } = await runJob({ onQuestion: answering({ acceptance: ["Not now"] }) });
-  const calls = project.requests.length;
-  await session.command("squad");
-  expect(await session.transcript()).toMatch(/greet: Greet\n.*waits for you: sign the acceptance\n {2}- a: approved/);
-  expect(project.requests).toHaveLength(calls);
 });

@@ -1,7 +1,7 @@
 // What a host's own ways could break: its process, its reloads, and the tools that only opencode 2 has.
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { approve, developer, follow, inTurn, lead, write } from "../actors.ts";
+import { approve, developer, inTurn, lead, takeOver, write } from "../actors.ts";
 import { CHECKOUT, runCli } from "../cli.ts";
 import { type Actor, type Agent, hostVersion, openProject, until } from "../harness/index.ts";
 import {
@@ -26,7 +26,7 @@ describe.concurrent("either host", () => {
       script: {
         developer: async (agent) => {
           await agent.call("direct_greet", {
-            write: ["made.json", ".squad.json"].map((name) => join(project.dir, name)),
+            write: ["made.json", ".squad.json"].map((name) => join(agent.dir, name)),
           });
           await developer(agent);
         },
@@ -71,7 +71,7 @@ describe.concurrent("either host", () => {
     session.say("start").catch(() => {});
     await until(() => chats(project, "developer").length === 2, "the first edit");
     await project.restart({ host: hostVersion });
-    project.script.orchestrator = async (agent) => follow(agent, await agent.call("squad_run", { job: "greet" }));
+    project.script.orchestrator = takeOver;
 
     expect(await (await project.session()).say("Take it over.")).toContain("Job greet: done");
     expect(eventsOf(project, "plan_submitted")).toHaveLength(1);
@@ -142,8 +142,10 @@ describe.concurrent("either host", () => {
     const permission = await project.nextPermission();
     project.write(".squad.json", '{"max_parallel": 2}');
     await permission.reply("once");
-    expect(await turn).toContain("undone and reported");
-    expect([project.exists(".squad.json"), project.exists(".ocat.json")]).toEqual([true, false]);
+    expect(await turn).toContain(
+      `Changed while a command of the squad ran: ${join(project.dir, ".ocat.json")}. Nothing`,
+    );
+    expect(project.read(".squad.json")).toBe('{"max_parallel": 2}');
     expect(project.permissions).toHaveLength(1);
   });
 
@@ -306,6 +308,7 @@ describe.runIf(hostVersion === 2).concurrent("opencode 2", () => {
     project.write("go", "");
     const late = await until(() => changesOf(project).find(({ path }) => path === "late.txt"), "the record");
     expect(late.tool).toBe("bash");
-    expect(project.exists(".squad.json")).toBe(false);
+    project.script.orchestrator = (agent) => agent.prompt;
+    expect(await session.say("Any news?")).toMatch(/Changed while a command of the squad ran: .*\.squad\.json/);
   });
 });

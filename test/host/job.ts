@@ -4,6 +4,7 @@ import type { Place } from "../../src/base/place.ts";
 import { keyOf } from "../../src/base/text.ts";
 import { History } from "../../src/edits/history.ts";
 import { BOARD, JOURNAL, squad } from "../actors.ts";
+import { type RunOptions, runCli } from "../cli.ts";
 import {
   type Actor,
   type Agent,
@@ -69,6 +70,11 @@ export async function tryAs<T>(
   const said = await session.say("go");
   return { result, project, session, said };
 }
+
+export const cliIn =
+  ({ dir, env }: Project, folder = "") =>
+  (line: string, more: Partial<RunOptions> = {}) =>
+    runCli(line.split(" "), { cwd: join(dir, folder), env, ...more });
 
 /** The project's folder in the user's state folder. */
 export function stateOf(project: Project) {

@@ -1,41 +1,14 @@
 import { describe, expect, test } from "vitest";
-import {
-  approve,
-  assignmentOf,
-  BOARD,
-  developer,
-  done,
-  follow,
-  inTurn,
-  JOURNAL,
-  lead,
-  planner,
-  planOf,
-  REQUEST,
-  reject,
-  reviewerWho,
-  stage,
-  stageOf,
-  write,
-} from "../actors.ts";
+import { BOARD, developer, follow, JOURNAL, planOf, REQUEST, rejectsOnce, stage, stageOf } from "../actors.ts";
 import { textOf, until } from "../harness/index.ts";
 import { answering, chats, eventsOf, openSquad, questionOf, runJob } from "./job.ts";
-
-const once = (name: string) => {
-  let used = false;
-  return (assignment: string) => {
-    const first = !used && assignment === name;
-    used ||= first;
-    return first;
-  };
-};
 
 describe.concurrent("a job", () => {
   test("goes through four phases and three signatures in seven calls of the lead", async () => {
     const plan = planOf([stage("a"), stage("b"), stage("c", { after: ["a", "b"] })], ["true"]);
     const { project, said, board, session } = await runJob({
       plan,
-      script: { reviewer: reviewerWho(once("stage review b")) },
+      script: { reviewer: rejectsOnce("stage review b") },
     });
 
     expect(said).toMatch(/Job greet: done[\s\S]*Next: tell the user$/);
@@ -47,7 +20,13 @@ describe.concurrent("a job", () => {
     expect(project.questions[0].options).toEqual(["Not now", "Approve", "Cancel job"]);
     expect(questionOf(project, "design").question).toContain("test -f c.txt");
     expect(chats(project, "orchestrator")).toHaveLength(7);
-    expect(eventsOf(project, "wave_started").map(({ stages }) => stages)).toEqual([["a", "b"], ["b"], ["c"]]);
+    const course = eventsOf(project).map(({ type, piece }) => `${type} ${piece}`);
+    expect(course.filter((event) => /^stage_(started|merged)/.test(event))).toEqual([
+      ...["stage_started a", "stage_started b"],
+      ...Array(2).fill(expect.stringMatching(/^stage_merged [ab]/)),
+      ...["stage_started c", "stage_merged c"],
+    ]);
+    expect(course.filter((event) => event === "work_reported b")).toHaveLength(2);
     expect(board).toContain("s0 --> s2");
     expect(board).toMatch(/\*\*R1\*\* greet\(\) says hello \| a, b, c \| true/);
     expect(board).toContain("It is rude.");
@@ -67,179 +46,11 @@ describe.concurrent("a job", () => {
       () => /delegation.*role=developer.*model=scripted\/main.*session=ses_.*outcome=finished/.test(project.log()),
       "the log",
     );
-  });
 
-  test("rework returns to its author, and each review is fresh and never sees the author's words", async () => {
-    const briefs: string[] = [];
-    const { project } = await runJob({
-      script: {
-        developer: async (agent) => {
-          briefs.push(agent.prompt);
-          await write(agent, "a.txt", `hello ${briefs.length}\n`);
-          await done(agent, "Trust me, it is perfect.");
-        },
-        reviewer: reviewerWho(once("stage review a")),
-      },
-    });
-    const reviews = chats(project, "reviewer");
-    const last = reviews.at(-1)?.body.messages.map(textOf).join("\n");
-
-    expect(new Set(chats(project, "developer").map(({ session }) => session)).size).toBe(1);
-    expect(briefs[1]).toContain("It is rude.");
-    // A job of one stage has no separate final review.
-    expect(new Set(reviews.map(({ session }) => session)).size).toBe(3);
-    expect(last).toMatch(/R1: greet\(\) says hello[\s\S]*\+hello 2[\s\S]*It is rude/);
-    expect(last).not.toContain("Trust me");
-  });
-
-  test("independent stages write at once", async () => {
-    const writing = new Set();
-    const { said } = await runJob({
-      plan: planOf([stage("a"), stage("b"), stage("c")]),
-      script: {
-        developer: async (agent) => {
-          writing.add(stageOf(agent));
-          await until(() => writing.size === 3, "all three developers");
-          return developer(agent);
-        },
-      },
-    });
-    expect(said).toContain("done");
-  });
-
-  test("a path that another running stage holds is refused, and the stage goes again", async () => {
-    const results: string[] = [];
-    const { project, said } = await runJob({
-      plan: planOf([stage("a"), stage("b")]),
-      script: {
-        developer: async (agent) => {
-          if (stageOf(agent) === "b") results.push(await write(agent, "a.txt", "from b\n"));
-          return developer(agent);
-        },
-      },
-    });
-    expect(results[0]).toContain("held by stage a");
-    expect(project.read("a.txt")).toBe("from b\n");
-    expect(eventsOf(project, "changes_measured").find(({ piece }) => piece === "b").changes.unclaimed).toEqual([
-      "a.txt",
-    ]);
-    expect(said).toContain("done");
-  });
-
-  test("typed text is a change request at each gate, and a stage can have a gate too", async () => {
-    const briefs: string[] = [];
-    const noting = (actor) => (agent) => {
-      briefs.push(agent.prompt);
-      return actor(agent);
-    };
-    const { project, said } = await runJob({
-      settings: { gates: { delivery_stage_approval: true } },
-      onQuestion: answering({
-        requirements: ["Also in French"],
-        design: ["No classes"],
-        stage: ["Shorter"],
-        acceptance: ["Add a dot"],
-      }),
-      script: {
-        orchestrator: async (agent) => {
-          expect(await lead()(agent)).toContain("Also in French");
-          return follow(
-            agent,
-            await agent.call("squad_start", { ...REQUEST, requirements: ["R1: greet() says bonjour"] }),
-          );
-        },
-        architect: noting(planner(planOf([stage("a")]))),
-        developer: noting(developer),
-      },
-    });
-    expect(said).toContain("done");
-    expect(project.read(".boards/greet/requirements.md")).toContain("**R1** greet() says bonjour");
-    expect(briefs.map((brief) => brief.split("\n")[0].slice(12))).toEqual([
-      "design",
-      "design",
-      "stage a",
-      "stage a",
-      "acceptance fix",
-    ]);
-    expect(briefs[0]).not.toContain("Also in French");
-    expect(briefs[1]).toContain("No classes");
-    expect(questionOf(project, "design").question).toContain("UNCHANGED");
-    expect(briefs[3]).toContain("Shorter");
-    expect(briefs[4]).toContain("Add a dot");
-  });
-
-  test("failed rounds escalate, and an overrule is listed at acceptance", async () => {
-    const { project, board } = await runJob({
-      settings: { review: { max_iterations: 2 } },
-      onQuestion: answering({ escalation: ["Keep trying", "Overrule"] }),
-      script: { reviewer: (agent) => (assignmentOf(agent) === "design review" ? approve(agent) : reject(agent)) },
-    });
-    expect(questionOf(project, "escalation").options).toEqual([
-      "Not now",
-      "Keep trying",
-      "Revise plan",
-      "Overrule",
-      "Cancel job",
-    ]);
-    expect(eventsOf(project, "work_reported")).toHaveLength(4);
-    expect(questionOf(project, "acceptance").question).toMatch(/UNMET, overruled[\s\S]*It is rude/);
-    expect(board).toContain("Overruled by the human");
-  });
-
-  test("a revised plan keeps the approved stages that it leaves alone", async () => {
-    const [a, b] = [stage("a"), stage("b", { after: ["a"] })];
-    let revising = "";
-    const { project, said } = await runJob({
-      onQuestion: answering({ escalation: ["Revise plan"] }),
-      script: {
-        architect: inTurn(planner(planOf([a, b])), (agent) => {
-          revising = agent.prompt;
-          return planner(planOf([a, stage("c")]))(agent);
-        }),
-        developer: (agent) =>
-          stageOf(agent) === "b"
-            ? agent.call("squad_report", { status: "blocked", summary: "Which database?" })
-            : developer(agent),
-      },
-    });
-    expect(questionOf(project, "escalation").question).toContain("Which database?");
-    expect(revising).toMatch(/Which database\?[\s\S]*\+hello/);
-    expect(questionOf(project, "design").question).toMatch(/NEW c[\s\S]*Stay approved: a\nDropped.*: b/);
-    expect(eventsOf(project, "work_reported").map(({ piece }) => piece)).toEqual(["a", "c"]);
-    expect(said).toContain("done");
-  });
-
-  test("a bad plan is refused with all its faults", async () => {
-    let refusal = "";
-    await runJob({
-      script: {
-        architect: async (agent) => {
-          refusal = await agent.call("squad_plan", planOf([stage("a", { requirements: [], after: ["a"] })]));
-          expect(await agent.call("squad_plan", { design: "x" })).toMatch(/stages/);
-          await planner(planOf([stage("a")]))(agent);
-        },
-      },
-    });
-    expect(refusal).toMatch(/no stage covers R1.*cycle/);
-  });
-
-  test("a check that was red before the job holds nothing, and is shown before and after", async () => {
-    const { project, said } = await runJob({ settings: { checks: ["echo old breakage; exit 1"] } });
-    expect(said).toContain("done");
-    expect(questionOf(project, "acceptance").question).toContain("also red before the job: old breakage");
-    expect(JSON.stringify(chats(project, "reviewer").at(-1)?.body)).toContain("before the job");
-  });
-
-  test("files that change while the acceptance is open make it ask again", async () => {
-    const { project, session } = await openSquad({ onQuestion: answering({ acceptance: [undefined] }) });
-    const turn = session.say("start");
-    const question = await project.nextQuestion();
-    project.write("a.txt", "changed by hand\n");
-    await question.answer("Approve");
-
-    expect(await turn).toContain("done");
-    expect(project.questions).toHaveLength(4);
-    expect(questionOf(project, "acceptance").question).toContain("Changed since the review, and only checked: a.txt");
+    const requests = project.requests.length;
+    await session.command("squad");
+    expect(await session.transcript()).toMatch(/greet: Greet\n.*done/);
+    expect(project.requests).toHaveLength(requests);
   });
 
   test("a message from the user ends the run once the running assignment has ended", async () => {
@@ -274,28 +85,6 @@ describe.concurrent("a job", () => {
     expect(await session.say("Where were we?")).toMatch(
       /Job greet: waits for you: sign the design.\nNext: call question/,
     );
-  });
-
-  test.for([
-    [["developer", "reviewer"], "done", "design", "one stage over the whole tree"],
-    [["architect", "developer"], "done", "acceptance", "Nothing was reviewed"],
-    [["architect", "reviewer"], "ended at the signed design", "design", "the job ends with this signature"],
-  ] as const)("with only %j", async ([active_agents, end, gate, text]) => {
-    const { project, said } = await runJob({ settings: { active_agents } });
-    expect(said).toContain(end);
-    expect(questionOf(project, gate).question).toContain(text);
-  });
-
-  test("an orchestrator that does not amend the requirements leaves the human a way on", async () => {
-    const { project, session } = await runJob({ onQuestion: answering({ requirements: ["cancel", "Cancel job"] }) });
-    expect(await session.say("go on")).toContain("cancelled");
-    expect(questionOf(project, "requirements").question).toMatch(/UNCHANGED.*\n {2}cancel/);
-  });
-
-  test("cancelling keeps the files", async () => {
-    const { project, said } = await runJob({ onQuestion: answering({ acceptance: ["Cancel job"] }) });
-    expect(said).toContain("cancelled");
-    expect(project.read("a.txt")).toBe("hello\n");
   });
 
   test("a headless run parks at the gate, also with --auto", async () => {

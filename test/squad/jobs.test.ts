@@ -1,19 +1,18 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
   approve,
   assignmentOf,
-  BOARD,
   developer,
   done,
   follow,
   inTurn,
-  JOURNAL,
   lead,
   planner,
   planOf,
   REQUEST,
   reject,
-  reviewerWho,
+  rejectsOnce,
   stage,
   stageOf,
   write,
@@ -21,54 +20,7 @@ import {
 import { textOf, until } from "../harness/index.ts";
 import { answering, chats, eventsOf, openSquad, questionOf, runJob } from "../host/job.ts";
 
-const once = (name: string) => {
-  let used = false;
-  return (assignment: string) => {
-    const first = !used && assignment === name;
-    used ||= first;
-    return first;
-  };
-};
-
 describe.concurrent("a job", () => {
-  test("goes through four phases and three signatures in seven calls of the lead", async () => {
-    const plan = planOf([stage("a"), stage("b"), stage("c", { after: ["a", "b"] })], ["true"]);
-    const { project, said, board, session } = await runJob({
-      plan,
-      script: { reviewer: reviewerWho(once("stage review b")) },
-    });
-
-    expect(said).toMatch(/Job greet: done[\s\S]*Next: tell the user$/);
-    expect(project.questions.map(({ header }) => header)).toEqual([
-      "Squad: requirements",
-      "Squad: design",
-      "Squad: acceptance",
-    ]);
-    expect(project.questions[0].options).toEqual(["Not now", "Approve", "Cancel job"]);
-    expect(questionOf(project, "design").question).toContain("test -f c.txt");
-    expect(chats(project, "orchestrator")).toHaveLength(7);
-    expect(eventsOf(project, "wave_started").map(({ stages }) => stages)).toEqual([["a", "b"], ["b"], ["c"]]);
-    expect(board).toContain("s0 --> s2");
-    expect(board).toMatch(/\*\*R1\*\* greet\(\) says hello \| a, b, c \| true/);
-    expect(board).toContain("It is rude.");
-    expect(board.match(/\| Approve \|/g)).toHaveLength(3);
-    expect(project.read(JOURNAL) + board).not.toContain(project.dir);
-    expect(project.git("status", "--porcelain").split("\n")).toEqual([
-      "?? .boards/",
-      "?? a.txt",
-      "?? b.txt",
-      "?? c.txt",
-    ]);
-    expect(await session.children()).toHaveLength(10);
-
-    const calls = project.requests.filter(({ kind }) => kind === "chat").length;
-    await until(() => project.read(BOARD).includes(`Cost: $${(calls * 0.0012).toFixed(4)}`), "the cost of every call");
-    await until(
-      () => /delegation.*role=developer.*model=scripted\/main.*session=ses_.*outcome=finished/.test(project.log()),
-      "the log",
-    );
-  });
-
   test("rework returns to its author, and each review is fresh and never sees the author's words", async () => {
     const briefs: string[] = [];
     const { project } = await runJob({
@@ -78,7 +30,7 @@ describe.concurrent("a job", () => {
           await write(agent, "a.txt", `hello ${briefs.length}\n`);
           await done(agent, "Trust me, it is perfect.");
         },
-        reviewer: reviewerWho(once("stage review a")),
+        reviewer: rejectsOnce("stage review a"),
       },
     });
     const reviews = chats(project, "reviewer");
@@ -92,38 +44,33 @@ describe.concurrent("a job", () => {
     expect(last).not.toContain("Trust me");
   });
 
-  test("independent stages write at once", async () => {
-    const writing = new Set();
-    const { said } = await runJob({
-      plan: planOf([stage("a"), stage("b"), stage("c")]),
+  test("independent stages write at once, and none is lost when they are approved together", async () => {
+    const [writing, reviewing] = [new Set(), new Set()];
+    const { project, session } = await openSquad({
+      plan: planOf([stage("a"), stage("b"), stage("c")].map((one) => ({ ...one, checks: [] }))),
       script: {
         developer: async (agent) => {
-          writing.add(stageOf(agent));
+          writing.add(agent.dir);
           await until(() => writing.size === 3, "all three developers");
+          if (stageOf(agent) === "b") await write(agent, "more.txt", "from b\n");
           return developer(agent);
+        },
+        reviewer: async (agent) => {
+          if (!assignmentOf(agent).startsWith("stage")) return approve(agent);
+          reviewing.add(stageOf(agent));
+          await until(() => reviewing.size === 3, "all three reviewers");
+          // Each is approved while the one after it is being merged.
+          const later = { a: "b", b: "c" }[stageOf(agent)];
+          await until(() => !later || eventsOf(project, "verdict_given").some(({ piece }) => piece === later));
+          return approve(agent);
         },
       },
     });
-    expect(said).toContain("done");
-  });
-
-  test("a path that another running stage holds is refused, and the stage goes again", async () => {
-    const results: string[] = [];
-    const { project, said } = await runJob({
-      plan: planOf([stage("a"), stage("b")]),
-      script: {
-        developer: async (agent) => {
-          if (stageOf(agent) === "b") results.push(await write(agent, "a.txt", "from b\n"));
-          return developer(agent);
-        },
-      },
-    });
-    expect(results[0]).toContain("held by stage a");
-    expect(project.read("a.txt")).toBe("from b\n");
+    expect(await session.say("start")).toContain("done");
+    expect(["a.txt", "b.txt", "c.txt", "more.txt"].filter((path) => !project.exists(path))).toEqual([]);
     expect(eventsOf(project, "changes_measured").find(({ piece }) => piece === "b").changes.unclaimed).toEqual([
-      "a.txt",
+      "more.txt",
     ]);
-    expect(said).toContain("done");
   });
 
   test("typed text is a change request at each gate, and a stage can have a gate too", async () => {
@@ -230,50 +177,17 @@ describe.concurrent("a job", () => {
     expect(JSON.stringify(chats(project, "reviewer").at(-1)?.body)).toContain("before the job");
   });
 
-  test("files that change while the acceptance is open make it ask again", async () => {
+  test("files that change in the workspace while the acceptance is open make it ask again", async () => {
     const { project, session } = await openSquad({ onQuestion: answering({ acceptance: [undefined] }) });
     const turn = session.say("start");
     const question = await project.nextQuestion();
-    project.write("a.txt", "changed by hand\n");
+    project.write(join(/^Try it in (.*)/m.exec(question.question)?.[1] ?? "", "a.txt"), "changed by hand\n");
     await question.answer("Approve");
 
     expect(await turn).toContain("done");
     expect(project.questions).toHaveLength(4);
     expect(questionOf(project, "acceptance").question).toContain("Changed since the review, and only checked: a.txt");
-  });
-
-  test("a message from the user ends the run once the running assignment has ended", async () => {
-    const briefs: string[] = [];
-    const { session } = await openSquad({
-      plan: planOf([stage("a"), stage("b", { after: ["a"] })]),
-      script: {
-        orchestrator: async (agent) => {
-          let result = await agent.call("squad_start", REQUEST);
-          while (!result.includes("user has written"))
-            result = await agent.call(/Next: call (\w+)/.exec(result)?.[1] ?? "", { questions: [] });
-          return follow(agent, await agent.call("squad_run", { note: agent.prompt }));
-        },
-        developer: async (agent) => {
-          briefs.push(agent.prompt);
-          if (stageOf(agent) === "a") {
-            void session.say("Use capitals");
-            await until(async () => (await session.transcript()).includes("Use capitals"), "the message");
-          }
-          return developer(agent);
-        },
-      },
-    });
-    expect(await session.say("start")).toContain("done");
-    expect(briefs[1]).toContain("Use capitals");
-  });
-
-  test("after a compaction the orchestrator is told its job and its next step", async () => {
-    const { project, session } = await runJob({ onQuestion: answering({ design: ["Not now"] }) });
-    await session.compact();
-    project.script.orchestrator = (agent) => agent.request.messages.map(textOf).join("\n");
-    expect(await session.say("Where were we?")).toMatch(
-      /Job greet: waits for you: sign the design.\nNext: call question/,
-    );
+    expect(project.read("a.txt")).toBe("changed by hand\n");
   });
 
   test.for([
@@ -292,16 +206,9 @@ describe.concurrent("a job", () => {
     expect(questionOf(project, "requirements").question).toMatch(/UNCHANGED.*\n {2}cancel/);
   });
 
-  test("cancelling keeps the files", async () => {
+  test("cancelling leaves the folder alone, and says how to get the work", async () => {
     const { project, said } = await runJob({ onQuestion: answering({ acceptance: ["Cancel job"] }) });
-    expect(said).toContain("cancelled");
-    expect(project.read("a.txt")).toBe("hello\n");
-  });
-
-  test("a headless run parks at the gate, also with --auto", async () => {
-    const { project } = await openSquad({ ownHost: true });
-    const { stdout } = await project.run(["--agent", "orchestrator", "--auto", "start"]);
-    expect(stdout).toContain("opencode-squad sign");
-    expect(eventsOf(project, "decision_made")).toEqual([]);
+    expect(said).toMatch(/cancelled[\s\S]*opencode-squad apply/);
+    expect(project.git("status", "--porcelain")).toBe("?? .boards/");
   });
 });

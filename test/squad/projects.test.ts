@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { approval, approve, assignmentOf, developer, done, planOf, stage, write } from "../actors.ts";
 import { type Agent, type ProjectOptions, textOf } from "../harness/index.ts";
-import { chats, questionOf, runJob } from "./job.ts";
+import { chats, questionOf, runJob } from "../host/job.ts";
 
 const git =
   (...lines: string[]): ProjectOptions["prepare"] =>
@@ -106,12 +106,12 @@ describe.concurrent("a job works in", () => {
     expect(said).toContain("done");
     expect(brief.length).toBeLessThan(12_000);
     expect(brief).toMatch(
-      /huge.bin changed[\s\S]*\+hello[\s\S]*Binary files[\s\S]*Too large to show here: big.txt, package-lock.json/,
+      /\+hello[\s\S]*Binary files .*huge.bin[\s\S]*Binary files .*logo.png[\s\S]*Too large to show here: big.txt, package-lock.json/,
     );
     expect(project.read(/The whole diff is in (\S+);/.exec(brief)?.[1] ?? "")).toContain("+700000");
   });
 
-  test("a project whose checks also see .boards", async () => {
+  test("a project whose checks would trip over .boards", async () => {
     const prettier = createRequire(import.meta.url).resolve("prettier/bin/prettier.cjs");
     const { said, board } = await runJob({
       files: { ".prettierignore": "opencode.json\n" },
@@ -127,7 +127,6 @@ describe.concurrent("a job works in", () => {
     let listing = "";
     const { said } = await runJob({
       git: false,
-      ownHost: true,
       script: {
         developer: async (agent) => {
           listing = await agent.call("bash", { command: 'echo "[$(ls -A)]"' });
@@ -135,7 +134,8 @@ describe.concurrent("a job works in", () => {
         },
       },
     });
-    expect(listing).toContain("[]");
+    // The harness keeps its config in the folder, and scaffolders allow a repository.
+    expect(listing).toBe("[.git\nopencode.json]\n");
     expect(said).toContain("done");
   });
 });

@@ -1,0 +1,223 @@
+import type { Page } from "playwright-core";
+import { describe, expect, test } from "vitest";
+import { AGENT_VARIABLE } from "../../src/base/place.ts";
+import { done, lead, planOf, stage, write } from "../actors.ts";
+import { boardOf, MARKUP, openBoard } from "../board.ts";
+import { runCli, treeOf } from "../cli.ts";
+import { until } from "../harness/index.ts";
+import { delegate, eventsOf, openSquad, stateOf } from "../host/job.ts";
+import { chromiumPath } from "../programs.ts";
+
+const KEY = "sk-0123456789abcdef";
+
+describe.concurrent("the board's API", () => {
+  test("every route needs the token, a loopback Host and its own Origin; an agent's shell gets no token", async (context) => {
+    const { project, session } = await openSquad({ onQuestion: () => "Not now" });
+    await session.say("start");
+    const { call, get, token, origin } = await boardOf(project, context);
+    const body = { hash: (await get("/api/jobs/greet/decision")).hash, answer: "Approve" };
+    const routes = ["/", "/board.js", "/board.css", "/api/jobs", "/api/board/roster", "/api/file-changes", "/other"];
+    for (const path of ["project", "jobs/greet", "jobs/greet/decision", "jobs/greet/output/1", `agents/${session.id}`])
+      routes.push(`/api/${path}`);
+    const refusals = [
+      [{ authorization: "" }, 401],
+      [{ authorization: `Bearer ${token}0` }, 401],
+      [{ host: "board.test" }, 403],
+      [{ origin: "http://127.0.0.1:1" }, 403],
+      [{ origin: "null" }, 403],
+    ] as const;
+    for (const [headers, status] of refusals) {
+      for (const route of routes) expect(await call(route, { headers }), route).toMatchObject({ status });
+      for (const route of ["/api/jobs/greet/decision", `/api/agents/${session.id}/stop`])
+        expect(await call(route, { headers, body }), route).toMatchObject({ status });
+    }
+    expect(eventsOf(project, "decision_made")).toEqual([]);
+    expect(await call(`/?token=${token}`, { headers: { authorization: "", origin } })).toMatchObject({
+      status: 200,
+      policy: expect.stringMatching(/^default-src 'none'; script-src 'self';/),
+    });
+    const printed = await runCli(["status", "--json"], { cwd: project.dir, env: project.env });
+    expect(await get("/api/jobs")).toEqual(JSON.parse(printed.stdout));
+    expect(JSON.stringify([treeOf(project.dir), treeOf(stateOf(project))])).not.toContain(token);
+
+    const inAgentsShell = await runCli(["web"], { cwd: project.dir, env: { ...project.env, [AGENT_VARIABLE]: "1" } });
+    expect(inAgentsShell).toMatchObject({ code: 1, stdout: "", text: expect.stringContaining("Only the human") });
+    const taken = await runCli(["web", "--port", new URL(origin).port], { cwd: project.dir, env: project.env });
+    expect(taken).toMatchObject({ code: 1, text: expect.stringContaining("is taken") });
+  });
+
+  test("a signature needs the hash that was shown, and waits for a role's shell to end", async (context) => {
+    const { project, session } = await openSquad({ onQuestion: () => "Not now" });
+    await session.say("start");
+    const { call, get } = await boardOf(project, context);
+    const { hash, question, options } = await get("/api/jobs/greet/decision");
+    expect(question).toContain("R1 greet() says hello");
+    expect(options.map(({ label }: { label: string }) => label)).toEqual(project.questions[0].options);
+    const sign = (body: object) => call("/api/jobs/greet/decision", { body: { hash, answer: "Approve", ...body } });
+    expect(await sign({ hash: "other" })).toMatchObject({ status: 409 });
+    expect(await sign({ answer: 2 })).toMatchObject({ status: 400, text: expect.stringContaining("answer") });
+    expect(await sign({ answer: "Overrule" })).toMatchObject({ status: 400 });
+
+    project.script.orchestrator = (agent) => delegate(agent, "developer");
+    project.script.developer = (agent) =>
+      agent.call("bash", { command: "touch begun; until test -f end; do sleep 0.05; done" });
+    const shell = (await project.session()).say("go");
+    await until(() => project.exists("begun"));
+    const startedMeanwhile = await boardOf(project, context);
+    expect(await startedMeanwhile.get("/api/jobs")).toHaveLength(1);
+    expect(await sign({})).toMatchObject({ status: 409, text: expect.stringContaining("agent's command") });
+    project.write("end", "");
+    await shell;
+    expect(await sign({})).toMatchObject({ status: 200 });
+    expect(await sign({})).toMatchObject({ status: 409 });
+    expect(eventsOf(project, "decision_made")).toMatchObject([{ choice: "approve", hash, via: "web" }]);
+  });
+
+  test("file changes come in pages and without keys, a bad parameter is named, and plain conversations are left out", async (context) => {
+    const { project, session } = await openSquad({
+      script: {
+        build: () => "Hello.",
+        orchestrator: (agent) => delegate(agent, "developer"),
+        async developer(agent) {
+          for (const path of ["src/a.txt", "b.txt", "src/c.txt"]) await write(agent, path, `${KEY} \u202e\n`);
+        },
+      },
+    });
+    await session.say("go");
+    await (await project.session({ agent: "build" })).say("hello");
+    const { call, get } = await boardOf(project, context);
+    project.write(".squad.json", JSON.stringify({ providers: { own: { apiKey: KEY, disabled: true } } }));
+
+    const first = await get("/api/file-changes?path=src&cursor=&limit=1");
+    expect(Object.keys(first.changes[0]).join()).toBe("id,path,rev,session,agent,tool,note,at,diff");
+    expect(first.changes).toMatchObject([
+      { path: "src/c.txt", agent: "developer", diff: expect.stringContaining("+[squad: key hidden] \\u202e") },
+    ]);
+    expect(await get(`/api/file-changes?path=src&limit=1&cursor=${first.cursor}`)).toMatchObject({
+      changes: [{ path: "src/a.txt" }],
+      cursor: null,
+    });
+    for (const query of ["limit=0", "limit=501", "limit=1.5", "cursor=x", "cursor=-1", "path=../x", "path=/x"]) {
+      const named = expect.stringContaining(`"${query.split("=")[0]} must`);
+      expect(await call(`/api/file-changes?${query}`)).toMatchObject({ status: 400, text: named });
+    }
+    expect(await get("/api/board/roster")).toMatchObject([
+      { handle: "orchestrator", parent: null, session: session.id },
+      { handle: "developer", parent: session.id, model: "scripted/main", state: "finished", usage: { calls: 4 } },
+    ]);
+    expect(await call(`/api/agents/${session.id}/stop`, { body: {} })).toMatchObject({ status: 409 });
+  });
+});
+
+describe.skipIf(!chromiumPath).concurrent("the board in Chromium", () => {
+  async function approveByKeyboard(page: Page, gate: string) {
+    const form = page.getByRole("region", { name: `Sign the ${gate}` });
+    await form.getByRole("radio", { name: "Not now", checked: true }).press("ArrowDown");
+    await page.keyboard.press("Enter");
+    await form.waitFor({ state: "detached" });
+  }
+
+  test("follows a job live and signs its gates, each of which the host then asks no more", async (context) => {
+    let mayReport = false;
+    const { project, session } = await openSquad({
+      onQuestion: () => undefined,
+      files: { "a.test.js": 'test("greets", () => {});\n' },
+      plan: { ...planOf([stage("a", { checks: ["echo all is well"] })]), design: `**Bold** ${MARKUP} ![x](/x.png)` },
+      script: {
+        orchestrator: lead({ title: "Greet", requirements: [`Says ${MARKUP}`] }),
+        async developer(agent) {
+          await write(agent, "a.test.js", 'test.skip("greets", () => {});\n');
+          await write(agent, "a.txt", `${MARKUP}\n`);
+          await until(() => mayReport);
+          await done(agent);
+        },
+      },
+    });
+    const { page, see, faults } = await openBoard(project, context);
+    await see("No jobs here yet");
+    const said = session.say("start");
+    await page.getByRole("link", { name: /Greet.*needs you/ }).press("Enter");
+    await see(`R1 Says ${MARKUP}`);
+    await project.nextQuestion();
+    await approveByKeyboard(page, "requirements");
+    await page.locator("strong", { hasText: "Bold" }).waitFor();
+    expect(await page.locator("img").count()).toBe(0);
+    await project.nextQuestion();
+    await approveByKeyboard(page, "design");
+    await page.getByRole("region", { name: "Stages" }).getByText("writing").waitFor();
+    mayReport = true;
+
+    const diff = page.getByRole("region", { name: "The diff" });
+    await diff.getByText(MARKUP).waitFor();
+    expect(await diff.locator("summary").allInnerTexts()).toEqual([
+      expect.stringMatching(/a\.test\.js\s+test skipped/),
+      expect.stringMatching(/a\.txt\s+\+1/),
+    ]);
+    await page.setViewportSize({ width: 360, height: 700 });
+    expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(360);
+    await project.nextQuestion();
+    await approveByKeyboard(page, "acceptance");
+    expect(await said).toMatch(/greet: done/);
+    expect(eventsOf(project, "decision_made").map(({ via }) => via)).toEqual(["web", "web", "web"]);
+    expect(project.questions).toHaveLength(3);
+
+    await page.reload();
+    const rounds = page.getByRole("region", { name: "Rounds" });
+    await rounds.getByText("Stage a").click();
+    await rounds.getByText("echo all is well").click();
+    await see(/^all is well$/);
+    await page.getByRole("link", { name: "File changes" }).click();
+    await see("a.test.js");
+    await page.getByRole("searchbox").fill("a.txt");
+    await page.getByText("a.test.js").first().waitFor({ state: "detached" });
+    await see(MARKUP);
+    expect(faults).toEqual([]);
+  });
+
+  test("keeps a typed change request, draws a long diff in parts, and drops what no longer holds", async (context) => {
+    const { project, session } = await openSquad({
+      onQuestion: () => "Not now",
+      files: { "a.test.js": 'test("greets", () => {});\n' },
+      script: {
+        async developer(agent) {
+          await write(agent, "a.test.js", "// gone\n".repeat(1500));
+          await write(agent, "a.txt", "hello\n");
+          await done(agent);
+        },
+      },
+    });
+    await session.say("start");
+    const { page, see, faults, address } = await openBoard(project, context);
+    await page.goto(`${address}#/jobs/greet`);
+    for (const gate of ["requirements", "design"]) {
+      await approveByKeyboard(page, gate);
+      await see("Recorded: Approve");
+      await session.say("go on");
+      await page.getByRole("radio", { name: "Not now" }).waitFor();
+      expect(await page.getByText("Recorded").count()).toBe(0);
+    }
+    await page.getByRole("button", { name: "Show more (502 lines left)" }).press("Enter");
+    await page.getByText("1500", { exact: true }).waitFor();
+
+    const chooseOwnAnswer = async () => {
+      await page.getByRole("radio", { name: "Not now", checked: true }).press("ArrowUp");
+      await page.getByRole("textbox").waitFor();
+      await page.keyboard.press("Tab");
+    };
+    await chooseOwnAnswer();
+    await page.keyboard.type("Keep the test");
+    await page.getByRole("link", { name: "File changes" }).click();
+    await see("a.txt");
+    await page.getByRole("searchbox").fill("/a.txt");
+    await see("path must be");
+    expect(await page.locator(".change").count()).toBe(0);
+    await page.goBack();
+    await chooseOwnAnswer();
+    expect(await page.getByRole("textbox").inputValue()).toBe("Keep the test");
+    await page.keyboard.press("Tab");
+    await page.keyboard.press("Enter");
+    await see("Recorded: your answer");
+    expect(eventsOf(project, "decision_made").at(-1)).toMatchObject({ choice: "change", text: "Keep the test" });
+    expect(faults).toEqual([]);
+  });
+});

@@ -1,0 +1,184 @@
+import { appendFileSync, cpSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import {
+  approve,
+  assignmentOf,
+  checking,
+  developer,
+  done,
+  inTurn,
+  JOURNAL,
+  lead,
+  planner,
+  planOf,
+  stage,
+  takeOver,
+  write,
+} from "../actors.ts";
+import { type Project, textOf, until } from "../harness/index.ts";
+import { tempFolder } from "../harness/sandbox.ts";
+import { answering, chats, eventsOf, openSquad, questionOf, runJob, stateOf } from "../host/job.ts";
+import { isAlive } from "../pids.ts";
+
+const parkedAt = (gate: string, options = {}) => runJob({ onQuestion: answering({ [gate]: ["Not now"] }), ...options });
+
+describe.concurrent("a damaged journal", () => {
+  const damages: Record<string, (project: Project) => unknown> = {
+    "a torn last line": (project) => appendFileSync(join(project.dir, JOURNAL), '{"v":2,"type":"work_rep'),
+    "conflict markers": (project) =>
+      project.write(JOURNAL, `<<<<<<< HEAD\n${project.read(JOURNAL)}=======\n>>>>>>> other\n`),
+    "a cleaned tree": (project) => project.git("clean", "-fdq"),
+    "a commit and another branch": (project) =>
+      ["checkout -qb side", "add -A", "commit -qm Boards", "checkout -q main"].map((line) =>
+        project.git(...line.split(" ")),
+      ),
+    "another job's broken folder": (project) => project.write(".boards/other/journal.jsonl", "nonsense\n"),
+  };
+
+  test.for(Object.keys(damages))("the job goes on after %s", async (damage) => {
+    const { project, session } = await parkedAt("design");
+    damages[damage](project);
+    expect(await session.say("go on")).toContain("done");
+    expect(eventsOf(project, "plan_submitted")).toHaveLength(1);
+    expect(project.read(".boards/greet/requirements.md")).toContain("says hello");
+  });
+
+  test("one from a newer version is refused and left alone", async () => {
+    const { project, session } = await parkedAt("design");
+    const newer = `${project.read(JOURNAL)}{"v":3,"type":"from_the_future"}\n`;
+    project.write(JOURNAL, newer);
+    expect(await session.say("go on")).toContain("written by a newer opencode-squad");
+    expect(project.read(JOURNAL)).toBe(newer);
+  });
+
+  test.skipIf(process.platform !== "linux")("a full disk stops the job, which goes on once there is room", async () => {
+    let mend = () => {};
+    const { project, session } = await openSquad({
+      plan: planOf([stage("a", { checks: [] })]),
+      script: {
+        reviewer: async (agent) => {
+          if (assignmentOf(agent) !== "stage review a") return approve(agent);
+          // A later step starts with a write to this file, and every write to /dev/full fails with ENOSPC.
+          const file = join(stateOf(project), "scanned");
+          renameSync(file, `${file}.kept`);
+          symlinkSync("/dev/full", file);
+          mend = () => renameSync(`${file}.kept`, file);
+          return approve(agent);
+        },
+      },
+    });
+    expect(await session.say("start")).toMatch(/has stopped: ENOSPC[\s\S]*Nothing is lost/);
+    mend();
+    expect(await session.say("go on")).toContain("done");
+    expect(eventsOf(project, "work_reported")).toHaveLength(1);
+  });
+});
+
+describe.concurrent("a failing child", () => {
+  test("one that returns nothing is reminded once", async () => {
+    const { said, project } = await runJob({ script: { developer: inTurn(() => "", developer) } });
+    expect(said).toContain("done");
+    expect(chats(project, "developer").at(-1)?.body.messages.map(textOf).join()).toContain("Call squad_report now");
+  });
+});
+
+describe.concurrent("a check", () => {
+  test("that hangs escalates, and is ended", async () => {
+    const pidFile = join(tempFolder("check"), "pid");
+    const { project } = await runJob({
+      settings: { limits: { check_minutes: 0.01 } },
+      plan: checking(`sleep 100 & echo $! > ${pidFile}; wait`),
+    });
+    expect(questionOf(project, "escalation").question).toContain("the check timed out");
+    await until(() => !isAlive(pidFile), "the check to end");
+  });
+
+  test("that waits for input, leaves a server, is flaky or prints 1 GB holds nothing up", async () => {
+    const marks = tempFolder("marks");
+    const checks = [
+      "cat",
+      `sleep 100 & echo $! > ${marks}/pid`,
+      `cd ${marks}; test -f seen && rm seen || ! touch seen`,
+      `cd ${marks}; test -f big || { touch big; head -c 1000000000 /dev/zero; }`,
+    ];
+    const { said, board } = await runJob({
+      plan: planOf([stage("a", { checks })]),
+    });
+    expect(said).toContain("done");
+    expect(board).toContain("flaky");
+    expect(isAlive(join(marks, "pid"))).toBe(false);
+  });
+});
+
+describe.concurrent("people and other sessions", () => {
+  test("another session takes a waiting job over, and the first lets go", async () => {
+    const { project, session } = await parkedAt("design");
+    project.script.orchestrator = takeOver;
+    expect(await (await project.session()).say("take it")).toContain("done");
+    project.script.orchestrator = lead();
+    expect(await session.say("go on")).toContain("This session has no job");
+  });
+
+  test("in a fresh clone the design is signed again before any check runs", async () => {
+    const ran = join(tempFolder("check"), "ran");
+    const first = await parkedAt("acceptance", { plan: planOf([stage("a")], [`touch ${ran}`]) });
+    rmSync(ran);
+    const { project, session } = await openSquad({
+      files: { "a.txt": "hello\n" },
+      prepare: (dir) => cpSync(join(first.project.dir, ".boards"), join(dir, ".boards"), { recursive: true }),
+      onQuestion: answering({ design: ["Not now"] }),
+      script: { orchestrator: takeOver },
+    });
+    await session.say("take it");
+    expect(questionOf(project, "design").question).toMatch(/another machine[\s\S]*touch .*ran/);
+    expect(project.exists(ran)).toBe(false);
+    expect(await session.say("go on")).toContain("done");
+    expect(project.exists(ran)).toBe(true);
+    expect(chats(project, "developer")).toEqual([]);
+  });
+
+  test("the user's edits and commits during a job stay theirs", async () => {
+    const { project, session } = await openSquad({
+      files: { "notes.txt": "old\n" },
+      script: {
+        developer: async (agent) => {
+          await write(agent, "a.txt", "hello\n");
+          project.write("notes.txt", "the user's line\n");
+          project.git("commit", "-qam", "Mine");
+          await agent.call("bash", { command: "echo made > made.txt" });
+          await done(agent);
+        },
+      },
+    });
+    await session.say("start");
+    expect(questionOf(project, "acceptance").question).toContain("Changed 2 files: a.txt, made.txt\n");
+    expect(project.read("notes.txt")).toBe("the user's line\n");
+    expect(JSON.stringify(chats(project, "reviewer"))).not.toContain("the user's line");
+  });
+
+  test("an edit by hand to the requirements or the design is a change request, and is kept", async () => {
+    let brief = "";
+    const { project, session } = await parkedAt("design");
+    const edit = (name: string, line: string) =>
+      project.write(
+        `.boards/greet/${name}.md`,
+        `${project.read(`.boards/greet/${name}.md`)}${line}\n`.replaceAll("\n", "\r\n"),
+      );
+    edit("design", "Use no classes.");
+    project.onQuestion = answering({ design: ["Not now"] });
+    project.script.architect = (agent) => {
+      brief = agent.prompt;
+      return planner({ ...planOf([stage("a")]), design: "Functions only." })(agent);
+    };
+    await session.say("go on");
+    expect(brief).toContain("+Use no classes.");
+    expect(project.read(".boards/greet/design.edited-1.md")).toContain("Use no classes.");
+
+    edit("requirements", "- R2 It also waves");
+    expect(await session.say("go on")).toMatch(/\+- R2 It also waves[\s\S]*squad_start/);
+    expect(project.read(".boards/greet/requirements.md")).toContain("It also waves");
+    rmSync(join(project.dir, ".boards/greet/board.md"));
+    expect(await session.say("start")).toContain("done");
+  });
+});
