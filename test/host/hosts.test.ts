@@ -19,7 +19,9 @@ import {
 
 describe.concurrent("either host", () => {
   test("what a developer's MCP tool writes is the job's, and is watched", async () => {
-    const server = { type: "local", command: [process.execPath, join(CHECKOUT, "test", "mcp-server.mjs")] };
+    // Slow to start, so that a developer who did not wait for it would lack its tool.
+    const script = join(CHECKOUT, "test", "mcp-server.mjs");
+    const server = { type: "local", command: ["sh", "-c", 'sleep 2; exec "$@"', "sh", process.execPath, script] };
     const { project, session } = await openSquad({
       ownHost: true,
       config: { mcp: hostVersion === 1 ? { direct: server } : { servers: { direct: { ...server, codemode: false } } } },

@@ -8,6 +8,7 @@ import type { Context } from "./context.ts";
 import type { Stop } from "./once.ts";
 
 const LOAD_MS = 30_000;
+const CONNECT_MS = 10_000;
 
 const instances = sharedMap<Context>("instances2");
 /** Tells the project that has entered a folder that the instance there has come or gone. */
@@ -23,6 +24,18 @@ export async function setupWorkspace(ctx: Context): Promise<Stop> {
     instances.delete(directory);
     await watchers.get(directory)?.();
   };
+}
+
+/** The host (2.2.5) connects MCP servers anew in each folder, lists their tools later still, and waits for neither. */
+export async function awaitMcpTools(project: Context, workspace: Context): Promise<void> {
+  const toolsOf = async (ctx: Context): Promise<string[]> => (await ctx.tool.list()).map(({ id }) => id);
+  for (const deadline = Date.now() + CONNECT_MS; Date.now() < deadline; await delay(50)) {
+    const [{ data }, wanted, there] = await Promise.all([workspace.mcp.list(), toolsOf(project), toolsOf(workspace)]);
+    const isComing = ({ name, status: { status } }: (typeof data)[number]): boolean =>
+      status === "pending" ||
+      (status === "connected" && wanted.some((id) => id.startsWith(name) && !there.includes(id)));
+    if (!data.some(isComing)) return;
+  }
 }
 
 export class Folders2 extends Folders {

@@ -9,7 +9,7 @@ import { Calls } from "./calls.ts";
 import type { Context, Registration } from "./context.ts";
 import { Conversation } from "./conversation.ts";
 import { Events } from "./events.ts";
-import { Folders2 } from "./folders.ts";
+import { awaitMcpTools, Folders2 } from "./folders.ts";
 import { OpenCode2 } from "./host.ts";
 import { LastWord } from "./last-word.ts";
 import { mirror } from "./mirror.ts";
@@ -94,7 +94,10 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
     const folder = there.location.directory;
     const word = new LastWord(there, () => lastWord.taken().then(() => mirror(ctx, there)));
     lastWords.set(folder, word);
-    const registrations = await Promise.all(hook(there, word));
+    const registrations = await Promise.all([
+      ...hook(there, word),
+      there.session.hook("prompt", () => awaitMcpTools(ctx, there).catch(report)),
+    ]);
     await word.take();
     return async () => {
       lastWords.delete(folder);
