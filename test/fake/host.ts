@@ -88,7 +88,8 @@ export class FakeHost implements Host {
   }
 
   private async hear(event: HostEvent) {
-    await (await this.plugin.core()).turns.hear(event);
+    // As on a real host, a fault in handling an event does not end the turn.
+    await (await this.plugin.core()).turns.hear(event).catch((error) => this.log(error.message));
   }
 
   async prompt({ session: id, agent, model, text }: { session: string; agent?: string; model?: Model; text: string }) {

@@ -100,7 +100,8 @@ describe.concurrent("a job runs after an install", () => {
     });
     expect(project.questions).toHaveLength(3);
     expect(JSON.stringify(chats(project, "orchestrator")[0])).toContain("The project's own.");
-    await project.reload();
+    // opencode 2 reloads, and then complains once of the job's removed workspace, which it holds for another minute.
+    await project.reload().catch((error) => expect(error.message).toMatch(/Directory not found: .*workspaces/));
     project.script.orchestrator = (agent) => agent.call("skill", { name: "squad" });
     expect(await (await project.session()).say("go")).toContain(join(project.dir, ".opencode-squad/skills"));
     expect(JSON.stringify(chats(project, "orchestrator").at(-1))).toContain("The project's own.");

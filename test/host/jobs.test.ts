@@ -49,7 +49,7 @@ describe.concurrent("a job", () => {
 
     const requests = project.requests.length;
     await session.command("squad");
-    expect(await session.transcript()).toMatch(/greet: Greet\n.*done/);
+    expect(await session.transcript()).toMatch(/^greet: done, \$/m);
     expect(project.requests).toHaveLength(requests);
   });
 

@@ -1,9 +1,9 @@
-import { appendFileSync, cpSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import fs, { appendFileSync, cpSync, rmSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { keyOf } from "../../src/base/text.ts";
 import {
-  approve,
-  assignmentOf,
   checking,
   developer,
   done,
@@ -18,7 +18,7 @@ import {
 } from "../actors.ts";
 import { type Project, textOf, until } from "../harness/index.ts";
 import { tempFolder } from "../harness/sandbox.ts";
-import { answering, chats, eventsOf, openSquad, questionOf, runJob, stateOf } from "../host/job.ts";
+import { answering, chats, eventsOf, openSquad, questionOf, runJob } from "../host/job.ts";
 import { isAlive } from "../pids.ts";
 
 const parkedAt = (gate: string, options = {}) => runJob({ onQuestion: answering({ [gate]: ["Not now"] }), ...options });
@@ -52,23 +52,23 @@ describe.concurrent("a damaged journal", () => {
     expect(project.read(JOURNAL)).toBe(newer);
   });
 
-  test.skipIf(process.platform !== "linux")("a full disk stops the job, which goes on once there is room", async () => {
-    let mend = () => {};
-    const { project, session } = await openSquad({
-      plan: planOf([stage("a", { checks: [] })]),
-      script: {
-        reviewer: async (agent) => {
-          if (assignmentOf(agent) !== "stage review a") return approve(agent);
-          // A later step starts with a write to this file, and every write to /dev/full fails with ENOSPC.
-          const file = join(stateOf(project), "scanned");
-          renameSync(file, `${file}.kept`);
-          symlinkSync("/dev/full", file);
-          mend = () => renameSync(`${file}.kept`, file);
-          return approve(agent);
-        },
-      },
+  test("a full disk stops the job, which goes on once there is room", async ({ onTestFinished }) => {
+    let isFull = false;
+    const { project, session } = await openSquad();
+    const append = fs.appendFileSync;
+    const disk = vi.spyOn(fs, "appendFileSync").mockImplementation((file, line, options) => {
+      const isOurs = String(file).includes(keyOf(project.root));
+      if (isOurs && isFull) throw new Error("ENOSPC: no space left on device");
+      append(file, line, options);
+      isFull ||= isOurs && String(line).includes("work_reported");
     });
-    expect(await session.say("start")).toMatch(/has stopped: ENOSPC[\s\S]*Nothing is lost/);
+    const mend = () => {
+      disk.mockRestore();
+      syncBuiltinESMExports();
+    };
+    onTestFinished(mend);
+    syncBuiltinESMExports();
+    expect(await session.say("start")).toMatch(/has stopped: .*ENOSPC[\s\S]*Nothing is lost/);
     mend();
     expect(await session.say("go on")).toContain("done");
     expect(eventsOf(project, "work_reported")).toHaveLength(1);

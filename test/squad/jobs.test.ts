@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { Repository } from "../../src/workspace/repository.ts";
 import {
   approve,
   assignmentOf,
@@ -44,8 +45,11 @@ describe.concurrent("a job", () => {
     expect(last).not.toContain("Trust me");
   });
 
-  test("independent stages write at once, and none is lost when they are approved together", async () => {
-    const [writing, reviewing] = [new Set(), new Set()];
+  test("independent stages write at once, and none is lost when they are approved together", async ({
+    onTestFinished,
+  }) => {
+    const writing = new Set();
+    let isMerging = false;
     const { project, session } = await openSquad({
       plan: planOf([stage("a"), stage("b"), stage("c")].map((one) => ({ ...one, checks: [] }))),
       script: {
@@ -56,16 +60,21 @@ describe.concurrent("a job", () => {
           return developer(agent);
         },
         reviewer: async (agent) => {
-          if (!assignmentOf(agent).startsWith("stage")) return approve(agent);
-          reviewing.add(stageOf(agent));
-          await until(() => reviewing.size === 3, "all three reviewers");
-          // Each is approved while the one after it is being merged.
-          const later = { a: "b", b: "c" }[stageOf(agent)];
-          await until(() => !later || eventsOf(project, "verdict_given").some(({ piece }) => piece === later));
+          if (/^stage review [ab]/.test(assignmentOf(agent))) await until(() => isMerging, "the merge of c");
           return approve(agent);
         },
       },
     });
+    // The last stage's merge lasts until those before it are ready for theirs.
+    const { merge } = Repository.prototype;
+    const slow = vi.spyOn(Repository.prototype, "merge").mockImplementation(async function (this: Repository, ...args) {
+      if (this.place.dir === project.dir) {
+        isMerging = true;
+        await until(() => eventsOf(project, "assignment_ended").length >= 8, "all three reviews to end");
+      }
+      return merge.apply(this, args);
+    });
+    onTestFinished(() => slow.mockRestore());
     expect(await session.say("start")).toContain("done");
     expect(["a.txt", "b.txt", "c.txt", "more.txt"].filter((path) => !project.exists(path))).toEqual([]);
     expect(eventsOf(project, "changes_measured").find(({ piece }) => piece === "b").changes.unclaimed).toEqual([
