@@ -41,14 +41,17 @@ export const listFolder = (path: string): string[] => unlessMissing(() => fs.rea
 export const statOf = (path: string): fs.Stats | undefined =>
   unlessMissing(() => fs.lstatSync(path, { throwIfNoEntry: false }));
 
-export function isReadable(path: string): boolean {
+/** For paths that are only candidates, and may be too long, unreadable or a loop of links. */
+export function attempt<T>(read: () => T): T | undefined {
   try {
-    fs.accessSync(path, fs.constants.R_OK);
-    return true;
+    return read();
   } catch {
-    return false;
+    return undefined;
   }
 }
+
+export const isReadable = (path: string): boolean =>
+  attempt(() => fs.accessSync(path, fs.constants.R_OK) ?? true) ?? false;
 
 export const remove = (path: string): void => fs.rmSync(path, { recursive: true, force: true });
 

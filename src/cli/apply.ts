@@ -1,7 +1,7 @@
 import { bullets, counted, lines } from "../base/text.ts";
 import { renderJob } from "../present/boards/render.ts";
 import { landSigned } from "../runner/decide.ts";
-import { installAdvice, planApplying, recoverLanding, writeApplying } from "../runner/landing.ts";
+import { applyWork, installAdvice, recoverLanding } from "../runner/landing.ts";
 import { saveWorkspaces } from "../runner/prune.ts";
 import { isLanding } from "../workflow/next.ts";
 import { JobWork } from "../workspace/job-work.ts";
@@ -17,20 +17,15 @@ export async function run({ target }: Args): Promise<void> {
   const work = new JobWork(file);
   await whileHeld(file, async () => {
     await recoverLanding(work);
-    if (!file.job.outcome) await saveWorkspaces(work);
+    await saveWorkspaces(work);
     const { change: soFar, leftOut } = await work.soFar();
     if (!soFar) throw new Error(`Job ${file.id} has changed no files.`);
-    if (file.job.acceptance.conflicts.length > 0)
-      throw new Error(
-        `Nothing was applied: job ${file.id} has not yet resolved a conflict in ${file.job.acceptance.conflicts.join(", ")}.`,
-      );
-    const planned = await planApplying(work, soFar);
+    const planned = await applyWork(work, project.changes, soFar);
     if (planned.conflicts) {
       const where = bullets(planned.conflicts.map(({ path, why }) => `${path}: ${why}`));
       throw new Error(`Nothing was applied, because your changes overlap those of job ${file.id}:\n${where}`);
     }
     const { length } = await work.paths(planned.change);
-    if (length > 0) await writeApplying(work, project.changes, planned.change, planned.applied);
     renderJob(project.jobs, file);
     say(
       lines(

@@ -1,5 +1,5 @@
-import { workspaceNumberOf } from "../workflow/job.ts";
-import { dueDecision } from "../workflow/next.ts";
+import { isStage, workspaceNumberOf } from "../workflow/job.ts";
+import { dueDecision, holdsWorkspace } from "../workflow/next.ts";
 import { JobWork } from "../workspace/job-work.ts";
 import type { Args } from "./args.ts";
 import { openHere, ownJob, whileHeld } from "./project.ts";
@@ -9,7 +9,8 @@ export async function run({ target }: Args): Promise<void> {
   const file = ownJob(openHere(), target);
   const { job } = file;
   const work = new JobWork(file);
-  const piece = dueDecision(job)?.piece ?? job.acceptance;
+  const due = dueDecision(job)?.piece;
+  const piece = due && isStage(due) ? due : (job.stages.find(holdsWorkspace) ?? job.acceptance);
   const workspace = work.workspace(workspaceNumberOf(piece));
   // A running job's workspace is left where its runner has it.
   if (!job.inPlace && !(file.isRunning && workspace.exists())) await whileHeld(file, () => work.openFor(piece));

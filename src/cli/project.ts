@@ -13,8 +13,9 @@ import { openProject, type Project } from "../runner/squad.ts";
 import { boardsFolder } from "../store/boards-folder.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { jobsFolder, statePath, workspacesOf } from "../store/paths.ts";
+import { dueDecision, isLanding } from "../workflow/next.ts";
 import { nearestPlace } from "./place.ts";
-import { say } from "./terminal.ts";
+import { say, warn } from "./terminal.ts";
 
 const COMMAND_WAIT_MS = 3000;
 
@@ -28,9 +29,14 @@ export function openHere(): Project {
   return openProject(place);
 }
 
-/** The named job, or else the newest. Its changes are known only on the machine that ran it. */
-export function ownJob({ jobs, place }: Project, id?: string): JobFile {
-  const file = id === undefined ? jobs.list()[0]?.file : jobs.find(id);
+export const waitingJobs = ({ jobs }: Project): JobFile[] =>
+  jobs.open().filter(({ job, isRunning }) => !isRunning && (dueDecision(job) || isLanding(job)));
+
+/** The named job, else the first that is likely meant, else the newest. Its work is only on the machine that ran it. */
+export function ownJob(project: Project, id?: string, likely = (): JobFile[] => waitingJobs(project)): JobFile {
+  const { jobs, place } = project;
+  const file = id === undefined ? (likely()[0] ?? jobs.list()[0]?.file) : jobs.find(id);
+  if (file && id === undefined && jobs.list().length > 1) warn(`Job ${file.id}:`);
   if (!file) {
     const ids = jobs.list().map((one) => one.file.id);
     const known = ids.length > 0 ? ` The jobs are ${listOf(ids, 10)}.` : "";
@@ -63,7 +69,7 @@ export async function whileHeld<T>(file: JobFile, work: () => Promise<T>): Promi
 export const whatNext = ({ id, job }: JobFile): string =>
   lines(
     `Job ${id}: ${standing(job)}.`,
-    job.outcome && whereTheWorkIs(job),
+    job.outcome && whereTheWorkIs(job, id),
     ...job.notices,
     !job.outcome && `To continue: ${continueCommand(job.session)}`,
   );
@@ -77,6 +83,10 @@ function discardWorkspaces({ place, id }: JobFile): void {
 }
 
 export function reportDecided(file: JobFile, preface = ""): void {
+  const { kind, choice } = file.job.decisions.at(-1) ?? {};
+  // A script must not go on as if the files were there.
+  if (!file.job.outcome && kind === "acceptance" && choice !== "change")
+    throw new Error(`Not landed. ${whatNext(file)}`);
   say(preface + whatNext(file));
   if (file.job.outcome) discardWorkspaces(file);
 }

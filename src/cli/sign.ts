@@ -4,16 +4,15 @@ import type { Presented } from "../present/decision.ts";
 import { CHOICE_LABELS } from "../present/labels.ts";
 import { answer, landSigned, NOT_COUNTED, present } from "../runner/decide.ts";
 import type { Project } from "../runner/squad.ts";
-import { dueDecision, isLanding } from "../workflow/next.ts";
+import { isLanding } from "../workflow/next.ts";
 import type { Args } from "./args.ts";
-import { openHere, ownJob, refuseAgents, reportDecided, whatNext } from "./project.ts";
+import { openHere, ownJob, refuseAgents, reportDecided, waitingJobs, whatNext } from "./project.ts";
 import { canAsk, say, table, UsageError } from "./terminal.ts";
 
 const SHORT_HASH = 12;
 
-function waitingJob({ jobs }: Project): string | undefined {
-  const waiting = jobs.open().filter(({ job, isRunning }) => !isRunning && (dueDecision(job) || isLanding(job)));
-  const ids = waiting.map(({ id }) => id);
+function waitingJob(project: Project): string | undefined {
+  const ids = waitingJobs(project).map(({ id }) => id);
   if (ids.length > 1) throw new UsageError(`Several jobs wait. Name one: ${ids.join(", ")}.`);
   return ids[0];
 }

@@ -1,13 +1,25 @@
 import { redact } from "../base/place.ts";
 import { bullets, counted } from "../base/text.ts";
 import { renderJob } from "../present/boards/render.ts";
-import { recoverLanding, writeToFolder } from "../runner/landing.ts";
+import { installAdvice, recoverLanding, writeToFolder } from "../runner/landing.ts";
+import type { Project } from "../runner/squad.ts";
 import { keepDisplaced } from "../store/boards-folder.ts";
+import type { JobFile } from "../store/job-file.ts";
 import { JobWork } from "../workspace/job-work.ts";
 import { planLanding } from "../workspace/landing.ts";
 import type { Args } from "./args.ts";
 import { openHere, ownJob, refuseAgents, whileHeld } from "./project.ts";
 import { canAsk, say, shellWord, showPatch } from "./terminal.ts";
+
+/** The jobs whose work is in the folder, the latest to get there first. */
+function lastApplied({ jobs }: Project): JobFile[] {
+  const appliedAt = ({ entries, job }: JobFile): string =>
+    entries.findLast(({ type }) => type === "work_applied")?.at ?? job.updatedAt;
+  return jobs
+    .list()
+    .flatMap(({ file, job }) => (file.known && (job?.applied || job?.inPlace) ? file : []))
+    .sort((a, b) => appliedAt(b).localeCompare(appliedAt(a)));
+}
 
 async function agreed(message: string): Promise<boolean> {
   if (!canAsk()) throw new Error("Nothing was undone. Without a terminal, add --yes.");
@@ -19,7 +31,7 @@ export async function run({ target, yes }: Args): Promise<void> {
   const project = openHere();
   const { place } = project;
   await refuseAgents(place, "undo");
-  const file = ownJob(project, target);
+  const file = ownJob(project, target, () => lastApplied(project));
   const work = new JobWork(file);
   await whileHeld(file, () => recoverLanding(work));
   const applied = await work.applied();
@@ -44,6 +56,8 @@ export async function run({ target, yes }: Args): Promise<void> {
     renderJob(project.jobs, file);
   });
   say(`Undid ${what}.${file.job.outcome ? "" : " The job is still open; cancel it at its next decision."}`);
+  const advice = await installAdvice(work, change);
+  if (advice) say(advice);
   // From a subfolder, git would skip every path outside it without a word.
   say(`To get it back: git -C ${shellWord(place.root)} apply -R ${shellWord(kept)}`);
 }

@@ -59,7 +59,7 @@ export const VERBS: Verb[] = [
   {
     name: "diff",
     target: "job",
-    help: "Print what a job changed (by default the newest)",
+    help: "Print a job's work so far",
     flags: { raw: { help: "Print the exact patch, for git apply" } },
     load: () => import("./diff.ts"),
   },
@@ -80,7 +80,7 @@ export const VERBS: Verb[] = [
   {
     name: "undo",
     target: "job",
-    help: "Take a job's work out of your folder again (by default the newest)",
+    help: "Take a job's work out of your folder again",
     flags: YES,
     load: () => import("./undo.ts"),
   },

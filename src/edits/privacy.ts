@@ -34,6 +34,16 @@ export function isSecret(path: string): boolean {
   return /(^|\/)\.(ssh|aws|gnupg)\//i.test(path) || (ignore.isPathValid(name) && secrets.ignores(name));
 }
 
+const buildOutput = ignore({ allowRelativePaths: true }).add([
+  ...["node_modules", "dist", "build", "_build", "out", "target", "obj", "bin", "coverage", "htmlcov", "tmp", "temp"],
+  ...[".cache", ".*_cache", ".*-cache", ".*cache", "__pycache__", ".venv", "venv", ".tox", ".gradle", ".turbo"],
+  ...[".next", ".nuxt", ".svelte-kit", ".nyc_output", ".coverage", "test-results", "*.egg-info"],
+  ...["*.log", "*.pid", "*.tmp", "*.o", "*.a", "*.so", "*.class", "*.pyc", "*.map", "*.tsbuildinfo"],
+]);
+
+/** Of an ignored path: whether a tool made it, and can make it again. */
+export const isBuildOutput = (path: string): boolean => buildOutput.ignores(path);
+
 export const holdsPrivateKey = (text: string | Buffer): boolean =>
   text.includes("PRIVATE KEY-----") && /PRIVATE KEY-----(\s|\\[rn]|[+-])*[\w+/:-]{8}/.test(text.toString());
 

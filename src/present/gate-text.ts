@@ -1,13 +1,23 @@
+import { askGit } from "../base/git.ts";
 import type { Room } from "../base/host.ts";
 import type { Place } from "../base/place.ts";
 import { counted, lines, listOf, oneLine } from "../base/text.ts";
 import { outputOf } from "../store/check-output.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { workspaceDir } from "../store/paths.ts";
-import { allChecks, isGreen, setupOf } from "../workflow/checks.ts";
+import { allChecks, isGreen, passedChecks, setupOf } from "../workflow/checks.ts";
 import type { Changes, CheckResult, Stage } from "../workflow/events.ts";
 import { mergedStages } from "../workflow/facts.ts";
-import { isStage, type Job, nameOf, type Piece, piecesOf, termsOf, workspaceNumberOf } from "../workflow/job.ts";
+import {
+  isStage,
+  type Job,
+  nameOf,
+  type Piece,
+  piecesOf,
+  restlessFiles,
+  termsOf,
+  workspaceNumberOf,
+} from "../workflow/job.ts";
 import type { Decision } from "../workflow/next.ts";
 import { evidenceFor, waivedRequirements } from "../workflow/review.ts";
 import { fitToRoom } from "./fit.ts";
@@ -55,6 +65,9 @@ export function gateText(file: JobFile, decision: Decision, room?: Room): string
     titled("PUT BACK after an agent's command:", job.putBack),
     ...job.notices.map((text) => oneLine(text, 600)),
     titled("ROLE FILES LEFT OUT, so any review of theirs is missing:", job.rules.roleFaults ?? []),
+    kind === "acceptance" && branchWarning(place, job),
+    restlessFiles(job).length > 0 &&
+      `KEEPS CHANGING in the workspace, so only the version shown is signed: ${oneLine(listOf(restlessFiles(job), 8))}`,
     details,
   ).split("\n");
   const page = file.shown(kind === "requirements" || kind === "design" ? `${kind}.md` : "board.md");
@@ -63,6 +76,12 @@ export function gateText(file: JobFile, decision: Decision, room?: Room): string
     kind === "escalation" || kind === "budget" ? "Or type guidance for more rounds." : "Or type what should change.",
   ];
   return lines(...(room ? fitToRoom(body, footer, page, room) : [...body, ...footer]));
+}
+
+function branchWarning({ root }: Place, { base, inPlace }: Job): string | false {
+  const now = base?.branch && !inPlace ? (askGit(root, "symbolic-ref", "-q", "HEAD") ?? "no branch") : base?.branch;
+  const short = (ref = ""): string => oneLine(ref.replace("refs/heads/", ""), 60);
+  return now !== base?.branch && `CHECKED ON ${short(base?.branch)}, but your folder is now on ${short(now)}.`;
 }
 
 function requirementsText(job: Job): string {
@@ -177,7 +196,9 @@ export function changedTests(job: Job, piece: Piece): Changes["tests"] {
 function workText(place: Place, job: Job, piece: Piece, tryIt: string): string {
   const { changes } = piece;
   const checks = piece.rounds.at(-1)?.checks ?? [];
-  const passed = checks.filter(({ status }) => status === "passed").map(({ command }) => command);
+  const passed = passedChecks(job, piece)
+    .filter(({ status }) => status === "passed")
+    .map(({ command }) => command);
   const waived = waivedRequirements(job);
   const evidence = job.requirements
     .filter(({ id }) => !isStage(piece) || piece.stage.requirements.includes(id))
@@ -211,8 +232,7 @@ function workText(place: Place, job: Job, piece: Piece, tryIt: string): string {
       (changes.fileCount > 0
         ? `Changed ${counted(changes.fileCount, "file")}: ${oneLine(listOf(changes.files, 8))}`
         : "No file was changed."),
-    changes?.ignored?.length &&
-      `Changed in the workspace only, since git ignores them: ${oneLine(listOf(changes.ignored, 8))}`,
+    changes?.ignored?.length && `NOT PART OF THE WORK, since git ignores them: ${oneLine(listOf(changes.ignored, 8))}`,
     tryIt,
     titled("How to try it, in the developers' words:", reports, 240, 5),
   );

@@ -12,6 +12,8 @@ export interface JobView {
   standing: string;
   /** The decision that it waits for. */
   due?: string;
+  /** What the user must know since their last decision. */
+  notices: string[];
   phase?: ReturnType<typeof phaseOf>;
   stages: { id: string; title: string; state: string; round: number; after: string[] }[];
   cost: { text: string; usd: number; childrenUsd: number };
@@ -32,7 +34,7 @@ export function jobView({ file, job, fault }: Listed): JobView {
     usd: usdOf(spent),
     childrenUsd: usdOf(spent.filter(({ role }) => role !== "orchestrator")),
   };
-  const common = { id: file.id, cost, foreign: !file.known };
+  const common = { id: file.id, cost, foreign: !file.known, notices: job?.notices ?? [] };
   if (!job) return { ...common, title: file.id, state: "damaged", standing: fault, stages: [] };
   const state = stateOf(job, !job.outcome && file.isRunning);
   const decision = state === "waiting" ? dueDecision(job) : undefined;

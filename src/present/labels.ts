@@ -121,9 +121,10 @@ export function standing(job: Job): string {
 }
 
 /** Of a job that has ended. */
-export function whereTheWorkIs({ outcome, undone, applied, inPlace, base }: Job): string | undefined {
-  if (undone) return "Its work has been taken out of the folder again; `opencode-squad apply` brings it back.";
-  if (outcome === "done") return "The work is in the folder, uncommitted; `opencode-squad undo` reverses it.";
-  if (inPlace || applied) return "The files stay as they are; `opencode-squad undo` reverses the job's changes.";
-  return base && "The folder is untouched; `opencode-squad apply` brings the work so far into it.";
+export function whereTheWorkIs({ outcome, undone, applied, inPlace, base }: Job, id?: string): string | undefined {
+  const verb = (name: string): string => `\`opencode-squad ${name}${id ? ` ${id}` : ""}\``;
+  if (undone) return `Its work has been taken out of the folder again; ${verb("apply")} brings it back.`;
+  if (outcome === "done") return `The work is in the folder, uncommitted; ${verb("undo")} reverses it.`;
+  if (inPlace || applied) return `The files stay as they are; ${verb("undo")} reverses the job's changes.`;
+  return base && `The folder is untouched; ${verb("apply")} brings the work so far into it.`;
 }

@@ -2,7 +2,7 @@ import type { Place } from "../base/place.ts";
 import { bullets, clip, lines, listOf, oneLine, paragraphs } from "../base/text.ts";
 import { checkReport } from "../present/check-report.ts";
 import { findingText, pieceState } from "../present/labels.ts";
-import { holdsWork, isGreen } from "../workflow/checks.ts";
+import { holdsWork, isGreen, passedChecks } from "../workflow/checks.ts";
 import type { CheckResult, Stage } from "../workflow/events.ts";
 import { isStage, type Job, nameOf, type Piece, piecesOf, type Round } from "../workflow/job.ts";
 import type { StepOf } from "../workflow/next.ts";
@@ -144,7 +144,8 @@ export function developerBrief(
 
 function codeSections(place: Place, job: Job, piece: Piece, patch?: string): string {
   const { changes } = piece;
-  const checks = piece.rounds.at(-1)?.checks ?? [];
+  const passed = passedChecks(job, piece);
+  const checks = piece.rounds.at(-1)?.checks.filter((one) => !isGreen(one) || passed.includes(one)) ?? [];
   const redBefore =
     job.baseline?.filter(({ command }) => checks.some((now) => now.command === command && !isGreen(now))) ?? [];
   const overruled = piecesOf(job).flatMap((other) => other.overruled?.problems ?? []);

@@ -6,16 +6,13 @@ import { CHOICE_LABELS } from "../present/labels.ts";
 import { hearHandEdits } from "../store/hand-edits.ts";
 import type { JobFile } from "../store/job-file.ts";
 import type { Choice, EntryOf } from "../workflow/events.ts";
-import { commitOf, type Piece } from "../workflow/job.ts";
+import { commitOf } from "../workflow/job.ts";
 import { dueDecision, isLanding } from "../workflow/next.ts";
 import { JobWork } from "../workspace/job-work.ts";
 import { land } from "./landing.ts";
 import { saveWorkspaces } from "./prune.ts";
 import { holdJob } from "./run.ts";
 import type { Project } from "./squad.ts";
-
-/** Past this, a file is taken to be written by a program, which would keep the gate shut for ever. */
-const MAX_EDITS_BY_HAND = 2;
 
 /** The decision that is due, after taking in what the user has done to the documents since. */
 export function present({ jobs }: Pick<Project, "jobs">, file: JobFile, roomFor?: RoomFor): Presented | undefined {
@@ -34,19 +31,9 @@ export const NOT_COUNTED: Record<"stale" | "edited", string> = {
     "Not signed yet: files were edited in the job's workspace. They are now part of the work, and are checked before you are asked again.",
 };
 
-/** A signature is of one commit, so what the user has edited since must be shown first. */
-async function takeInEdits(work: JobWork, piece: Piece): Promise<boolean> {
-  const { editedByHand } = work.file.job;
-  const isRestless = (path: string): boolean => editedByHand.filter((one) => one === path).length >= MAX_EDITS_BY_HAND;
-  const edits = await work.editsByHand(piece);
-  if (!edits || edits.paths.every(isRestless)) return false;
-  await work.takeIn(piece, await work.openFor(piece));
-  return true;
-}
-
-/** Does what is left of a signed job. No model is needed for it, so it happens wherever the signature was given. */
+/** Does what is left of a signed job, or of a killed `apply`. No model is needed for it, so it happens wherever the signature was given. */
 export async function landSigned({ jobs, changes }: Project, file: JobFile): Promise<void> {
-  if (!isLanding(file.job)) return;
+  if (!isLanding(file.job) && !file.job.landing) return;
   const held = await holdJob(file);
   // Whoever runs the job lands it.
   if ("busy" in held) return;
@@ -79,7 +66,7 @@ export async function answer(
   const { kind, piece } = decision;
   const work = new JobWork(file);
   const signsCode = piece && isYes && (kind === "stage" || kind === "acceptance");
-  if (signsCode && (await takeInEdits(work, piece))) {
+  if (signsCode && (await work.takeInLateEdits(piece))) {
     renderJob(project.jobs, file);
     return "edited";
   }
@@ -97,7 +84,7 @@ export async function answer(
     },
     () => decisionHash(file) === hash,
   );
-  if (made && choice === "cancel") await saveWorkspaces(work);
+  if (made && (choice === "cancel" || kind === "escalation")) await saveWorkspaces(work);
   renderJob(project.jobs, file);
   if (made) await landSigned(project, file);
   return made ? "made" : "stale";

@@ -1,6 +1,8 @@
 /** How a job's work gets into the user's folder, and out again. */
+import { waitForLock } from "../base/lock.ts";
 import { listOf, messageOf } from "../base/text.ts";
 import type { ChangeGate } from "../edits/gate.ts";
+import { statePath } from "../store/paths.ts";
 import { setupOf } from "../workflow/checks.ts";
 import type { Base, Change, Obstacle } from "../workflow/events.ts";
 import { isLanding } from "../workflow/next.ts";
@@ -9,7 +11,9 @@ import type { JobWork } from "../workspace/job-work.ts";
 import { finishLanding, planLanding, presence, writeLanding } from "../workspace/landing.ts";
 import { isManifest, usualSetup } from "../workspace/setup.ts";
 
-export type Planned = Awaited<ReturnType<typeof planLanding>>;
+const APPLY_WAIT_MS = 60_000;
+
+type Planned = Awaited<ReturnType<typeof planLanding>>;
 
 /** Completes a landing that a kill cut short. The journal may not know yet whether any of it was written. */
 export async function recoverLanding({ file, repository }: JobWork): Promise<void> {
@@ -19,26 +23,32 @@ export async function recoverLanding({ file, repository }: JobWork): Promise<voi
     file.append({ type: "work_applied", applied: landing });
 }
 
-export async function planApplying(work: JobWork, change: Change): Promise<Planned> {
-  return planLanding(work.repository, change, await work.applied());
+/** Under one lock from the plan to the last file, since another job may land at the same moment. */
+export async function applyWork(
+  work: JobWork,
+  changes: ChangeGate,
+  change: Change,
+  accepted?: string,
+): Promise<Planned> {
+  const { file, repository } = work;
+  const release = await waitForLock(statePath(file.place, "applyLock"), APPLY_WAIT_MS);
+  try {
+    const planned = await planLanding(repository, change, await work.applied());
+    if (planned.conflicts) return planned;
+    const { applied = planned.change } = planned;
+    file.append({ type: "landing_begun", applied });
+    await writeToFolder(work, changes, planned.change, "Applied");
+    file.append({ type: "work_applied", applied, commit: accepted });
+    return planned;
+  } finally {
+    release?.();
+  }
 }
 
 /** Writes to the user's files, under the job's name in their history. */
 export async function writeToFolder(work: JobWork, changes: ChangeGate, change: Change, note: string): Promise<void> {
   const author = { session: null, agent: "squad", tool: "job", note: `${note} job ${work.file.id}` };
   await changes.around(await work.paths(change), author, () => writeLanding(work.repository, change));
-}
-
-export async function writeApplying(
-  work: JobWork,
-  changes: ChangeGate,
-  change: Change,
-  applied = change,
-): Promise<void> {
-  const { file } = work;
-  file.append({ type: "landing_begun", applied });
-  await writeToFolder(work, changes, change, "Applied");
-  file.append({ type: "work_applied", applied });
 }
 
 /** What the user must run, if a change has touched what their dependencies are made from. */
@@ -59,26 +69,32 @@ export async function land(work: JobWork, changes: ChangeGate): Promise<void> {
   // Another process may have got here first, and even reworked what was signed.
   if (!isLanding(file.job)) return;
   const { inPlace, acceptance } = file.job;
-  if (inPlace) return void file.append({ type: "work_applied" });
-  const planned = await planApplying(work, work.changeOf(acceptance));
-  if (planned.conflicts) return meetUsersVersion(work, planned.conflicts);
-  await work.keepAside(acceptance);
-  await writeApplying(work, changes, planned.change, planned.applied).catch((error) => {
+  if (inPlace) return void file.append({ type: "work_applied", commit: acceptance.commit });
+  await work.keepLeftovers(acceptance);
+  const planned = await applyWork(work, changes, work.changeOf(acceptance), acceptance.commit).catch((error) => {
     throw new Error(`${messageOf(error)}\nThe signature stands, and \`opencode-squad sign\` tries again.`);
   });
+  if (planned.conflicts) return meetUsersVersion(work, planned.conflicts);
   const advice = await installAdvice(work, planned.change);
   if (advice) work.tell(advice);
+}
+
+/** A base that holds work which the job has applied would conflict with the job's own later changes to it. */
+export async function withoutApplied({ file, repository }: JobWork, base: Base): Promise<Base | undefined> {
+  const { applied, undone } = file.job;
+  if (!applied || undone) return undefined;
+  const sides = { base: applied.after, ours: base.commit, theirs: applied.before };
+  const { commit, conflicts } = await repository.merge(sides, "The folder without the job");
+  return conflicts.length > 0 ? undefined : { ...base, commit };
 }
 
 /** The job takes the folder as its new base, so that a developer resolves the conflict and the checks see the result. */
 async function meetUsersVersion(work: JobWork, conflicts: Obstacle[]): Promise<void> {
   const { repository, file } = work;
   const folder = await takeBase(repository);
-  const applied = file.job.undone ? undefined : file.job.applied;
-  const sides = applied && { base: applied.after, ours: folder.commit, theirs: applied.before };
-  const without = sides && (await repository.merge(sides, "The folder without the job"));
-  const base = without?.conflicts.length === 0 ? { ...folder, commit: without.commit } : folder;
-  if (without?.conflicts.length) file.append({ type: "work_undone" });
+  const base = (await withoutApplied(work, folder)) ?? folder;
+  // The user has made the applied lines their own.
+  if (base === folder && file.job.applied) file.append({ type: "work_undone" });
   const where = conflicts.map(({ path, why }) => `${path} (${why})`);
   file.append({
     type: "notice_added",

@@ -22,7 +22,7 @@ export function outcomeOf(file: JobFile, lead: Session, preface?: string): strin
       const [files, unmet] = [job.acceptance.changes?.fileCount, waivedRequirements(job)];
       const facts = [
         job.outcome === "done" && files && `It changed ${counted(files, "file")}.`,
-        whereTheWorkIs(job),
+        whereTheWorkIs(job, file.id),
         ...job.notices,
         unmet.length > 0 && `Left unmet by overrule: ${unmet.join(", ")}.`,
         `Cost: ${costText(file.spent())}. Board: ${file.shown("board.md")}`,

@@ -39,7 +39,7 @@ async function pruneJob(file: JobFile, nowMs: number): Promise<void> {
   if (!release) return;
   try {
     const work = new JobWork(file);
-    await (job.outcome ? work.keepAside(job.acceptance) : saveWorkspaces(work));
+    await (job.outcome ? work.keepLeftovers(job.acceptance) : saveWorkspaces(work));
     await removeWorkspaces(file);
   } finally {
     release();

@@ -18,8 +18,16 @@ export const checkOrder = ({ file, lead, signal, show }: Run, step: Step): Omit<
   progress: (text) => show(step, text),
 });
 
-async function runIn(run: Run, step: Step, workspace: Workspace, commands: string[]): Promise<CheckResult[]> {
+async function runIn(
+  run: Run,
+  step: Step,
+  workspace: Workspace,
+  commit: string,
+  commands: string[],
+): Promise<CheckResult[]> {
   const results = await runChecks(run.squad, { ...checkOrder(run, step), commands, workspace });
+  // At once, so that what the user edits during the pause is not taken for a check's.
+  if (!results) await workspace.reset(commit);
   run.signal.throwIfAborted();
   return results ?? [];
 }
@@ -41,7 +49,7 @@ async function setUp(
   // An install that fails or is killed leaves dependencies that fit no manifest.
   writeJson(record, []);
   workspace.beginChecks();
-  const results = await runIn(run, step, workspace, lines);
+  const results = await runIn(run, step, workspace, commit, lines);
   if (results.every(isGreen)) writeJson(record, [wanted, await work.manifestsIn(workspace.root, commit)]);
   return results;
 }
@@ -68,7 +76,7 @@ export async function checkOnce(
   workspace.beginChecks();
   const results = [
     ...(await setUp(run, step, workspace, number, commit)),
-    ...(await runIn(run, step, workspace, step.commands)),
+    ...(await runIn(run, step, workspace, commit, step.commands)),
   ];
   return { results, fixed: (await workspace.commitCheckChanges("What the checks changed")).commit };
 }
@@ -92,7 +100,7 @@ export async function checkUntilSettled(
   for (const command of step.commands) {
     await workspace.reset(commit);
     workspace.beginChecks();
-    results.push(...(await runIn(run, step, workspace, [command])));
+    results.push(...(await runIn(run, step, workspace, commit, [command])));
   }
   await workspace.reset(commit);
   return { results, commit };

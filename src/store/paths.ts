@@ -25,6 +25,7 @@ const WORKTREE = {
   turns: "turns",
   watch: "watch",
   workspaces: "workspaces",
+  applyLock: "apply.lock",
   commandEnded: "command-ended",
   commandsLock: "commands.lock",
   folderLock: "run.lock",

@@ -20,3 +20,7 @@ export function setupOf({ rules, plan }: Job): string[] {
   const given = distinct([...(rules.setup ?? []), ...(plan?.setup ?? [])]);
   return given.length > 0 ? given : (rules.usualSetup ?? []);
 }
+
+/** Of a piece's latest round. A setup line that passed proves nothing. */
+export const passedChecks = (job: Job, piece: Piece): CheckResult[] =>
+  piece.rounds.at(-1)?.checks.filter((one) => isGreen(one) && checksOf(job, piece).includes(one.command)) ?? [];

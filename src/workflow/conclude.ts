@@ -137,7 +137,12 @@ function follow(draft: Draft, event: Event): void {
       draft.move(piece, "merged");
       break;
     case "work_applied":
-      if (!job.outcome && phaseOf(job) === "acceptance" && job.acceptance.status === "approved")
+      if (
+        !job.outcome &&
+        phaseOf(job) === "acceptance" &&
+        job.acceptance.status === "approved" &&
+        event.commit === job.acceptance.commit
+      )
         draft.add({ type: "job_ended", outcome: "done" });
       break;
   }

@@ -138,7 +138,8 @@ const eventSchema = z.lazy(() =>
     tagged("assignment_ended", { session: text, outcome: text }),
     tagged("plan_submitted", { plan: planSchema }),
     tagged("work_reported", { piece: text, summary: text, commit: commit.optional() }),
-    tagged("work_saved", { piece: text, commit, byHand: texts.optional() }),
+    // `late` edits came when the piece was ready to be signed or merged.
+    tagged("work_saved", { piece: text, commit, byHand: texts.optional(), late: z.boolean().optional() }),
     tagged("work_stalled", { piece: text, stall }),
     tagged("changes_measured", { piece: text, changes, blobs: blobs.optional() }),
     // `fixed` names the files that the checks themselves changed.
@@ -147,7 +148,8 @@ const eventSchema = z.lazy(() =>
     tagged("stage_merged", { piece: text, commit, blobs }),
     tagged("merge_conflicted", { piece: text, from: commit, commit, conflicts: texts }),
     tagged("landing_begun", { applied: change }),
-    tagged("work_applied", { applied: change.optional() }),
+    // `commit` is set where it is the accepted work that has landed.
+    tagged("work_applied", { applied: change.optional(), commit: commit.optional() }),
     tagged("work_undone", {}),
     tagged("files_put_back", { files: texts }),
     tagged("command_ran", { command: z.enum(["test", "review"]), failure: text.optional() }),

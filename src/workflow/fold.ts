@@ -85,6 +85,7 @@ function recordForJob(job: Job, entry: Entry, piece?: Piece): void {
       [job.base, job.acceptance.commit, job.applied] = [entry.base, entry.commit, entry.applied];
       break;
     case "base_moved":
+      if (job.base && job.acceptance.commit) job.beforeMove = { before: job.base.commit, after: job.acceptance.commit };
       [job.base, job.acceptance.commit, job.acceptance.conflicts] = [entry.base, entry.commit, entry.conflicts];
       job.acceptance.obstacles = entry.obstacles;
       break;
@@ -162,7 +163,7 @@ function recordForPiece(job: Job, entry: Entry, piece: Piece): void {
       break;
     case "work_saved":
       setCommit(entry.commit);
-      job.editedByHand.push(...(entry.byHand ?? []));
+      if (entry.late) job.editedByHand.push(...(entry.byHand ?? []));
       unreviewed(entry.byHand ?? []);
       break;
     case "changes_measured":

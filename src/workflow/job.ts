@@ -86,6 +86,8 @@ export interface Job {
   /** It works in the user's folder, not in a copy. */
   inPlace: boolean;
   base?: Base;
+  /** Its work on the base before this one, which is still whole while a conflict is open. */
+  beforeMove?: Change;
   /** The small change that it took over. */
   begun?: Change;
   /** What it last wrote into the user's folder, and what it was about to write. */
@@ -97,7 +99,7 @@ export interface Job {
   /** Red checks that hold nothing until they pass: red before the job, or overruled. */
   excused: string[];
   changedSinceReview: string[];
-  /** Each time that the user's edit to a file in a workspace was taken in, since a developer last reported. */
+  /** Each time that a late edit to a file in a workspace sent a piece back to its checks, since a developer last reported. */
   editedByHand: string[];
   /** Protected files restored since the last decision. The change may have been the human's own. */
   putBack: string[];
@@ -144,6 +146,11 @@ export const commitOf = (job: Job, piece: Piece): string | undefined =>
   (job.inPlace ? undefined : piece.commit) ?? job.acceptance.commit;
 
 export const workspaceNumberOf = (piece: Piece): number => (isStage(piece) && piece.workspace) || 0;
+
+/** Files that have changed late so often that a program must be writing them, which would hold the job for ever. */
+export const restlessFiles = ({ editedByHand }: Job): string[] => [
+  ...new Set(editedByHand.filter((path, index) => editedByHand.indexOf(path) < index)),
+];
 
 /** The round that a piece is in, counted from 1. */
 export const roundOf = (piece: Piece): number =>

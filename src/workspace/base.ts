@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { statOf } from "../base/files.ts";
+import { attempt, statOf } from "../base/files.ts";
 import { ancestorPaths } from "../base/git.ts";
 import type { Base } from "../workflow/events.ts";
 import { copyIndex, FileIndex } from "./file-index.ts";
 import { committed } from "./new-commits.ts";
-import { attempt } from "./repoint.ts";
 import type { Repository } from "./repository.ts";
 import { listUserFiles } from "./user-files.ts";
 import { askUserGit, commitOf, importHistory } from "./user-git.ts";

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readlinkSync } from "node:fs";
 import { join, relative } from "node:path";
-import { listFolder, readJson, readText, remove, statOf, writeJson } from "../base/files.ts";
+import { attempt, listFolder, readJson, readText, remove, statOf, writeJson } from "../base/files.ts";
 import { LINK_MODE } from "../edits/version.ts";
 import { workspaceHome, workspaceRoot } from "../store/paths.ts";
 import { filesAmong } from "./base.ts";
@@ -8,7 +8,6 @@ import { alignCheckoutGit } from "./checkout-git.ts";
 import { copyIndex, FileIndex } from "./file-index.ts";
 import { repointLinks } from "./ignored-files.ts";
 import { newFiles, removeFiles } from "./new-files.ts";
-import { attempt } from "./repoint.ts";
 import { modeOf, type Repository } from "./repository.ts";
 import { NEVER_NEW, patternFor, within } from "./user-files.ts";
 

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "unbash";
-import { ancestorsOf, isInside, readText, realPath, relativePath } from "../base/files.ts";
+import { ancestorsOf, attempt, isInside, readText, realPath, relativePath } from "../base/files.ts";
 import { OWN_CACHE } from "./ignored-files.ts";
 import { pythonVariables } from "./python-imports.ts";
-import { attempt, mentionsOf, withSlashes } from "./repoint.ts";
+import { mentionsOf, withSlashes } from "./repoint.ts";
 
 /** The paths in a text that reach the folder through a link, as `$PWD` may. */
 const aliasesIn = (text: string, folder: string): string[] =>

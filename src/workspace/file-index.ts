@@ -1,9 +1,8 @@
 import { copyFileSync, readFileSync, readlinkSync, renameSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { remove, statOf, unlessMissing, withFolder } from "../base/files.ts";
+import { attempt, remove, statOf, unlessMissing, withFolder } from "../base/files.ts";
 import { splitNul } from "../base/git.ts";
 import { LINK_MODE, readVersion } from "../edits/version.ts";
-import { attempt } from "./repoint.ts";
 import type { Repository } from "./repository.ts";
 
 const BATCH = 10_000;

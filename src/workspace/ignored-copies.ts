@@ -1,13 +1,14 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, posix } from "node:path";
 /** Keeps track of which of the user's ignored files a checkout has been given. */
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
-import { remove, statOf } from "../base/files.ts";
-import { ancestorPaths } from "../base/git.ts";
+import { attempt, listFolder, remove, statOf } from "../base/files.ts";
+import { ancestorPaths, splitNul } from "../base/git.ts";
+import { isBuildOutput } from "../edits/privacy.ts";
 import { readVersion } from "../edits/version.ts";
 import type { Checkout } from "./checkout.ts";
+import type { FileIndex } from "./file-index.ts";
 import { stampOf } from "./file-index.ts";
 import { copyIgnored } from "./ignored-files.ts";
-import { attempt } from "./repoint.ts";
 import { listUserFiles, within } from "./user-files.ts";
 
 /** Empty for a folder, and for a file that is gone. */
@@ -67,4 +68,33 @@ export const changedCopies = (checkout: Checkout): string[] =>
 export function isCopy({ notes, repository }: Checkout, path: string): boolean {
   const copies = notes.copied.map(([entry]) => entry);
   return copies.includes(path) || (within(copies)(path) && stampOf(join(repository.place.root, path)) !== "");
+}
+
+async function listIgnored({ notes }: Checkout, index: FileIndex, ...options: string[]): Promise<string[]> {
+  const rules = notes.excludeFiles.filter(existsSync).map((file) => `--exclude-from=${file}`);
+  return splitNul(
+    await index.git(["ls-files", "-z", "--ignored", "--exclude-per-directory=.gitignore", ...rules, ...options]),
+  );
+}
+
+const kindOf = (path: string): string => `${posix.dirname(path)} ${posix.extname(path)}`;
+
+/** Where a project commits files under an ignored folder, a new one of their kind is work too. */
+export async function besideTracked(checkout: Checkout, index: FileIndex): Promise<string[]> {
+  const tracked = (await listIgnored(checkout, index, "--cached")).filter(posix.extname);
+  const kinds = new Set(tracked.map(kindOf));
+  const folders = [...new Set(tracked.map(posix.dirname))];
+  const beside = folders.flatMap((folder) =>
+    listFolder(join(checkout.root, folder)).map((name) => posix.join(folder, name)),
+  );
+  const known = new Set(tracked);
+  return beside.filter((path) => kinds.has(kindOf(path)) && !known.has(path));
+}
+
+/** New ignored files and folders, on which the work could depend without anyone seeing it. */
+export async function strayFiles(checkout: Checkout, index: FileIndex): Promise<string[]> {
+  const isCopied = within(checkout.notes.copied.map(([path]) => path));
+  const found = await listIgnored(checkout, index, "--others", "--directory");
+  const holders = new Set(found.flatMap(ancestorPaths));
+  return found.filter((path) => !isCopied(path) && !isBuildOutput(path) && !holders.has(path.slice(0, -1)));
 }

@@ -7,7 +7,7 @@ import { keepDisplaced } from "../store/boards-folder.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { installedFile, jobPath } from "../store/paths.ts";
 import type { Change } from "../workflow/events.ts";
-import { commitOf, isStage, type Piece, workspaceNumberOf } from "../workflow/job.ts";
+import { commitOf, isStage, type Piece, restlessFiles, workspaceNumberOf } from "../workflow/job.ts";
 import { holdsWorkspace } from "../workflow/next.ts";
 import { hasOneReview } from "../workflow/review.ts";
 import { importTrail } from "./import-edits.ts";
@@ -52,7 +52,10 @@ export class JobWork {
       writeJson(record, hasThem ? [await this.manifestsIn(place.root, commit)] : []);
     if (leftOut.length > 0)
       this.tell(`Too large to copy, so the job works without: ${listOf(leftOut, 8)}. .worktreeinclude overrides that.`);
-    if (keptPatch) this.tell(`Edits made by hand in the workspace conflict with later work. They are in ${keptPatch}`);
+    if (keptPatch)
+      this.tell(
+        `Changes in the workspace that conflict with later work, or that came during a check which was killed, are only in ${keptPatch}`,
+      );
     return workspace;
   }
 
@@ -88,23 +91,48 @@ export class JobWork {
   }
 
   /** Makes those edits part of the piece, which is then checked again. */
-  async takeIn(piece: Piece, workspace: Workspace): Promise<void> {
+  async takeIn(piece: Piece, workspace: Workspace, late?: true): Promise<void> {
     await workspace.commit("Edits made by hand", async (commit) => {
       const byHand = (await this.paths({ before: this.commitOf(piece), after: commit })).slice(0, 200);
-      if (byHand.length > 0) this.file.append({ type: "work_saved", piece: piece.id, commit, byHand });
+      if (byHand.length > 0) this.file.append({ type: "work_saved", piece: piece.id, commit, byHand, late });
     });
   }
 
-  /** For edits that come too late to be signed. */
-  async keepAside(piece: Piece): Promise<void> {
+  /** A signature or a merge is of one commit, so what the user has edited since goes through the checks first. */
+  async takeInLateEdits(piece: Piece): Promise<boolean> {
     const edits = await this.editsByHand(piece);
-    if (!edits) return;
-    const kept = keepDisplaced(
-      this.file.place,
-      `${this.file.id}.patch`,
-      await this.repository.patch(edits.change, true),
-    );
-    this.tell(`Later changes in the workspace (${listOf(edits.paths, 8)}) were not signed, and are only in ${kept}`);
+    const restless = restlessFiles(this.file.job);
+    if (!edits || edits.paths.every((path) => restless.includes(path))) return false;
+    await this.takeIn(piece, await this.openFor(piece), true);
+    return true;
+  }
+
+  /** Takes out of a workspace what has changed since this commit, and says where it is kept. */
+  async keepAside(workspace: Workspace, commit: string): Promise<void> {
+    if (workspace.inPlace || !workspace.exists()) return;
+    const change = { before: commit, after: await workspace.peek() };
+    const paths = await this.paths(change);
+    if (paths.length === 0) return;
+    const kept = keepDisplaced(this.file.place, `${this.file.id}.patch`, await this.repository.patch(change, true));
+    this.tell(`Later changes in the workspace (${listOf(paths, 8)}) were not signed, and are only in ${kept}`);
+    await workspace.reset(commit);
+  }
+
+  /** Before a piece gives up its workspace. Ignored files that changed after its checks are the user's doing. */
+  async keepLeftovers(piece: Piece): Promise<void> {
+    const existing = this.workspace(workspaceNumberOf(piece));
+    if (existing.inPlace || !existing.exists() || !this.file.job.base) return;
+    const workspace = await this.openFor(piece);
+    await this.keepAside(workspace, this.commitOf(piece));
+    for (const path of isStage(piece) ? [] : await workspace.changedIgnored()) {
+      const content = piece.changes?.ignored?.includes(path)
+        ? undefined
+        : readVersion(join(workspace.root, path), true)?.content;
+      if (content)
+        this.tell(
+          `git ignores ${path}, so the workspace's version is only in ${keepDisplaced(this.file.place, path, content)}`,
+        );
+    }
   }
 
   /** What a piece answers for: a stage for its own work, a final review for all of the job's. */
@@ -123,8 +151,9 @@ export class JobWork {
 
   /** The merged stages with those under way, bar any that conflict with the rest. */
   async soFar(): Promise<{ change?: Change; leftOut: string[] }> {
-    const { base, stages, inPlace } = this.file.job;
+    const { base, stages, inPlace, acceptance, beforeMove } = this.file.job;
     if (!base) return { change: await this.begun(), leftOut: [] };
+    if (acceptance.conflicts.length > 0) return { change: beforeMove, leftOut: [] };
     let after = this.commitOf();
     const leftOut: string[] = [];
     for (const { id, from, commit, conflicts } of inPlace ? [] : stages.filter(holdsWorkspace)) {

@@ -1,12 +1,12 @@
 /** Which new files are work. */
+
 import { rmdirSync } from "node:fs";
 import { join } from "node:path";
 import ignore from "ignore";
-import { isInside, remove } from "../base/files.ts";
+import { attempt, isInside, remove } from "../base/files.ts";
 import { ancestorPaths, splitNul } from "../base/git.ts";
 import { isSecret } from "../edits/privacy.ts";
 import { copyIndex, FileIndex } from "./file-index.ts";
-import { attempt } from "./repoint.ts";
 import type { Repository } from "./repository.ts";
 import { excluding, NEVER_NEW, virtualenvsAmong, within } from "./user-files.ts";
 

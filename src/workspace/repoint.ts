@@ -1,20 +1,11 @@
 import { existsSync, readlinkSync, symlinkSync, unlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { isInside, listFolder, realPath, statOf } from "../base/files.ts";
+import { attempt, isInside, listFolder, realPath, statOf } from "../base/files.ts";
 
 /** A folder of the user's, and its place in the copy. */
 export interface Move {
   from: string;
   to: string;
-}
-
-/** For paths that are only candidates, and may be too long, unreadable or a loop of links. */
-export function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 /** Windows takes these too, and they need no escape in JSON, Python or a shell. */

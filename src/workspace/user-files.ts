@@ -1,14 +1,14 @@
 /** Which of the user's files are the project, and which are only there beside it. */
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isInside, realPath, relativePath, statOf } from "../base/files.ts";
+import { attempt, isInside, realPath, relativePath, statOf } from "../base/files.ts";
 import { ancestorPaths, splitNul } from "../base/git.ts";
 import { holdsHome, type Place, stateHome } from "../base/place.ts";
 import { Ignores, isSecret } from "../edits/privacy.ts";
 import { BOARDS } from "../store/boards-folder.ts";
 import { FileIndex } from "./file-index.ts";
 import { CACHES } from "./ignored-files.ts";
-import { attempt } from "./repoint.ts";
 import type { Repository } from "./repository.ts";
 import { askUserGit, userGit } from "./user-git.ts";
 

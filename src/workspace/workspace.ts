@@ -4,7 +4,7 @@ import { remove } from "../base/files.ts";
 import { keepDisplaced } from "../store/boards-folder.ts";
 import { Checkout } from "./checkout.ts";
 import { FileIndex, stampOf } from "./file-index.ts";
-import { changedCopies, copyMissing, hasAllCopies, isCopy } from "./ignored-copies.ts";
+import { besideTracked, changedCopies, copyMissing, hasAllCopies, isCopy, strayFiles } from "./ignored-copies.ts";
 import { mergeByFile } from "./merge.ts";
 import { mayInclude } from "./new-files.ts";
 import type { Repository } from "./repository.ts";
@@ -32,7 +32,7 @@ export interface Workspace {
   include(paths: string[]): void;
   /** What `commit` would give, without moving the workspace. It is not kept for long. */
   peek(): Promise<string>;
-  /** The copies of the user's ignored files that have been changed here. */
+  /** The ignored files that have been made or changed here, other than build output. */
   changedIgnored(): Promise<string[]>;
   /** Ends an assignment that leaves nothing to commit. */
   close(): void;
@@ -101,9 +101,16 @@ export class Copy implements Workspace {
       index.saveAs(checkout.indexFile(made));
       return made;
     };
-    const from = checking ? at : await checkout.withIndex(at, save, signal);
+    const from = await checkout.withIndex(at, save, signal);
     let [files, keptPatch]: [string, string?] = [to];
-    if (from !== at) {
+    // What a killed check left cannot be told from what the user has done since.
+    if (from !== at && checking)
+      keptPatch = keepDisplaced(
+        repository.place,
+        "uncommitted.patch",
+        await repository.patch({ before: at, after: from }, true),
+      );
+    else if (from !== at) {
       const { entries, conflicts } = await mergeByFile(repository, { before: at, after: from }, to, "ours");
       files = await repository.commit(await repository.tree(to, entries), to, UNCOMMITTED);
       const patch = conflicts.size > 0 && (await repository.patch(await repository.excerpt(conflicts), true));
@@ -116,8 +123,9 @@ export class Copy implements Workspace {
   async commit(message: string, save?: (commit: string) => unknown): Promise<string> {
     const { checkout } = this;
     const at = await checkout.settle();
-    const taken = checkout.notes.included.length;
     return checkout.withIndex(at, async (index) => {
+      this.include(await besideTracked(checkout, index));
+      const taken = checkout.notes.included.length;
       const commit = await checkout.record(index, at, message);
       await save?.(commit);
       await checkout.arrive(index, commit, { included: checkout.notes.included.slice(taken) });
@@ -170,7 +178,11 @@ export class Copy implements Workspace {
   }
 
   async changedIgnored(): Promise<string[]> {
-    return changedCopies(this.checkout).sort();
+    const { checkout } = this;
+    return [
+      ...changedCopies(checkout),
+      ...(await checkout.withIndex(checkout.at(), (index) => strayFiles(checkout, index))),
+    ].sort();
   }
 
   close(): void {}

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { listFolder, writeJson } from "../../src/base/files.ts";
 import { landSigned } from "../../src/runner/decide.ts";
-import { planApplying } from "../../src/runner/landing.ts";
 import { holdJob } from "../../src/runner/run.ts";
 import { openProject } from "../../src/runner/squad.ts";
 import type { JobFile } from "../../src/store/job-file.ts";
 import { JobWork } from "../../src/workspace/job-work.ts";
+import { planLanding } from "../../src/workspace/landing.ts";
 import { developer, inTurn, planOf, stage, stageOf } from "../actors.ts";
 import { startBoard } from "../board.ts";
 import { type Project, until } from "../harness/index.ts";
@@ -105,7 +105,7 @@ describe.concurrent("Approve", () => {
     });
     project.write("local.txt", "mine\n");
     const { text } = await cli(project, "sign", "--answer", "Approve");
-    expect(text).toMatch(/Recorded: Approve[\s\S]*Nothing was written.*local\.txt[\s\S]*To continue/);
+    expect(text).toMatch(/Not landed[\s\S]*Nothing was written.*local\.txt[\s\S]*To continue/);
     expect(project.exists("a.txt")).toBe(false);
 
     expect(await session.say("go on")).toContain("Job greet: done");
@@ -129,7 +129,7 @@ describe.concurrent("Approve", () => {
     const { project, session } = await parked();
     const { file } = signOnly(project);
     const work = new JobWork(file);
-    const { change, applied } = await planApplying(work, work.changeOf(file.job.acceptance));
+    const { change, applied } = await planLanding(work.repository, work.changeOf(file.job.acceptance));
     file.append({ type: "landing_begun", applied });
     writeJson(work.repository.notePath("landing"), change);
     project.write("a.txt", "hello\n");
@@ -277,7 +277,7 @@ describe.concurrent("path, diff, apply and undo", () => {
   test("a cancelled job leaves the folder alone, and apply brings its work with the edits made by hand", async () => {
     const { project, workspace } = await parked();
     project.write(join(workspace, "by-hand.txt"), "mine\n");
-    expect((await cli(project, "sign", "--answer", "Cancel job")).text).toMatch(/untouched; `opencode-squad apply`/);
+    expect((await cli(project, "sign", "--answer", "Cancel job")).text).toMatch(/untouched; `opencode-squad apply greet`/);
     expect([workspacesOf(project), project.git("status", "--porcelain")]).toEqual([[], "?? .boards/"]);
     await until(() => listFolder(join(stateOf(project), "trash")).length === 0);
 

@@ -109,7 +109,7 @@ describe.concurrent("a job in its own copy", () => {
       true,
       true,
     ]);
-    expect(asked(project, "acceptance")[0]).toMatch(/in the workspace only.*: \.env/);
+    expect(asked(project, "acceptance")[0]).toMatch(/NOT PART OF THE WORK.*: \.env/);
     const both = /b\/lib\/kept\.js\n.*\n-mine\n\+job[\s\S]*b\/src\/api_key\/load\.js\n.*\n-mine\n\+job/;
     expect(briefs.at(-1)).toMatch(both);
     expect((await cli(project, "diff")).stdout).toMatch(both);

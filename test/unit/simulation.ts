@@ -100,7 +100,7 @@ function outcomeOf(job: Job, step: Step, bad: boolean, pick, plans: Plan[]): Eve
     case "land":
       return bad && !job.inPlace
         ? { type: "base_moved", base: { commit: newCommit() }, commit: newCommit(), conflicts: ["x"] }
-        : { type: "work_applied" };
+        : { type: "work_applied", commit };
   }
 }
 

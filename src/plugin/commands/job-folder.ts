@@ -27,8 +27,7 @@ export async function inJobFolder<T>(
     const workspace = change && (await work.open(0, change.after, signal));
     if (!workspace || !(await squad.workspaces.enter(file, workspace)))
       throw new Error("the job's workspace cannot be entered.");
-    workspace.beginChecks();
-    return await judge({ work, workspace, change }).finally(() => workspace.reset(change.after));
+    return await judge({ work, workspace, change });
   } finally {
     held.release();
   }

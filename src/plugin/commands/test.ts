@@ -76,6 +76,7 @@ async function test(invocation: Invocation, folder?: JobFolder): Promise<string>
     signal,
     progress: progress,
   });
+  await folder?.work.keepAside(folder.workspace, folder.change.after);
   if (!results) return "/test was stopped.";
 
   progress("the reviewer judges testability");

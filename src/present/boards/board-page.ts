@@ -32,6 +32,7 @@ export function boardPage(job: Job): string {
       `Phase: ${job.outcome ? "ended" : phaseOf(job)}`,
       `Status: ${inline(standing(job))}`,
       ...(job.outcome ? [whereTheWorkIs(job) ?? []].flat() : []),
+      ...job.notices.map(inline),
       `Cost: ${costText(job.spent)}`,
       `Opened: ${timeText(job.openedAt)}`,
       `Pages: ${pages.map((name) => `[${name}](${name})`).join(", ")}`,

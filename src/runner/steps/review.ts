@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { relativePath } from "../../base/files.ts";
-import { isGreen } from "../../workflow/checks.ts";
+import { passedChecks } from "../../workflow/checks.ts";
 import type { Verdict } from "../../workflow/events.ts";
 import { workspaceNumberOf } from "../../workflow/job.ts";
 import type { StepOf } from "../../workflow/next.ts";
@@ -24,7 +24,7 @@ export async function review(run: Run, step: StepOf<"review">): Promise<void> {
   const patch = change && patchFor(squad, role, (await work.repository.patch(change)).toString());
   const facts = {
     folder: workspace ?? place,
-    passedChecks: piece.rounds.at(-1)?.checks.flatMap((result) => (isGreen(result) ? result.command : [])) ?? [],
+    passedChecks: passedChecks(file.job, piece).map(({ command }) => command),
     deletedPaths: files.flatMap(({ path, after }) =>
       after ? [] : [path, relativePath(place.dir, join(place.root, path))],
     ),

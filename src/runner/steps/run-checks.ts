@@ -10,7 +10,7 @@ import { withNewCommits } from "../../workspace/base.ts";
 import type { JobWork } from "../../workspace/job-work.ts";
 import type { ChangedFile } from "../../workspace/repository.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { moveBase } from "../landing.ts";
+import { moveBase, withoutApplied } from "../landing.ts";
 import { checkUntilSettled } from "../workspace-checks.ts";
 import { blobsOf } from "./merge.ts";
 import type { Run } from "./step.ts";
@@ -25,7 +25,8 @@ export async function runPieceChecks(run: Run, step: StepOf<"run_checks">): Prom
   const { base, acceptance } = file.job;
   const newBase =
     piece.id === acceptance.id && base && !workspace.inPlace && (await withNewCommits(work.repository, base));
-  if (newBase && newBase.commit !== base.commit) return moveBase(work, newBase);
+  if (newBase && newBase.commit !== base.commit)
+    return moveBase(work, (await withoutApplied(work, newBase)) ?? newBase);
 
   const written = work.commitOf(piece);
   const { results, commit } = await checkUntilSettled(run, step, workspace, workspaceNumberOf(piece), written);

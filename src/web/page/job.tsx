@@ -31,16 +31,19 @@ function Phases({ job: { phase, state, due } }: { job: JobView }): VNode {
   );
 }
 
-function adviceFor({ state, foreign, standing, id }: JobView): Outcome | undefined {
+function adviceFor({ state, foreign, standing, id, notices, due }: JobView): Outcome | undefined {
   if (state === "damaged") return { tone: "bad", text: standing };
   if (foreign && (state === "waiting" || state === "paused"))
     return {
       tone: "quiet",
       text: `This job comes from another machine. To go on, ask the orchestrator to take over \`${id}\`.`,
     };
-  if (state === "paused")
-    return { tone: "quiet", text: "Nothing runs now. Tell the orchestrator in opencode to go on." };
-  return undefined;
+  // A decision's own text has the notices.
+  const texts = [
+    ...(due ? [] : notices),
+    ...(state === "paused" ? ["Nothing runs now. Tell the orchestrator in opencode to go on."] : []),
+  ];
+  return texts.length > 0 ? { tone: "quiet", text: texts.join(" ") } : undefined;
 }
 
 const Record = ({ job, record }: { job: JobView; record: JobRecord }): VNode => (
