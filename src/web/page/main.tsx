@@ -1,5 +1,5 @@
 import { render, type VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { JobView } from "../../present/jobs.ts";
 import { Agents } from "./agents.tsx";
 import { Changes } from "./changes.tsx";
@@ -28,7 +28,8 @@ function Board(): VNode {
   const project = useLive<{ name: string }>("/project", { once: true }).data?.name;
   const jobs = useLive<JobView[]>("/jobs");
   const due = jobs.data?.filter(needsYou).length ?? 0;
-  useEffect(() => {
+  // Not after the first paint, or an address that changes before it would be missed.
+  useLayoutEffect(() => {
     addEventListener("hashchange", () => {
       setRoute(routeNow());
       scrollTo(0, 0);
