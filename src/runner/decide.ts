@@ -32,13 +32,13 @@ export const NOT_COUNTED: Record<"stale" | "edited", string> = {
 };
 
 /** Does what is left of a signed job, or of a killed `apply`. No model is needed for it, so it happens wherever the signature was given. */
-export async function landSigned({ jobs, changes }: Project, file: JobFile): Promise<void> {
+export async function landSigned({ jobs, changes }: Project, file: JobFile, work = new JobWork(file)): Promise<void> {
   if (!isLanding(file.job) && !file.job.landing) return;
   const held = await holdJob(file);
   // Whoever runs the job lands it.
   if ("busy" in held) return;
   try {
-    await land(new JobWork(file), changes);
+    await land(work, changes);
   } finally {
     held.release();
     renderJob(jobs, file);
@@ -86,6 +86,6 @@ export async function answer(
   );
   if (made && (choice === "cancel" || kind === "escalation")) await saveWorkspaces(work);
   renderJob(project.jobs, file);
-  if (made) await landSigned(project, file);
+  if (made) await landSigned(project, file, work);
   return made ? "made" : "stale";
 }
