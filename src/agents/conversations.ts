@@ -1,6 +1,6 @@
 import { readJson, writeJson } from "../base/files.ts";
 import type { Host, Utterance } from "../base/host.ts";
-import { type Place, redact } from "../base/place.ts";
+import { hideKeys, type Place } from "../base/place.ts";
 import { clip, keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 
@@ -28,7 +28,7 @@ export class Conversations {
     const said = (await this.host.transcript(session, MAX_UTTERANCES)).slice(-MAX_UTTERANCES);
     const kept = said.map(({ from, text, title }) => ({
       from,
-      text: clip(redact(this.place, title ?? text), MAX_CHARS),
+      text: clip(hideKeys(this.place, title ?? text), MAX_CHARS),
     }));
     writeJson(fileOf(this.place, session), kept);
   }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { listFolder, readJson, remove, writeJson } from "../base/files.ts";
 import type { Host } from "../base/host.ts";
-import { createStateFolder, type Place, redact } from "../base/place.ts";
+import { createStateFolder, hideKeys, type Place } from "../base/place.ts";
 import { keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 
@@ -33,7 +33,7 @@ export class Inbox {
 
   post(session: string, notice: Notice): void {
     createStateFolder(this.place);
-    writeJson(this.file(session, notice.id), { ...notice, text: redact(this.place, notice.text) });
+    writeJson(this.file(session, notice.id), { ...notice, text: hideKeys(this.place, notice.text) });
   }
 
   drop(session: string, id: string): void {

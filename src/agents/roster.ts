@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { listFolder, readJson, statOf, writeJson } from "../base/files.ts";
 import { holderOf, type Release, tryLock } from "../base/lock.ts";
-import { createStateFolder, type Place, redact } from "../base/place.ts";
+import { createStateFolder, hideKeys, type Place } from "../base/place.ts";
 import { keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 import type { Spend } from "../workflow/events.ts";
@@ -139,7 +139,7 @@ export class Roster {
   save(row: Row): Row {
     createStateFolder(this.place);
     this.presence ??= tryLock(this.presenceFile(this.id));
-    const lastMessage = row.lastMessage && redact(this.place, row.lastMessage);
+    const lastMessage = row.lastMessage && hideKeys(this.place, row.lastMessage);
     writeJson(this.fileOf(row.root, row.session), { ...row, lastMessage });
     return row;
   }

@@ -23,7 +23,7 @@ export interface Place extends Folder {
   state: string;
   /** opencode's global config folder. */
   config: string;
-  /** Provider keys from the settings, which `redact` hides. */
+  /** Provider keys from the settings, which `hideKeys` hides. */
   keys: Set<string>;
 }
 
@@ -57,5 +57,5 @@ export function createStateFolder(place: Place): void {
   mkdirSync(place.state, { recursive: true, mode: 0o700 });
 }
 
-export const redact = (place: Place, text: string): string =>
+export const hideKeys = (place: Place, text: string): string =>
   [...place.keys].reduce((rest, key) => rest.replaceAll(key, REDACTED), text);

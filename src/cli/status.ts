@@ -1,4 +1,4 @@
-import { redact } from "../base/place.ts";
+import { hideKeys } from "../base/place.ts";
 import { jobViews } from "../present/jobs.ts";
 import { jobsText } from "../present/text.ts";
 import type { Args } from "./args.ts";
@@ -9,7 +9,7 @@ import { say, spelledOut } from "./terminal.ts";
 export function run({ json }: Args): void {
   const { jobs, place } = openHere();
   const views = jobViews(jobs);
-  say(redact(place, json ? spelledOut(JSON.stringify(views, null, 2)) : jobsText(views)));
+  say(hideKeys(place, json ? spelledOut(JSON.stringify(views, null, 2)) : jobsText(views)));
   if (!json && views.some(({ state, foreign }) => state === "waiting" && !foreign))
     say(`\nTo decide: ${ownCommand()} sign`);
 }

@@ -1,4 +1,4 @@
-import { redact } from "../base/place.ts";
+import { hideKeys } from "../base/place.ts";
 import { bullets, counted } from "../base/text.ts";
 import { renderJob } from "../present/boards/render.ts";
 import { installAdvice, recoverLanding, writeToFolder } from "../runner/landing.ts";
@@ -45,7 +45,7 @@ export async function run({ target, yes }: Args): Promise<void> {
   const { change } = planned;
   const { length } = await work.paths(change);
   if (length === 0) return say(`Nothing of job ${file.id} is left to undo.`);
-  showPatch(redact(place, (await work.repository.patch(change)).toString()));
+  showPatch(hideKeys(place, (await work.repository.patch(change)).toString()));
   const what = `job ${file.id} in ${counted(length, "file")}`;
   if (!yes && !(await agreed(`Undo ${what}?`))) return say("Nothing was undone.");
 

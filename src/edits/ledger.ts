@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { parseJson, readBytes, statOf, writeWhole } from "../base/files.ts";
 import { exclusively } from "../base/lock.ts";
-import { type Place, redact } from "../base/place.ts";
+import { hideKeys, type Place } from "../base/place.ts";
 import { keyOf, oneLine } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 import { NOT_RECORDED, shortDiff } from "./diff.ts";
@@ -117,7 +117,7 @@ export class Ledger {
       session,
       agent,
       tool,
-      note: oneLine(redact(this.place, said), 200),
+      note: oneLine(hideKeys(this.place, said), 200),
       at,
       diff,
       job,

@@ -7,32 +7,7 @@ import type { Place } from "../base/place.ts";
 /** Never looked at by a scan. */
 export const UNTRACKED_FOLDERS = [".git", ".boards", "node_modules"];
 
-const secrets = ignore().add([
-  ...[
-    ".env",
-    ".env[._-]*",
-    "*_key",
-    "*_rsa",
-    "*_ed25519",
-    "*.env",
-    ".envrc",
-    ".dev.vars",
-    "!.env.example",
-    "!.env.sample",
-    "!.env.template",
-  ],
-  ...["*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx"],
-  ...["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"],
-  ...[".npmrc", ".pypirc", ".netrc", ".pgpass", ".htpasswd", ".git-credentials", "*.tfvars", "*.tfstate"],
-  ...["credentials.json", "service-account*.json", "secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml"],
-]);
-
-/** Paths here and in the rest of this folder are relative to the worktree, with forward slashes. */
-export function isSecret(path: string): boolean {
-  // A folder that is named like a secret, such as src/api_key/, holds ordinary source.
-  const name = path.slice(path.lastIndexOf("/") + 1);
-  return /(^|\/)\.(ssh|aws|gnupg)\//i.test(path) || (ignore.isPathValid(name) && secrets.ignores(name));
-}
+export { isSecret } from "../store/secret-files.ts";
 
 const buildOutput = ignore({ allowRelativePaths: true }).add([
   ...["node_modules", "dist", "build", "_build", "out", "target", "obj", "bin", "coverage", "htmlcov", "tmp", "temp"],

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Session } from "../agents/sessions.ts";
 import type { Call, Question } from "../base/host.ts";
-import { type Folder, redact } from "../base/place.ts";
+import { type Folder, hideKeys } from "../base/place.ts";
 import { messageOf, paragraphs } from "../base/text.ts";
 import { isOpaque } from "../config/roles/rights.ts";
 import type { Author } from "../edits/running.ts";
@@ -219,7 +219,7 @@ export class ToolCalls {
     } catch (error) {
       output = paragraphs(output, `[squad] This could not be recorded: ${messageOf(error)}\nNext: tell the user`);
     }
-    return redact(this.squad.place, output);
+    return hideKeys(this.squad.place, output);
   }
 
   /** A host may skip its after hook when a turn is cut off. */

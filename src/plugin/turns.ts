@@ -1,7 +1,7 @@
 import { NO_USAGE, sumUsage } from "../agents/roster.ts";
 import type { Session } from "../agents/sessions.ts";
 import type { HostEvent, Model } from "../base/host.ts";
-import { redact } from "../base/place.ts";
+import { hideKeys } from "../base/place.ts";
 import { bullets, messageOf, paragraphs, plain } from "../base/text.ts";
 import { renderJob } from "../present/boards/render.ts";
 import { landSigned } from "../runner/decide.ts";
@@ -128,7 +128,7 @@ export class Turns {
     session.command = undefined;
     session.turn.halted =
       "/test and /review give a verdict and stop. Say the verdict in a sentence, and leave the next move to the user.";
-    return redact(this.squad.place, plain(await command(session.turnEnded, progress)));
+    return hideKeys(this.squad.place, plain(await command(session.turnEnded, progress)));
   }
 
   /** What the session's model must be told before its next call. The adapter stores it with the conversation. */

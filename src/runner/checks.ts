@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Session } from "../agents/sessions.ts";
 import { writeWhole } from "../base/files.ts";
 import { waitForLock } from "../base/lock.ts";
-import { type Folder, redact } from "../base/place.ts";
+import { type Folder, hideKeys } from "../base/place.ts";
 import { plain } from "../base/text.ts";
 import { rulesOf } from "../guard/guard.ts";
 import { judgeShell } from "../guard/shell.ts";
@@ -50,7 +50,7 @@ export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckR
       const { status, output } = await runCheck(squad, command, order).finally(finish);
       if (signal.aborted) return undefined;
       const log = randomUUID();
-      writeWhole(logFile(squad.place, log), redact(squad.place, plain(output)));
+      writeWhole(logFile(squad.place, log), hideKeys(squad.place, plain(output)));
       results.push({ command, status, durationMs: Date.now() - startMs, log });
     }
     return results;

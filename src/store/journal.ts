@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { parseJson } from "../base/files.ts";
-import { type Place, redact } from "../base/place.ts";
+import { hideKeys, type Place } from "../base/place.ts";
 import { type Entry, entrySchema, JOURNAL_VERSION } from "../workflow/events.ts";
 import { migrate } from "./format1.ts";
 
@@ -74,7 +74,7 @@ export function scrub(place: Place, text: string): string {
       const escaped = folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
       return rest.replace(new RegExp(`(?<![\\w.])${escaped}(?![\\w-])`, "g"), name);
     },
-    redact(place, text),
+    hideKeys(place, text),
   );
 }
 

@@ -1,4 +1,4 @@
-import { redact } from "../base/place.ts";
+import { hideKeys } from "../base/place.ts";
 import { messageOf, oneLine } from "../base/text.ts";
 import { loadSettings } from "../config/settings/load.ts";
 import { agentTree, involvesSquad } from "../present/agents.ts";
@@ -18,7 +18,7 @@ export function readerOf(folder: string, root: string): () => Line[] {
   };
   return () => {
     try {
-      return read().map((line) => ({ ...line, text: redact(place, line.text) }));
+      return read().map((line) => ({ ...line, text: hideKeys(place, line.text) }));
     } catch (error) {
       return [{ text: `Squad: ${oneLine(messageOf(error), 200)}`, tone: "bad", wraps: true }];
     }

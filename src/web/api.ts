@@ -4,7 +4,7 @@ import { readConversation } from "../agents/conversations.ts";
 import { isLive, type Row } from "../agents/roster.ts";
 import { requestStop } from "../agents/teammates.ts";
 import { parseJson } from "../base/files.ts";
-import { redact } from "../base/place.ts";
+import { hideKeys } from "../base/place.ts";
 import { messageOf } from "../base/text.ts";
 import { loadSettings } from "../config/settings/load.ts";
 import type { FileChange } from "../edits/history.ts";
@@ -70,7 +70,7 @@ export function api(project: Project, { refuseAgents, spelledOut }: Manners): Ho
     // Each time, since a key may have been added while the board runs.
     loadSettings(place);
     const shown = (_: string, field: unknown): unknown =>
-      typeof field === "string" ? spelledOut(redact(place, field)) : field;
+      typeof field === "string" ? spelledOut(hideKeys(place, field)) : field;
     return context.body(JSON.stringify(value, shown), 200, { "content-type": "application/json" });
   };
   const jobFile = (id: string): JobFile => jobs.find(id) ?? refuse(404, `There is no job "${id}" here.`);

@@ -1,7 +1,7 @@
 import type { Hooks, PluginInput, ToolDefinition } from "@opencode-ai/plugin";
 import type { Event, Message, Part, UserMessage } from "@opencode-ai/sdk/v2";
 import type { Rule } from "../../base/host.ts";
-import { AGENT_VARIABLE, redact } from "../../base/place.ts";
+import { AGENT_VARIABLE, hideKeys } from "../../base/place.ts";
 import { messageOf } from "../../base/text.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
 import { TOOLS, type Tool } from "../../plugin/tools/contract.ts";
@@ -87,7 +87,7 @@ export function hooksOf(
         // The only way to keep the host from calling the model.
         throw new Error(`/${answer.command} has answered.`);
       }
-      for (const part of parts) if (part.type === "text") part.text = redact(plugin.place, part.text);
+      for (const part of parts) if (part.type === "text") part.text = hideKeys(plugin.place, part.text);
       if (!agents.has(sessionID) || parts.some(({ type }) => type === "subtask")) agents.set(sessionID, agent);
       if (parts.every((part) => part.type === "text" && part.ignored)) return;
       const { turns } = await plugin.core();

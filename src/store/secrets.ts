@@ -1,0 +1,55 @@
+import { type Folder, type Place, REDACTED } from "../base/place.ts";
+import { SecretFiles } from "./secret-files.ts";
+import { type Found, patternsIn } from "./secret-patterns.ts";
+
+const MAX_PASSES = 4;
+const projects = new Map<string, SecretFiles>();
+
+function filesOf(place: Place): SecretFiles {
+  const files = projects.get(place.dir) ?? new SecretFiles(place);
+  projects.set(place.dir, files);
+  return files;
+}
+
+/** From now on the secret files of a job's copy count as the project's. */
+export function watchSecretsIn(place: Place, { root, dir }: Folder): void {
+  for (const folder of [root, dir]) filesOf(place).watch(folder);
+}
+
+/** Provider keys, the values in the project's secret files, and what looks like a secret; in order, and they may overlap. */
+export function secretsIn(place: Place, shown: string): Found[] {
+  if (shown.length < 6) return [];
+  const { values, examples } = filesOf(place).refresh();
+  // No secret is found in a placeholder, or across one.
+  const text = shown.replaceAll(REDACTED, "`".repeat(REDACTED.length));
+  const found = patternsIn(text).filter(({ value }) => !examples.has(value));
+  for (const value of [...place.keys, ...values])
+    for (let index = text.indexOf(value); index >= 0; index = text.indexOf(value, index + value.length))
+      found.push({ index, value });
+  return found.sort((a, b) => a.index - b.index);
+}
+
+export const holdsSecret = (place: Place, content: string | Buffer): boolean =>
+  secretsIn(place, content.toString()).length > 0;
+
+/** For all that is stored or shown. The number of lines stays the same. */
+export function hideSecrets(place: Place, text: string, passes = MAX_PASSES): string {
+  let [hidden, end] = ["", 0];
+  for (const { index, value } of secretsIn(place, text)) {
+    if (index >= end) hidden += text.slice(end, index) + REDACTED;
+    end = Math.max(end, index + value.length);
+  }
+  hidden += text.slice(end);
+  // A token that stood right beside a secret is only now told by its edges.
+  return end > 0 && passes > 1 ? hideSecrets(place, hidden, passes - 1) : hidden;
+}
+
+/** A copy of plain data, with secrets hidden in every text, or in those of the named fields. */
+export function hideSecretsIn<T>(place: Place, data: T, fields?: Set<string>): T {
+  const hide = (field: unknown): unknown => (typeof field === "string" ? hideSecrets(place, field) : field);
+  return JSON.parse(JSON.stringify(data), (name, field: unknown) => {
+    if (!fields) return hide(field);
+    if (!fields.has(name)) return field;
+    return Array.isArray(field) ? field.map(hide) : hide(field);
+  });
+}
