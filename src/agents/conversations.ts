@@ -1,8 +1,9 @@
 import { readJson, writeJson } from "../base/files.ts";
 import type { Host, Utterance } from "../base/host.ts";
-import { hideKeys, type Place } from "../base/place.ts";
+import type { Place } from "../base/place.ts";
 import { clip, keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
+import { hideSecrets } from "../store/secrets.ts";
 
 const MAX_UTTERANCES = 400;
 const MAX_CHARS = 20_000;
@@ -28,7 +29,7 @@ export class Conversations {
     const said = (await this.host.transcript(session, MAX_UTTERANCES)).slice(-MAX_UTTERANCES);
     const kept = said.map(({ from, text, title }) => ({
       from,
-      text: clip(hideKeys(this.place, title ?? text), MAX_CHARS),
+      text: clip(hideSecrets(this.place, title ?? text), MAX_CHARS),
     }));
     writeJson(fileOf(this.place, session), kept);
   }

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { listFolder, readJson, remove, writeJson } from "../base/files.ts";
 import type { Host } from "../base/host.ts";
-import { createStateFolder, hideKeys, type Place } from "../base/place.ts";
+import { createStateFolder, type Place } from "../base/place.ts";
 import { keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
+import { hideSecrets } from "../store/secrets.ts";
 
 export interface Notice {
   id: string;
@@ -33,7 +34,7 @@ export class Inbox {
 
   post(session: string, notice: Notice): void {
     createStateFolder(this.place);
-    writeJson(this.file(session, notice.id), { ...notice, text: hideKeys(this.place, notice.text) });
+    writeJson(this.file(session, notice.id), { ...notice, text: hideSecrets(this.place, notice.text) });
   }
 
   drop(session: string, id: string): void {

@@ -2,9 +2,10 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { listFolder, readJson, statOf, writeJson } from "../base/files.ts";
 import { holderOf, type Release, tryLock } from "../base/lock.ts";
-import { createStateFolder, hideKeys, type Place } from "../base/place.ts";
+import { createStateFolder, type Place } from "../base/place.ts";
 import { keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
+import { hideSecretsIn } from "../store/secrets.ts";
 import type { Spend } from "../workflow/events.ts";
 import type { Session } from "./sessions.ts";
 
@@ -61,6 +62,8 @@ export const descendantsOf = (rows: Row[], session: string): Row[] =>
 
 /** Some file systems keep times no finer than this, so a younger time may hide a second write. */
 const SETTLED_MS = 2000;
+
+const FREE_TEXT = new Set(["title", "lastMessage", "text"]);
 
 export class Roster {
   private readonly id = randomUUID();
@@ -139,8 +142,7 @@ export class Roster {
   save(row: Row): Row {
     createStateFolder(this.place);
     this.presence ??= tryLock(this.presenceFile(this.id));
-    const lastMessage = row.lastMessage && hideKeys(this.place, row.lastMessage);
-    writeJson(this.fileOf(row.root, row.session), { ...row, lastMessage });
+    writeJson(this.fileOf(row.root, row.session), hideSecretsIn(this.place, row, FREE_TEXT));
     return row;
   }
 

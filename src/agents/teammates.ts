@@ -6,6 +6,7 @@ import type { Place } from "../base/place.ts";
 import { clip, keyOf, messageOf, oneLine, paragraphs } from "../base/text.ts";
 import type { Crew } from "../config/roles/crew.ts";
 import { statePath } from "../store/paths.ts";
+import { hideSecrets } from "../store/secrets.ts";
 import type { Children, Ending, Work } from "./children.ts";
 import type { Inbox, Notice } from "./inbox.ts";
 import { descendantsOf, isLive, type Roster, type Row } from "./roster.ts";
@@ -69,7 +70,7 @@ export class Teammates {
       .filter(({ action }) => action === "ask");
     const without = ["squad_report", "squad_plan", "squad_verdict", "task", "todowrite"];
     if (above.length + 1 >= crew.settings.teammates.max_depth) without.push("teammate");
-    const title = `${name}: ${oneLine(prompt, 60)}`;
+    const title = `${name}: ${oneLine(hideSecrets(this.parts.place, prompt), 60)}`;
     this.reserved.add(key);
     const session = await children
       .create({

@@ -1,4 +1,4 @@
-import { hideKeys } from "../base/place.ts";
+import { hideSecrets } from "../store/secrets.ts";
 import { JobWork } from "../workspace/job-work.ts";
 import type { Args } from "./args.ts";
 import { openHere, ownJob } from "./project.ts";
@@ -12,8 +12,8 @@ export async function run({ target, raw }: Args): Promise<void> {
   if (leftOut.length > 0) warn(`Without the unfinished ${leftOut.join(", ")}, which conflicts with the rest.`);
   if (!patch?.length) return warn(`Job ${work.file.id} has changed no files.`);
   if (raw) return void process.stdout.write(patch);
-  const shown = hideKeys(project.place, patch.toString());
+  const shown = hideSecrets(project.place, patch.toString());
   showPatch(shown);
   if (spelledOut(shown) !== patch.toString())
-    warn("Control characters are spelled out and keys hidden. --raw prints the exact patch.");
+    warn("Control characters are spelled out and secrets hidden. --raw prints the exact patch.");
 }

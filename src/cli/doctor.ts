@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { askGit } from "../base/git.ts";
-import { hideKeys, locate, type Place, REDACTED } from "../base/place.ts";
+import { locate, type Place, REDACTED } from "../base/place.ts";
 import { counted, lines, messageOf } from "../base/text.ts";
 import { loadRoles } from "../config/roles/load.ts";
 import { type LoadedSettings, loadSettings } from "../config/settings/load.ts";
 import { connect } from "../hosts/connect.ts";
+import { hideSecrets } from "../store/secrets.ts";
 import type { Args } from "./args.ts";
 import {
   brokenConfigs,
@@ -27,7 +28,7 @@ function showSettings(place: Place, { settings, files }: LoadedSettings, hasOpti
     JSON.stringify(value, (name, field) => (name === "apiKey" ? REDACTED : field)),
   ]);
   say("\nSettings", "bold");
-  say(hideKeys(place, `  from ${sources.join(", then ")}\n${table(rows)}`));
+  say(hideSecrets(place, `  from ${sources.join(", then ")}\n${table(rows)}`));
 }
 
 /** Prints what the host has loaded, and adds what is wrong with it to `faults`. */
@@ -69,6 +70,6 @@ export async function run({ host }: Args): Promise<void> {
   if (!askGit(place.dir, "--version")) faults.push(MISSING_GIT);
   if (faults.length === 0) return say("\nNo faults found.", "green");
   say(`\n${counted(faults.length, "fault")}`, "red");
-  for (const { what, mend } of faults) say(hideKeys(place, lines(`- ${what}`, mend && `  To mend: ${mend}`)));
+  for (const { what, mend } of faults) say(hideSecrets(place, lines(`- ${what}`, mend && `  To mend: ${mend}`)));
   process.exitCode = 1;
 }

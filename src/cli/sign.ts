@@ -1,5 +1,4 @@
 import { text as readAll } from "node:stream/consumers";
-import { hideKeys } from "../base/place.ts";
 import type { Presented } from "../present/decision.ts";
 import { CHOICE_LABELS } from "../present/labels.ts";
 import { answer, landSigned, NOT_COUNTED, present } from "../runner/decide.ts";
@@ -51,7 +50,7 @@ export async function run(args: Args): Promise<void> {
   const shown = present(project, file);
   if (!shown) throw new Error(`No decision is due. ${whatNext(file)}`);
 
-  say(`${hideKeys(place, shown.question)}\n`);
+  say(`${shown.question}\n`);
   const stale = new Error(`${NOT_COUNTED.stale} Run sign again.`);
   if (args.hash !== undefined && ![shown.hash, shown.hash.slice(0, SHORT_HASH)].includes(args.hash)) throw stale;
   const text = await (args.answer === undefined && canAsk() ? askInTerminal(shown) : askInText(shown, args.answer));

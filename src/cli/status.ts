@@ -1,6 +1,6 @@
-import { hideKeys } from "../base/place.ts";
 import { jobViews } from "../present/jobs.ts";
 import { jobsText } from "../present/text.ts";
+import { hideSecretsIn } from "../store/secrets.ts";
 import type { Args } from "./args.ts";
 import { ownCommand } from "./package.ts";
 import { openHere } from "./project.ts";
@@ -8,8 +8,8 @@ import { say, spelledOut } from "./terminal.ts";
 
 export function run({ json }: Args): void {
   const { jobs, place } = openHere();
-  const views = jobViews(jobs);
-  say(hideKeys(place, json ? spelledOut(JSON.stringify(views, null, 2)) : jobsText(views)));
+  const views = hideSecretsIn(place, jobViews(jobs));
+  say(json ? spelledOut(JSON.stringify(views, null, 2)) : jobsText(views));
   if (!json && views.some(({ state, foreign }) => state === "waiting" && !foreign))
     say(`\nTo decide: ${ownCommand()} sign`);
 }

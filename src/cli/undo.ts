@@ -1,10 +1,10 @@
-import { hideKeys } from "../base/place.ts";
 import { bullets, counted } from "../base/text.ts";
 import { renderJob } from "../present/boards/render.ts";
 import { installAdvice, recoverLanding, writeToFolder } from "../runner/landing.ts";
 import type { Project } from "../runner/squad.ts";
 import { keepDisplaced } from "../store/boards-folder.ts";
 import type { JobFile } from "../store/job-file.ts";
+import { hideSecrets } from "../store/secrets.ts";
 import { JobWork } from "../workspace/job-work.ts";
 import { planLanding } from "../workspace/landing.ts";
 import type { Args } from "./args.ts";
@@ -45,7 +45,7 @@ export async function run({ target, yes }: Args): Promise<void> {
   const { change } = planned;
   const { length } = await work.paths(change);
   if (length === 0) return say(`Nothing of job ${file.id} is left to undo.`);
-  showPatch(hideKeys(place, (await work.repository.patch(change)).toString()));
+  showPatch(hideSecrets(place, (await work.repository.patch(change)).toString()));
   const what = `job ${file.id} in ${counted(length, "file")}`;
   if (!yes && !(await agreed(`Undo ${what}?`))) return say("Nothing was undone.");
 

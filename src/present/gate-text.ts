@@ -5,6 +5,7 @@ import { counted, lines, listOf, oneLine } from "../base/text.ts";
 import { outputOf } from "../store/check-output.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { workspaceDir } from "../store/paths.ts";
+import { hideSecrets } from "../store/secrets.ts";
 import { allChecks, isGreen, passedChecks, setupOf } from "../workflow/checks.ts";
 import type { Changes, CheckResult, Stage } from "../workflow/events.ts";
 import { mergedStages } from "../workflow/facts.ts";
@@ -59,17 +60,19 @@ export function gateText(file: JobFile, decision: Decision, room?: Room): string
     budget: () =>
       `The limit is ${usdText(job.allowanceUsd)} (limits.job_usd). Keep trying allows ${usdText(job.rules.limits.job_usd)} more.`,
   }[kind]();
-  const body = lines(
+  const text = lines(
     `${oneLine(job.title, 100)}: ${decisionTitle(decision)}.`,
+    titled("ADDS A SECRET, or the placeholder for one. Look before you commit:", piece.changes?.secrets ?? [], 240, 5),
     ...Object.entries(job.holds).map(([command, why]) => `HELD by /${command}: ${oneLine(why, 400)}`),
     titled("PUT BACK after an agent's command:", job.putBack),
-    ...job.notices.map((text) => oneLine(text, 600)),
+    ...job.notices.map((notice) => oneLine(notice, 600)),
     titled("ROLE FILES LEFT OUT, so any review of theirs is missing:", job.rules.roleFaults ?? []),
     kind === "acceptance" && branchWarning(place, job),
     restlessFiles(job).length > 0 &&
       `KEEPS CHANGING in the workspace, so only the version shown is signed: ${oneLine(listOf(restlessFiles(job), 8))}`,
     details,
-  ).split("\n");
+  );
+  const body = hideSecrets(place, text).split("\n");
   const page = file.shown(kind === "requirements" || kind === "design" ? `${kind}.md` : "board.md");
   const footer = [
     `Cost so far: ${costText(file.spent())}. In full: ${page}`,

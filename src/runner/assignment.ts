@@ -1,7 +1,9 @@
 import type { Ending } from "../agents/children.ts";
 import type { Duty, Session } from "../agents/sessions.ts";
 import type { Model, Reply } from "../base/host.ts";
+import { REDACTED } from "../base/place.ts";
 import { paragraphs } from "../base/text.ts";
+import { hideSecrets } from "../store/secrets.ts";
 import type { Limits } from "../workflow/events.ts";
 import type { Squad } from "./squad.ts";
 
@@ -25,6 +27,8 @@ export interface Assignment {
 // An assignment speaks to the human only through its tool, and what it is not offered costs no tokens.
 const NOT_OFFERED = ["question", "todowrite", "teammate"];
 
+const ABOUT_HIDDEN = `${REDACTED} stands for a secret. Files hold the real value: never write the placeholder into one.`;
+
 /** Gives one piece of work to a child session, and returns when it has ended. */
 export async function assign(squad: Squad, assignment: Assignment): Promise<Ending> {
   const { crew, children, sessions, roster } = squad;
@@ -39,7 +43,8 @@ export async function assign(squad: Squad, assignment: Assignment): Promise<Endi
   const owed = assignment.owed ?? (() => `Nothing is handed in yet: text does not count. Call ${tool} now.`);
 
   const attempt = async (earlier?: Session): Promise<Ending> => {
-    const text = paragraphs(heading, await assignment.brief(earlier !== undefined));
+    const brief = hideSecrets(squad.place, await assignment.brief(earlier !== undefined));
+    const text = paragraphs(heading, brief.includes(REDACTED) && ABOUT_HIDDEN, brief);
     const without = tool ? NOT_OFFERED : [...NOT_OFFERED, "squad_verdict"];
     const title = `${name} (@${role} subagent)`;
     const session =

@@ -150,6 +150,10 @@ function codeSections(place: Place, job: Job, piece: Piece, patch?: string): str
     job.baseline?.filter(({ command }) => checks.some((now) => now.command === command && !isGreen(now))) ?? [];
   const overruled = piecesOf(job).flatMap((other) => other.overruled?.problems ?? []);
   return paragraphs(
+    section(
+      "The work adds what looks like a secret, or the placeholder for one. Reject it unless it is made up or required",
+      bullets(changes?.secrets ?? []),
+    ),
     section("Design", job.plan?.design),
     isStage(piece) && section("The stage", stageText(piece.stage)),
     section("Checks, run by the plugin", checkReport(place, checks)),

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { writeWhole } from "../base/files.ts";
-import { hideKeys } from "../base/place.ts";
 import { fenced, listOf, paragraphs } from "../base/text.ts";
 import { holdsPrivateKey, isSecret } from "../edits/privacy.ts";
 import { rulesOf } from "../guard/guard.ts";
 import { statePath } from "../store/paths.ts";
+import { hideSecrets } from "../store/secrets.ts";
 import type { Squad } from "./squad.ts";
 
 const MAX_INLINE_CHARS = 24_000;
@@ -29,7 +29,7 @@ export function patchFor(squad: Squad, role: string, patch: string): string {
   const parts = splitPatch(patch).map(({ path, text }) => {
     const hidden =
       path && (isSecret(path) || holdsPrivateKey(text) || rules.onFiles("read", [join(place.root, path)])?.refuse);
-    return { path, text: hidden ? `# ${path} changed; its contents are not shown\n` : hideKeys(place, text) };
+    return { path, text: hidden ? `# ${path} changed; its contents are not shown\n` : hideSecrets(place, text) };
   });
   let room = MAX_INLINE_CHARS;
   const fits = ({ path, text }: (typeof parts)[number]): boolean => {

@@ -12,6 +12,7 @@ import { BOARDS, boardsFolder, keepDisplaced } from "./boards-folder.ts";
 import {
   isFromNewerVersion,
   JournalError,
+  mirrorOf,
   newerVersionError,
   ownLine,
   parseJournal,
@@ -19,8 +20,15 @@ import {
   soundLines,
 } from "./journal.ts";
 import { jobPath } from "./paths.ts";
+import { hideSecretsIn } from "./secrets.ts";
 
 const JOURNAL = "journal.jsonl";
+
+/** Check lines and paths are not among these: the trusted copy keeps them as typed, since they are acted on. */
+const FREE_TEXT = new Set([
+  ...["title", "requirements", "context", "design", "brief", "text", "diff"],
+  ...["summary", "detail", "failure", "evidence", "where", "problem"],
+]);
 
 const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
 
@@ -95,7 +103,7 @@ export class JobFile {
 
   /** False if the event is out of turn. `stillTrue` is asked under the lock, since another process could overtake it. */
   append(event: Event, stillTrue: () => boolean = () => true): boolean {
-    return this.exclusively(() => stillTrue() && this.write(event));
+    return this.exclusively(() => stillTrue() && this.write(hideSecretsIn(this.place, event, FREE_TEXT)));
   }
 
   private write(event: Event): boolean {
@@ -147,8 +155,8 @@ export class JobFile {
     const stored = readText(this.copy) ?? "";
     const lines = soundLines(stored);
     if (!stored.endsWith("\n")) writeWhole(this.copy, textOf(lines), { durable: true });
-    const truth = textOf(lines.map((line) => publicLine(this.place, line)));
-    const displaced = truth.startsWith(found) ? undefined : keepDisplaced(this.place, mirror, found);
+    const { truth, differs } = mirrorOf(this.place, lines, found);
+    const displaced = differs ? keepDisplaced(this.place, mirror, found) : undefined;
     if (found !== truth) {
       if (!statOf(mirror)?.isFile()) remove(mirror);
       writeWhole(mirror, truth);

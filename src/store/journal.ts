@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { parseJson } from "../base/files.ts";
-import { hideKeys, type Place } from "../base/place.ts";
+import { type Place, REDACTED } from "../base/place.ts";
 import { type Entry, entrySchema, JOURNAL_VERSION } from "../workflow/events.ts";
 import { migrate } from "./format1.ts";
+import { hideSecrets } from "./secrets.ts";
 
 /** A journal that cannot be used. It is left as it is, and other jobs go on. */
 export class JournalError extends Error {}
@@ -28,6 +29,35 @@ export const soundLines = (text: string): string[] =>
 /** A line as `.boards/` has it. Format 1 was scrubbed when it was written. */
 export const publicLine = (place: Place, line: string): string =>
   isFormat1(line) || !line.trim() ? line : scrubbedJson(place, JSON.parse(line));
+
+/** Whether a line is the other with more of it hidden. */
+function hidesMoreThan(line: string, other: string): boolean {
+  const [first = "", ...rest] = line.split(REDACTED);
+  let end = other.startsWith(first) ? first.length : -1;
+  for (const part of rest) {
+    const index = end < 0 ? -1 : other.indexOf(part, end + 1);
+    end = index < 0 || /(?<!\\)"/.test(other.slice(end, index)) ? -1 : index + part.length;
+  }
+  return end === other.length;
+}
+
+/**
+ * What `.boards/` should hold, and whether what it holds says anything else. The known secrets change with the
+ * project's files, so a line may differ in what is hidden. What was hidden once stays so.
+ */
+export function mirrorOf(place: Place, lines: string[], found: string): { truth: string; differs: boolean } {
+  const had = found.split("\n");
+  let differs = had.slice(lines.length).join("\n") !== "";
+  const truth = lines.map((line, index) => {
+    const [fresh, old = ""] = [publicLine(place, line), had[index]];
+    if (old === fresh || (index >= had.length - 1 && fresh.startsWith(old))) return `${fresh}\n`;
+    const kept = parseJson(old) ? publicLine(place, old) : old;
+    if (hidesMoreThan(kept, fresh)) return `${kept}\n`;
+    differs = true;
+    return `${fresh}\n`;
+  });
+  return { truth: truth.join(""), differs };
+}
 
 /** A line from another machine, as this one keeps it. */
 export const ownLine = (place: Place, line: string): string => (isFormat1(line) ? line : unscrubbed(place, line));
@@ -59,7 +89,7 @@ export function parseJournal(place: Place, text: string, file: string, trusted: 
   });
 }
 
-/** Boards get committed, so they hold no path of this machine and no key. */
+/** Boards get committed, so they hold no path of this machine and no secret. */
 export function scrub(place: Place, text: string): string {
   const folders: [string, string][] = [
     [place.state, "<state folder>"],
@@ -74,7 +104,7 @@ export function scrub(place: Place, text: string): string {
       const escaped = folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
       return rest.replace(new RegExp(`(?<![\\w.])${escaped}(?![\\w-])`, "g"), name);
     },
-    hideKeys(place, text),
+    hideSecrets(place, text),
   );
 }
 

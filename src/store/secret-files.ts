@@ -1,5 +1,5 @@
 import { readdirSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, sep } from "node:path";
 import ignore from "ignore";
 import { attempt, readText } from "../base/files.ts";
 import { type Place, projectFolders } from "../base/place.ts";
@@ -67,6 +67,8 @@ export class SecretFiles {
   private dueAtMs = 0;
 
   constructor(place: Place) {
+    // A password that is the name of the project would garble every path.
+    for (const name of place.dir.split(sep)) this.examples.add(name);
     for (const folder of projectFolders(place)) this.watch(folder);
   }
 

@@ -60,23 +60,23 @@ function tokensIn(content: string): Found[] {
 // None of these takes in a `;` or a backtick, so that hiding cannot cover up a command in a line that is to be signed.
 const URL_PASSWORD = /(:\/\/[^\s:/@"'`]{0,100}:)([^\s/"'`;|<>]{4,200})@(?=[\w[])/g;
 const ASSIGNMENT =
-  /(?<![\w$.-])([A-Z][A-Z\d_]{0,80}|--[a-z-]{1,40}|_auth\w{0,5})=(?:(\\?["'])([^\s"'`;\\]{6,4000}|[\w !.,-]{6,200})\2|([^\s"'`;|&<>()\\,]{6,4000})(?![^\s"'`;|&<>)\\,]))/g;
+  /(?<![\w$.-])([A-Z][A-Z\d_]{0,80}|--(?!env=|build-arg=)[a-z-]{1,40}|_auth\w{0,5})=(?:(\\?["'])([^\s"'`;\\]{6,4000}|[\w !.,-]{6,200})\2|([^\s"'`;|&<>()\\,]{6,})(\()?)/g;
 const PRIVATE_KEY =
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----)((?:(?!-----[BE])[\w\s+/=\\:,"'-]){40,20000})/g;
 /** Without the sign that starts a line of a diff, or the `n` of an escaped line break. */
 const KEY_LINE = /(?<!\\)[A-Za-z\d/][A-Za-z\d+/]{15,}=*|(?<!\\)[A-Za-z\d/][A-Za-z\d+/]{0,15}=+/g;
 
-/** The secrets that their form gives away. */
-export function patternsIn(text: string): Found[] {
-  const found = tokensIn(text);
+/** The secrets that their form gives away. A token of a known service counts even among the examples. */
+export function patternsIn(text: string, examples?: Set<string>): Found[] {
+  const found: Found[] = [];
   for (const { index, 1: start = "", 2: value = "" } of text.matchAll(URL_PASSWORD))
     if (isPlausible(value)) found.push({ index: index + start.length, value });
-  for (const { index, 1: name = "", 2: quote = "", 3: quoted, 4: bare = "" } of text.matchAll(ASSIGNMENT)) {
+  for (const { index, 1: name = "", 2: quote = "", 3: quoted, 4: bare = "", 5: call } of text.matchAll(ASSIGNMENT)) {
     const value = quoted ?? bare;
-    if (isSecretPair(name, value)) found.push({ index: index + name.length + 1 + quote.length, value });
+    if (!call && isSecretPair(name, value)) found.push({ index: index + name.length + 1 + quote.length, value });
   }
   for (const { index, 1: header = "", 2: body = "" } of text.matchAll(PRIVATE_KEY))
     for (const line of body.matchAll(KEY_LINE))
       found.push({ index: index + header.length + line.index, value: line[0] });
-  return found;
+  return [...tokensIn(text), ...found.filter(({ value }) => !examples?.has(value))];
 }

@@ -3,6 +3,7 @@ import { SecretFiles } from "./secret-files.ts";
 import { type Found, patternsIn } from "./secret-patterns.ts";
 
 const MAX_PASSES = 4;
+const MAX_LINES = 10;
 const projects = new Map<string, SecretFiles>();
 
 function filesOf(place: Place): SecretFiles {
@@ -17,12 +18,12 @@ export function watchSecretsIn(place: Place, { root, dir }: Folder): void {
 }
 
 /** Provider keys, the values in the project's secret files, and what looks like a secret; in order, and they may overlap. */
-export function secretsIn(place: Place, shown: string): Found[] {
+function secretsIn(place: Place, shown: string): Found[] {
   if (shown.length < 6) return [];
   const { values, examples } = filesOf(place).refresh();
   // No secret is found in a placeholder, or across one.
   const text = shown.replaceAll(REDACTED, "`".repeat(REDACTED.length));
-  const found = patternsIn(text).filter(({ value }) => !examples.has(value));
+  const found = patternsIn(text, examples);
   for (const value of [...place.keys, ...values])
     for (let index = text.indexOf(value); index >= 0; index = text.indexOf(value, index + value.length))
       found.push({ index, value });
@@ -42,6 +43,16 @@ export function hideSecrets(place: Place, text: string, passes = MAX_PASSES): st
   hidden += text.slice(end);
   // A token that stood right beside a secret is only now told by its edges.
   return end > 0 && passes > 1 ? hideSecrets(place, hidden, passes - 1) : hidden;
+}
+
+/** The lines of a file with a secret that it did not hold before, or with a placeholder in the stead of one. */
+export function linesAddingSecrets(place: Place, before: string, after: string): number[] {
+  const found = secretsIn(place, after);
+  if (after.includes(REDACTED)) found.push({ index: after.indexOf(REDACTED), value: REDACTED });
+  const held = new Set(found.length > 0 ? secretsIn(place, before).map(({ value }) => value) : []);
+  if (before.includes(REDACTED)) held.add(REDACTED);
+  const added = found.filter(({ value }) => !held.has(value)).slice(0, MAX_LINES);
+  return [...new Set(added.map(({ index }) => after.slice(0, index).split("\n").length))];
 }
 
 /** A copy of plain data, with secrets hidden in every text, or in those of the named fields. */

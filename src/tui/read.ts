@@ -1,9 +1,9 @@
-import { hideKeys } from "../base/place.ts";
 import { messageOf, oneLine } from "../base/text.ts";
 import { loadSettings } from "../config/settings/load.ts";
 import { agentTree, involvesSquad } from "../present/agents.ts";
 import { jobView } from "../present/jobs.ts";
 import { openProject } from "../runner/squad.ts";
+import { hideSecrets } from "../store/secrets.ts";
 import { type Line, sidebarLines } from "./lines.ts";
 
 /** Returns what reads one conversation from disk. While nothing changes, a call only looks at a few files' times. */
@@ -18,7 +18,7 @@ export function readerOf(folder: string, root: string): () => Line[] {
   };
   return () => {
     try {
-      return read().map((line) => ({ ...line, text: hideKeys(place, line.text) }));
+      return read().map((line) => ({ ...line, text: hideSecrets(place, line.text) }));
     } catch (error) {
       return [{ text: `Squad: ${oneLine(messageOf(error), 200)}`, tone: "bad", wraps: true }];
     }

@@ -4,7 +4,6 @@ import { readConversation } from "../agents/conversations.ts";
 import { isLive, type Row } from "../agents/roster.ts";
 import { requestStop } from "../agents/teammates.ts";
 import { parseJson } from "../base/files.ts";
-import { hideKeys } from "../base/place.ts";
 import { messageOf } from "../base/text.ts";
 import { loadSettings } from "../config/settings/load.ts";
 import type { FileChange } from "../edits/history.ts";
@@ -16,6 +15,7 @@ import { removeWorkspaces } from "../runner/prune.ts";
 import type { Project } from "../runner/squad.ts";
 import { outputOf } from "../store/check-output.ts";
 import type { JobFile } from "../store/job-file.ts";
+import { hideSecrets } from "../store/secrets.ts";
 import { refuse } from "./gatekeeper.ts";
 import { signingOf } from "./signing.ts";
 
@@ -70,7 +70,7 @@ export function api(project: Project, { refuseAgents, spelledOut }: Manners): Ho
     // Each time, since a key may have been added while the board runs.
     loadSettings(place);
     const shown = (_: string, field: unknown): unknown =>
-      typeof field === "string" ? spelledOut(hideKeys(place, field)) : field;
+      typeof field === "string" ? spelledOut(hideSecrets(place, field)) : field;
     return context.body(JSON.stringify(value, shown), 200, { "content-type": "application/json" });
   };
   const jobFile = (id: string): JobFile => jobs.find(id) ?? refuse(404, `There is no job "${id}" here.`);

@@ -7,8 +7,8 @@ import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
-import { hideKeys } from "../base/place.ts";
 import type { Project } from "../runner/squad.ts";
+import { hideSecrets } from "../store/secrets.ts";
 import { api, type Manners } from "./api.ts";
 import { gatekeeper, refuse } from "./gatekeeper.ts";
 
@@ -40,7 +40,7 @@ export async function serveBoard(project: Project, manners: Manners, assets: str
   app.all("*", () => refuse(404, "There is no such route."));
   app.onError((fault, context) => {
     const status = fault instanceof HTTPException ? fault.status : 500;
-    const error = hideKeys(project.place, fault.message);
+    const error = hideSecrets(project.place, fault.message);
     return context.req.path.startsWith("/api/") ? context.json({ error }, status) : context.text(error, status);
   });
 

@@ -69,6 +69,8 @@ const changes = z.object({
   unclaimed: texts,
   /** Ignored files, such as `.env`, that differ from the user's and are no part of the work. */
   ignored: texts.optional(),
+  /** Where the work adds a secret, or the placeholder for one, as `path:line`. */
+  secrets: texts.optional(),
   /** What others changed meanwhile. Only format 1 recorded it. */
   outside: texts.optional(),
 });

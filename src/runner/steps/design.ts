@@ -1,5 +1,7 @@
+import { type Place, REDACTED } from "../../base/place.ts";
 import { riskOf } from "../../guard/git.ts";
 import { readShellLine } from "../../guard/shell-parse.ts";
+import { hideSecrets } from "../../store/secrets.ts";
 import type { Plan } from "../../workflow/events.ts";
 import type { StepOf } from "../../workflow/next.ts";
 import { planCommands, planFaults, wholeTreePlan } from "../../workflow/plan.ts";
@@ -8,6 +10,12 @@ import { checkRefusal } from "../checks.ts";
 import { patchFor } from "../patch.ts";
 import { give, refusalOf } from "./give.ts";
 import type { Run } from "./step.ts";
+
+/** The architect is shown the earlier plan with its secrets hidden, and hands its checks back in that form. */
+function withTypedChecks(place: Place, plan: Plan, earlier?: Plan): Plan {
+  const typed = new Map((earlier ? planCommands(earlier) : []).map((line) => [hideSecrets(place, line), line]));
+  return JSON.parse(JSON.stringify(plan), (_, field) => typed.get(field) ?? field);
+}
 
 export async function design(run: Run, step: StepOf<"design">): Promise<void> {
   const { squad, file, work, signal } = run;
@@ -19,6 +27,8 @@ export async function design(run: Run, step: StepOf<"design">): Promise<void> {
   squad.workspaces.prepare(file, 1);
 
   const commandFaults = (command: string): string[] => {
+    if (command.includes(REDACTED))
+      return [`the check "${command}" holds a placeholder, and must read its secret from a file`];
     const risk = readShellLine(command, squad.place.dir).commands.map(riskOf).find(Boolean);
     const why = risk ? `a check may not run ${risk}` : checkRefusal(squad, command)?.replace(/^Refused: |\. .*/g, "");
     return why ? [`the check "${command}" cannot run: ${why}`] : [];
@@ -32,7 +42,8 @@ export async function design(run: Run, step: StepOf<"design">): Promise<void> {
     workspace: file.job.base && (await work.openFor(step.piece, signal)),
     brief: () => architectBrief(file.job, patch && patchFor(squad, "architect", patch)),
     tool: "squad_plan",
-    submit(plan: Plan) {
+    submit(given: Plan) {
+      const plan = withTypedChecks(squad.place, given, file.job.plan);
       const faults = [...planFaults(plan, file.job.requirements), ...planCommands(plan).flatMap(commandFaults)];
       if (faults.length === 0) adopt(plan);
       return refusalOf("Plan", faults, "squad_plan");

@@ -1,4 +1,5 @@
 import type { Ending } from "../../agents/children.ts";
+import { watchSecretsIn } from "../../store/secrets.ts";
 import { piecesOf, roundOf } from "../../workflow/job.ts";
 import type { StepOf } from "../../workflow/next.ts";
 import { recorderFor } from "../../workspace/history.ts";
@@ -32,6 +33,7 @@ export async function give(run: Run, step: StepOf<"design" | "write" | "review">
     file.append({ type: "work_stalled", piece: piece.id, stall: { reason: "workspace", detail } });
     return;
   }
+  if (copy) watchSecretsIn(squad.place, copy);
   let ending: Ending | undefined;
   await squad.slots.take(step, signal);
   try {

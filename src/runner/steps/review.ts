@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { relativePath } from "../../base/files.ts";
+import { hideSecrets } from "../../store/secrets.ts";
 import { passedChecks } from "../../workflow/checks.ts";
 import type { Verdict } from "../../workflow/events.ts";
 import { workspaceNumberOf } from "../../workflow/job.ts";
@@ -24,7 +25,8 @@ export async function review(run: Run, step: StepOf<"review">): Promise<void> {
   const patch = change && patchFor(squad, role, (await work.repository.patch(change)).toString());
   const facts = {
     folder: workspace ?? place,
-    passedChecks: passedChecks(file.job, piece).map(({ command }) => command),
+    // The reviewer cites a check as the brief shows it.
+    passedChecks: passedChecks(file.job, piece).flatMap(({ command }) => [command, hideSecrets(place, command)]),
     deletedPaths: files.flatMap(({ path, after }) =>
       after ? [] : [path, relativePath(place.dir, join(place.root, path))],
     ),

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { relativePath } from "../../base/files.ts";
 import { testChanges } from "../../edits/tests.ts";
+import { linesAddingSecrets } from "../../store/secrets.ts";
 import { allChecks } from "../../workflow/checks.ts";
 import type { Changes } from "../../workflow/events.ts";
 import { isStage, type Piece, workspaceNumberOf } from "../../workflow/job.ts";
@@ -16,6 +17,7 @@ import { blobsOf } from "./merge.ts";
 import type { Run } from "./step.ts";
 
 const MAX_LISTED = 200;
+const MAX_READ_BYTES = 10_000_000;
 
 export async function runPieceChecks(run: Run, step: StepOf<"run_checks">): Promise<void> {
   const { file, work, signal } = run;
@@ -46,16 +48,22 @@ async function measure(work: JobWork, piece: Piece, workspace: Workspace, change
   const { repository } = work;
   const { dir, root } = workspace;
   const files = changed.map(({ path }) => path);
-  const textsOf = async ({ before, after }: ChangedFile): Promise<string[]> => {
-    const contents = await repository.contents([before, after].filter((blob) => blob !== null));
-    return [before, after].map((blob) => contents.get(blob ?? "")?.toString() ?? "");
-  };
+  const contents = await repository.contents(
+    changed.flatMap(({ before, after }) => [before, after]).filter((blob) => blob !== null),
+  );
+  const textsOf = ({ before, after }: ChangedFile): string[] =>
+    [before, after].map((blob) => contents.get(blob ?? "")?.toString("utf8", 0, MAX_READ_BYTES) ?? "");
+  const secrets = changed.flatMap((change) => {
+    const [before = "", after = ""] = textsOf(change);
+    return linesAddingSecrets(work.file.place, before, after).map((line) => `${change.path}:${line}`);
+  });
   const isDeclared = (path: string): boolean =>
     !isStage(piece) || covers(piece.stage.files, relativePath(dir, join(root, path)));
   return {
     fileCount: files.length,
     files: files.slice(0, MAX_LISTED),
-    tests: await testChanges(changed, textsOf, allChecks(work.file.job), dir),
+    tests: await testChanges(changed, async (change) => textsOf(change), allChecks(work.file.job), dir),
+    secrets: secrets.length > 0 ? secrets.slice(0, MAX_LISTED) : undefined,
     unclaimed: files.filter((path) => !isDeclared(path)).slice(0, MAX_LISTED),
     ignored: (await workspace.changedIgnored()).slice(0, MAX_LISTED),
   };

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { readText, statOf } from "../../base/files.ts";
 import { clip, listOf } from "../../base/text.ts";
+import { hideSecrets } from "../../store/secrets.ts";
 import { nameOf, workspaceNumberOf } from "../../workflow/job.ts";
 import type { StepOf } from "../../workflow/next.ts";
 import { developerBrief } from "../briefs.ts";
@@ -39,7 +40,7 @@ export async function write(run: Run, step: StepOf<"write">): Promise<void> {
         given.status === "done" ? piece.conflicts.filter((path) => hasMarkers(join(workspace.root, path))) : [];
       if (marked.length > 0)
         return refusalOf("Report", [`conflict markers are left in ${listOf(marked, 20)}`], "squad_report");
-      report = { ...given, summary: clip(given.summary, MAX_SUMMARY_CHARS) };
+      report = { ...given, summary: clip(hideSecrets(squad.place, given.summary), MAX_SUMMARY_CHARS) };
       return undefined;
     },
     // Only now, since the tool calls of the report's own message may still have been writing.
