@@ -20,7 +20,7 @@ const { jobs, changes, place } = project;
 const append = (index: number) => appendFileSync(join(dir, sourcePath(index)), "// more\n");
 
 async function shell(work: () => void) {
-  const finish = await changes.beginShell("call", "a command");
+  const finish = await changes.commands.begin({ id: "call", line: "a command" });
   work();
   await finish();
 }

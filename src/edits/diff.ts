@@ -1,65 +1,68 @@
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { structuredPatch } from "diff";
+import { remove } from "../base/files.ts";
 import { isBinary, type Version } from "./version.ts";
 
 const MAX_DIFF_BYTES = 8192;
-const CUT = "\n[cut: read the file for the rest]";
+const MAX_MS = 15;
+const CUT = "[cut";
 export const NOT_RECORDED = "[contents not recorded]";
-const CONTEXT = 3;
-// An edit may not wait long for its diff. Past this many changed lines, the block is shown as replaced whole.
-const MAX_EDIT_LENGTH = 60;
+const BINARY = "[binary file]";
 
-/** The diff that the history keeps of one change: at most 8 KiB, and nothing of a secret. */
-export function shortDiff(before: Version | null, after: Version | null): string {
-  const sides = [before, after].map((version) => (version ? version.content : Buffer.alloc(0)));
-  const [old, now] = sides;
-  if (!old || !now) return NOT_RECORDED;
-  if (sides.some(isBinary)) return "[binary file]";
-  const bytes = Buffer.from(hunks(old, now));
-  if (bytes.length <= MAX_DIFF_BYTES) return bytes.toString();
-  return bytes.toString("utf8", 0, MAX_DIFF_BYTES - CUT.length).replace(/\uFFFD$/, "") + CUT;
+export interface ShortDiff {
+  diff: string;
+  /** Of the whole change, however much of it `diff` holds. */
+  added?: number;
+  removed?: number;
 }
 
-/** How many bytes the two have in common at one end. Halving keeps the comparing in native code. */
-function common(a: Buffer, b: Buffer, max: number, cut: (bytes: Buffer, length: number) => Buffer): number {
-  let [low, high] = [0, max];
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2);
-    if (cut(a, middle).equals(cut(b, middle))) low = middle;
-    else high = middle - 1;
+/** Whether its reader knows the change as well as by reading the file. */
+export const isWhole = (diff: string): boolean => ![CUT, NOT_RECORDED, BINARY].some((mark) => diff.startsWith(mark));
+
+/** The diff that the history keeps of one change, in at most 8 KiB. */
+export function shortDiff(before: Version | null, after: Version | null, hide = (text: string) => text): ShortDiff {
+  const mode = before && after && before.mode !== after.mode ? `[mode ${before.mode} → ${after.mode}]` : "";
+  const [old, now] = [before, after].map((version) => (version ? version.content : Buffer.alloc(0)));
+  if (mode && before?.id === after?.id) return { diff: mode, added: 0, removed: 0 };
+  if (!old || !now) return { diff: NOT_RECORDED };
+  if (isBinary(old) || isBinary(now)) return { diff: BINARY };
+  if (old.equals(now)) return { diff: after ? "[new empty file]" : "[empty file deleted]", added: 0, removed: 0 };
+
+  const lines = hunksOf(old, now);
+  const [added, removed] = ["+", "-"].map((sign) => lines.filter((line) => line.startsWith(sign)).length);
+  const whole = [...(mode ? [mode] : []), ...lines].join("\n");
+  // Hidden before the cut, which could leave half of a secret.
+  const bytes = Buffer.from(hide(whole.slice(0, 4 * MAX_DIFF_BYTES)));
+  if (bytes.length <= MAX_DIFF_BYTES && whole.length <= 4 * MAX_DIFF_BYTES)
+    return { diff: bytes.toString(), added, removed };
+  const head = `${CUT}: the start of a change of +${added} -${removed} lines; read the file for the rest]\n`;
+  return {
+    diff: head + bytes.toString("utf8", 0, MAX_DIFF_BYTES - head.length).replace(/\uFFFD$/, ""),
+    added,
+    removed,
+  };
+}
+
+/** An edit cannot wait for a process, so git gets only the changes that take long here. */
+function hunksOf(old: Buffer, now: Buffer): string[] {
+  const patch = structuredPatch("", "", old.toString(), now.toString(), "", "", { context: 3, timeout: MAX_MS });
+  if (patch) {
+    return patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+      `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+      ...lines,
+    ]);
   }
-  return low;
-}
-
-function hunks(old: Buffer, now: Buffer): string {
-  const shorter = Math.min(old.length, now.length);
-  let start = common(old, now, shorter, (bytes, length) => bytes.subarray(0, length));
-  let tail = common(old, now, shorter - start, (bytes, length) => bytes.subarray(bytes.length - length));
-  for (let line = 0; line <= CONTEXT; line++) {
-    start = start > 0 ? old.lastIndexOf(10, start - 1) : -1;
-    tail = tail > 0 ? old.length - (old.indexOf(10, old.length - tail) + 1 || old.length) : 0;
+  const cwd = mkdtempSync(join(tmpdir(), "squad-diff-"));
+  try {
+    for (const [name, content] of Object.entries({ old, now })) writeFileSync(join(cwd, name), content);
+    const args = ["diff", "--no-index", "--no-color", "--no-ext-diff", "--no-textconv", "--text", "-U3", "old", "now"];
+    const printed =
+      spawnSync("git", args, { cwd, encoding: "utf8", maxBuffer: 2 ** 28, windowsHide: true }).stdout ?? "";
+    return printed.slice(printed.indexOf("\n@@") + 1, -1).split("\n");
+  } finally {
+    remove(cwd);
   }
-  start += 1;
-  let skipped = 0;
-  for (let at = old.indexOf(10); at >= 0 && at < start; at = old.indexOf(10, at + 1)) skipped++;
-  const [removed = "", added = ""] = [old, now].map((bytes) =>
-    bytes.toString("utf8", start, Math.min(bytes.length - tail, start + 16 * MAX_DIFF_BYTES)),
-  );
-  const patch = structuredPatch("", "", removed, added, "", "", { context: CONTEXT, maxEditLength: MAX_EDIT_LENGTH });
-  return (patch?.hunks ?? [replaced(removed, added)])
-    .map(({ oldStart, oldLines, newStart, newLines, lines }) =>
-      [`@@ -${oldStart + skipped},${oldLines} +${newStart + skipped},${newLines} @@`, ...lines].join("\n"),
-    )
-    .join("\n");
-}
-
-function replaced(removed: string, added: string) {
-  const signed = (sign: string, text: string): string[] =>
-    text
-      ? text
-          .replace(/\n$/, "")
-          .split("\n")
-          .map((line) => sign + line)
-      : [];
-  const [minus, plus] = [signed("-", removed), signed("+", added)];
-  return { oldStart: 1, oldLines: minus.length, newStart: 1, newLines: plus.length, lines: [...minus, ...plus] };
 }

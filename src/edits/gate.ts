@@ -1,22 +1,15 @@
-import { isInside, readJson, realPath, relativePath, statOf, writeJson, writeWhole } from "../base/files.ts";
+import { isInside, realPath, relativePath, statOf } from "../base/files.ts";
 import type { Call } from "../base/host.ts";
-import { holderOf, type Release, tryLock, waitForLock } from "../base/lock.ts";
+import { holderOf, type Release, waitForLock } from "../base/lock.ts";
 import { createStateFolder, type Place } from "../base/place.ts";
-import { fenced, keyOf, lines, messageOf, paragraphs } from "../base/text.ts";
-import { statePath } from "../store/paths.ts";
-import { NOT_RECORDED } from "./diff.ts";
+import { fenced, lines, messageOf, paragraphs } from "../base/text.ts";
+import { Bookmarks } from "./bookmarks.ts";
+import { CommandGate } from "./command-gate.ts";
+import { isWhole, NOT_RECORDED } from "./diff.ts";
+import type { FileChange } from "./history.ts";
 import { type Head, Ledger } from "./ledger.ts";
 import { Ignores } from "./privacy.ts";
-import {
-  type Author,
-  authorOf,
-  commandAuthor,
-  editLockFile,
-  type Running,
-  runningCalls,
-  shellLockFile,
-  USER,
-} from "./running.ts";
+import { type Author, authorOf, editLockFile, type Running, runningCalls, USER } from "./running.ts";
 import { Scanner } from "./scanner.ts";
 import { sameVersion } from "./version.ts";
 
@@ -26,17 +19,11 @@ const MAX_SHOWN_CHANGES = 3;
 /** To be called once the tool call has ended. */
 export type Finish = (succeeded: boolean) => void | Promise<void>;
 
-interface Bookmark {
-  rev: number;
-  change?: number;
-  /** Where it stood before a read of only part of the file, which may not have shown what changed. */
-  whole?: Bookmark;
-}
+export type MayRead = (path: string) => boolean;
 
 export interface EditPass {
   finish: Finish;
-  /** The first of its files that has changed since it was let through. */
-  overtaken(): string | undefined;
+  paths: string[];
 }
 
 /** The file change gate: no session writes over a change that it has not seen. */
@@ -44,6 +31,8 @@ export class ChangeGate {
   readonly ledger: Ledger;
   readonly scanner: Scanner;
   readonly ignores: Ignores;
+  readonly bookmarks: Bookmarks;
+  readonly commands: CommandGate;
   /** Why shell commands go unrecorded here, once that is known. Edits are gated all the same. */
   private unscannable?: string;
 
@@ -53,6 +42,8 @@ export class ChangeGate {
   ) {
     this.ledger = new Ledger(place);
     this.ignores = new Ignores(place);
+    this.bookmarks = new Bookmarks(place);
+    this.commands = new CommandGate(place, this);
     this.scanner = new Scanner(place, this.ledger, this.ignores);
   }
 
@@ -73,36 +64,22 @@ export class ChangeGate {
     });
   }
 
-  private async tryScan(): Promise<void> {
+  async scan(): Promise<void> {
+    await this.prepare();
     if (!this.unscannable) await this.scanner.scan().catch((error) => this.report(messageOf(error)));
   }
 
-  private async catchUp(paths: string[], isIgnored: (path: string) => boolean): Promise<void> {
+  async catchUp(paths: string[], isIgnored: (path: string) => boolean): Promise<void> {
     createStateFolder(this.place);
     const diedEditing = (path: string): boolean => holderOf(editLockFile(this.place, path))?.alive === false;
     if (paths.some((path) => diedEditing(path) || (this.scanner.mayHaveMissed(path) && !isIgnored(path)))) {
-      await this.tryScan();
+      await this.scan();
     }
   }
 
-  private observe(path: string, ignored: boolean): Head {
+  observe(path: string, ignored: boolean): Head {
     const shells = (): ReturnType<typeof runningCalls> => runningCalls(this.place).filter((call) => !call.path);
     return this.ledger.observe(path, { ignored, author: () => authorOf(path, shells()) });
-  }
-
-  private bookmarkFile(session: string, path: string): string {
-    return statePath(this.place, "bookmarks", keyOf(session), keyOf(path));
-  }
-
-  private bookmark(session: string, path: string): Bookmark | undefined {
-    return readJson<Bookmark>(this.bookmarkFile(session, path));
-  }
-
-  private setBookmark({ session, partial }: Call, path: string, { rev, change }: Head, isOwnEdit = false): void {
-    const old = this.bookmark(session, path);
-    if (old && (old.rev > rev || (old.rev === rev && (partial || !old.whole)))) return;
-    const whole = partial ? (old?.whole ?? (isOwnEdit ? undefined : old)) : undefined;
-    writeJson(this.bookmarkFile(session, path), { rev, change, whole });
   }
 
   /** The revision is taken before the read, so a change that lands during it still counts as unseen. */
@@ -115,7 +92,8 @@ export class ChangeGate {
       return { path, head: halfWritten ? this.ledger.head(path) : this.observe(path, isIgnored(path)) };
     });
     return (succeeded) => {
-      for (const { path, head } of heads) if (succeeded && head) this.setBookmark(call, path, head);
+      for (const { path, head } of heads)
+        if (succeeded && head) this.bookmarks.set(call.session, path, head, call.partial ? "part" : "whole");
     };
   }
 
@@ -123,7 +101,7 @@ export class ChangeGate {
   async beginEdit(
     call: Call,
     owner?: Author["owner"],
-    mayRead: (path: string) => boolean = () => true,
+    mayRead: MayRead = () => true,
   ): Promise<{ refusal: string } | EditPass> {
     const paths = this.tracked(call.paths);
     const isIgnored = this.ignores.test();
@@ -158,12 +136,7 @@ export class ChangeGate {
       throw error;
     }
     if (refusal) release();
-    const overtaken = (): string | undefined =>
-      paths.find((path) => {
-        const known = this.ledger.head(path)?.version ?? null;
-        return !sameVersion(known, this.ledger.read(path, isIgnored(path), known));
-      });
-    return refusal ? { refusal } : { finish, overtaken };
+    return refusal ? { refusal } : { finish, paths };
   }
 
   private recordEdit(call: Call, path: string, ignored: boolean, author: Author): void {
@@ -173,48 +146,51 @@ export class ChangeGate {
       ignored,
       author: (now) => ({ ...author, note: author.note || noteFor(now !== null) }),
     });
-    if (author !== USER) this.setBookmark(call, path, head, true);
+    if (author !== USER) this.bookmarks.set(call.session, path, head, call.partial ? "change" : "whole");
     if (!existed && !ignored) this.scanner.recheck(path);
   }
 
-  private unseen(call: Call, path: string, ignored: boolean, mayRead: (path: string) => boolean): string | undefined {
+  /** The refusal for a write over a revision that the session has not seen, with the change that it has missed. */
+  unseen(
+    { session, partial }: Pick<Call, "session" | "partial">,
+    path: string,
+    ignored: boolean,
+    mayRead: MayRead,
+  ): string | undefined {
     const head = this.observe(path, ignored);
-    const latest = this.bookmark(call.session, path) ?? { rev: 0 };
-    const bookmark = call.partial ? latest : (latest.whole ?? latest);
-    if (bookmark.rev >= head.rev) return undefined;
-    // One refusal shows what a partial read missed, or tells of a file that is gone and cannot be read again.
-    if (!head.version || latest.rev >= head.rev) this.setBookmark({ ...call, partial: false }, path, head);
+    const latest = this.bookmarks.get(session, path);
+    const bookmark = (partial ? latest : (latest?.whole ?? latest)) ?? { rev: 0 };
+    const missed = head.rev - bookmark.rev;
+    if (missed <= 0) return undefined;
+    const shown: FileChange[] = [];
+    for (const change of this.ledger.history.read({ path, after: bookmark.change, before: (head.change ?? 0) + 1 })) {
+      if (!change.job) shown.unshift(ignored ? { ...change, diff: NOT_RECORDED } : change);
+      if (shown.length === Math.min(MAX_SHOWN_CHANGES, missed)) break;
+    }
+    const isAllShown = shown.length === missed && shown.every(({ diff }) => isWhole(diff)) && mayRead(path);
+    // A file that is gone cannot be read again, and a partial read has already been asked for.
+    if (isAllShown || !head.version || (latest?.rev ?? 0) >= head.rev)
+      this.bookmarks.setOnceRead(session, path, head, "whole");
     if (!mayRead(path))
       return `Refused: ${path} has changed, and the user's rules keep the change from you. Read the file if you may; else leave it.`;
-    const shown: string[] = [];
-    for (const change of this.ledger.history.read({ path, after: bookmark.change, before: (head.change ?? 0) + 1 })) {
-      if (change.job) continue;
-      const diff = ignored ? NOT_RECORDED : change.diff;
-      shown.unshift(lines(`Revision ${change.rev}, by ${change.agent}: ${change.note}`, fenced(diff, "diff")));
-      if (shown.length === Math.min(MAX_SHOWN_CHANGES, head.rev - bookmark.rev)) break;
-    }
-    const advice = head.version
-      ? "Read it again, then redo your change on top."
-      : "It was deleted. Write it again only if it is still wanted.";
-    return paragraphs(`Refused: ${path} has changed, and you have not seen the change. ${advice}`, ...shown);
+    const advice = !head.version
+      ? "It was deleted. Write it again only if it is still wanted."
+      : `${isAllShown ? "This is all of it. Keep it, and" : "Read it again, then"} redo your change on top.`;
+    return paragraphs(
+      `Refused: ${path} has changed, and you have not seen the change. ${advice}`,
+      ...shown.map(({ rev, agent, note, diff }) =>
+        lines(`Revision ${rev}, by ${agent}: ${note}`, fenced(diff, "diff")),
+      ),
+    );
   }
 
-  /** Looks at the folder before and after, so that what the user saved earlier stays theirs. */
-  async beginShell(id: string, command: string, more: Partial<Running> = {}): Promise<() => Promise<void>> {
-    createStateFolder(this.place);
-    const look = (): Promise<void> | undefined =>
-      more.inWorkspace ? undefined : this.prepare().then(() => this.tryScan());
-    await look();
-    const running: Running = { ...commandAuthor(command), ...more };
-    const release = tryLock(shellLockFile(this.place, id), running);
-    return async () => {
-      try {
-        await look();
-        if (more.byRole) writeWhole(statePath(this.place, "commandEnded"), String(Date.now()));
-      } finally {
-        release?.();
-      }
-    };
+  /** The first of the files that has changed since it was last looked at. */
+  overtaken(paths: string[]): string | undefined {
+    const isIgnored = this.ignores.test();
+    return paths.find((path) => {
+      const known = this.ledger.head(path)?.version ?? null;
+      return !sameVersion(known, this.ledger.read(path, isIgnored(path), known));
+    });
   }
 
   /** Records a write of the plugin's own to the user's files. */

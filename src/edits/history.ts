@@ -2,22 +2,26 @@ import { join } from "node:path";
 import { appendRecord, listFolder, parseJson, readBytes, remove, statOf } from "../base/files.ts";
 import type { Place } from "../base/place.ts";
 import { statePath } from "../store/paths.ts";
+import type { ShortDiff } from "./diff.ts";
 
 const SEGMENT_BYTES = 2 ** 20;
 const MAX_SEGMENTS = 64;
 
-export interface FileChange {
+export interface FileChange extends ShortDiff {
   /** Rises with time, in uneven steps: it is the record's position in the history. */
   id: number;
   path: string;
   rev: number;
   session: string | null;
-  /** An agent's name, `user` for a change outside any tool call, or `unattributed` for a shell command's. */
+  /** An agent's name or a teammate's handle, `user` for a change outside any tool call, or `unattributed` for a shell command's. */
   agent: string;
   tool: string;
   note: string;
   at: string;
-  diff: string;
+  /** Of a command: who ran it. Several where commands overlapped. */
+  ranBy?: { session: string; agent: string }[];
+  /** Where the user's version is, which a command has changed. */
+  kept?: string;
   /** The job in whose workspace it was made. */
   job?: string;
 }
@@ -41,7 +45,7 @@ export class History {
     return join(this.folder, `${start}.jsonl`);
   }
 
-  private end(starts: number[]): number {
+  position(starts = this.starts()): number {
     const start = starts.at(-1) ?? 0;
     return start + (statOf(this.fileAt(start))?.size ?? 0);
   }
@@ -49,7 +53,7 @@ export class History {
   /** The caller holds the ledger's lock. */
   append(change: Omit<FileChange, "id">): number {
     const starts = this.starts();
-    const end = this.end(starts);
+    const end = this.position(starts);
     const last = starts.at(-1) ?? 0;
     const full = end - last >= SEGMENT_BYTES;
     appendRecord(this.fileAt(full ? end : last), { id: end + 1, ...change });

@@ -1,13 +1,15 @@
 import { join } from "node:path";
 import { parseJson, readBytes, statOf, writeWhole } from "../base/files.ts";
 import { exclusively } from "../base/lock.ts";
-import { hideKeys, type Place } from "../base/place.ts";
+import type { Place } from "../base/place.ts";
 import { keyOf, oneLine } from "../base/text.ts";
+import { keepDisplaced } from "../store/boards-folder.ts";
 import { statePath } from "../store/paths.ts";
+import { hideSecrets, holdsSecret } from "../store/secrets.ts";
 import { NOT_RECORDED, shortDiff } from "./diff.ts";
-import { History } from "./history.ts";
+import { type FileChange, History } from "./history.ts";
 import { holdsPrivateKey, isSecret } from "./privacy.ts";
-import type { Author } from "./running.ts";
+import { type Author, USER } from "./running.ts";
 import { type FileEdit, isBlobId, readVersion, sameVersion, type Version } from "./version.ts";
 
 /** The last that the ledger knows of a file. */
@@ -16,6 +18,7 @@ export interface Head {
   /** The id of the change that made this revision. */
   change?: number;
   version: Version | null;
+  byUser?: boolean;
 }
 
 export interface Observation {
@@ -71,8 +74,7 @@ export class Ledger {
 
   private withoutSecrets(version: Version | null): Version | null {
     const content = version?.content;
-    const isPrivate =
-      content && (holdsPrivateKey(content) || [...this.place.keys].some((key) => content.includes(key)));
+    const isPrivate = content && (holdsPrivateKey(content) || holdsSecret(this.place, content));
     return version && isPrivate ? { ...version, content: undefined } : version;
   }
 
@@ -91,7 +93,15 @@ export class Ledger {
     const [edit, by] = [{ path, before: head.version, after: version }, author(version)];
     if (!ignored || isBlobId(head.version?.id ?? "")) this.listener?.(edit, by);
     const rev = head.rev + 1;
-    return this.setHead(path, { rev, change: this.append(edit, by, { rev, ignored }), version });
+    // A diff may be cut, and nobody has vetted what a program does.
+    const saved = stored?.byUser && by.tool === "bash" ? head.version?.content : undefined;
+    const kept = saved && keepDisplaced(this.place, path, saved);
+    return this.setHead(path, {
+      rev,
+      change: this.append(edit, by, { rev, ignored, kept }),
+      version,
+      byUser: by.agent === USER.agent,
+    });
   }
 
   /** A change in a job's workspace. The user's file has no new revision by it. */
@@ -104,23 +114,23 @@ export class Ledger {
 
   private append(
     { path, before, after }: FileEdit,
-    { session, agent, tool, note }: Author,
-    { rev, ignored, job }: { rev: number; ignored: boolean; job?: string },
+    { session, agent, tool, note, ranBy }: Author,
+    { ignored, ...more }: Pick<FileChange, "rev" | "job" | "kept"> & { ignored: boolean },
   ): number {
-    const diff = ignored ? NOT_RECORDED : shortDiff(before, after);
+    const hide = (text: string): string => hideSecrets(this.place, text);
+    const diff = ignored ? { diff: NOT_RECORDED } : shortDiff(before, after, hide);
     // A command that wrote a secret may well spell it out.
-    const said = !session && (ignored || isSecret(path)) && agent !== "user" ? "[command not recorded]" : note;
-    const at = new Date().toISOString();
+    const said = tool === "bash" && (ignored || isSecret(path)) ? "[command not recorded]" : oneLine(hide(note), 240);
     return this.history.append({
       path,
-      rev,
       session,
       agent,
       tool,
-      note: oneLine(hideKeys(this.place, said), 200),
-      at,
-      diff,
-      job,
+      ranBy,
+      note: said,
+      at: new Date().toISOString(),
+      ...more,
+      ...diff,
     });
   }
 }

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { readText } from "../base/files.ts";
-import { askGit } from "../base/git.ts";
+import { readText, statOf } from "../base/files.ts";
+import { askGit, splitNul } from "../base/git.ts";
 import type { Place } from "../base/place.ts";
 
 /** Never looked at by a scan. */
@@ -26,6 +26,8 @@ export const holdsPrivateKey = (text: string | Buffer): boolean =>
 export class Ignores {
   private readonly compiled = new Map<string, Ignore>();
   private excludes?: string[];
+  private indexFile?: string;
+  private tracked: { stamp?: number; paths: Set<string> } = { paths: new Set() };
 
   constructor(private readonly place: Place) {}
 
@@ -37,6 +39,16 @@ export class Ignores {
       askGit(root, "rev-parse", "--git-path", "info/exclude"),
     ].flatMap((file) => (file ? resolve(root, file) : []));
     return this.excludes;
+  }
+
+  /** git ignores only what it does not track. */
+  committed(): Set<string> {
+    const { root } = this.place;
+    this.indexFile ??= resolve(root, askGit(root, "rev-parse", "--git-path", "index") ?? ".git/index");
+    const stamp = statOf(this.indexFile)?.mtimeMs;
+    if (stamp !== this.tracked.stamp)
+      this.tracked = { stamp, paths: new Set(splitNul(askGit(root, "ls-files", "-ciz", "--exclude-standard") ?? "")) };
+    return this.tracked.paths;
   }
 
   /** Reads each ignore file once, so take a new test for each call or scan. */
@@ -53,9 +65,9 @@ export class Ignores {
       const parts = path.split("/");
       if (parts.some((part) => UNTRACKED_FOLDERS.includes(part))) return true;
       // The nearest file that speaks of the path decides.
-      for (let depth = parts.length - 1; depth >= 0; depth--) {
+      for (let depth = parts.length - (path.endsWith("/") ? 2 : 1); depth >= 0; depth--) {
         const found = rulesIn(parts.slice(0, depth).join("/"))?.test(parts.slice(depth).join("/"));
-        if (found?.ignored || found?.unignored) return found.ignored;
+        if (found?.ignored || found?.unignored) return found.ignored && !this.committed().has(path);
       }
       return false;
     };

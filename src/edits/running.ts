@@ -1,8 +1,9 @@
+import { spawnSync } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { listFolder, readText } from "../base/files.ts";
 import { holderOf, type Release, waitForLock } from "../base/lock.ts";
 import { createStateFolder, type Place } from "../base/place.ts";
-import { keyOf } from "../base/text.ts";
+import { clip, keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 
 export interface Author {
@@ -10,6 +11,8 @@ export interface Author {
   agent: string;
   tool: string;
   note: string;
+  /** Of a command: who ran it. Several where commands overlapped. */
+  ranBy?: { session: string; agent: string }[];
   /** Set for a developer outside a job: the conversation whose small change it is, and the session that made it. */
   owner?: { root: string; session: string };
 }
@@ -22,14 +25,17 @@ export interface Running extends Author {
   byRole?: boolean;
   /** It runs in a workspace, so no change in the user's folder is its own. */
   inWorkspace?: boolean;
+  /** The files that a command's line names to write. */
+  named?: string[];
 }
 
-export type RunningNow = Running & { file: string; alive: boolean };
+export type RunningNow = Running & { file: string; alive: boolean; outlives: boolean };
 
 export const USER: Author = { session: null, agent: "user", tool: "editor", note: "Changed outside any tool call" };
 
-export const commandAuthor = (command: string): Author => ({
-  session: null,
+export const commandAuthor = (command: string, by?: { session: string; agent: string }): Author => ({
+  session: by?.session ?? null,
+  ranBy: by && [by],
   agent: "unattributed",
   tool: "bash",
   note: command.slice(0, 2000),
@@ -39,16 +45,33 @@ export const editLockFile = (place: Place, path: string): string => statePath(pl
 export const shellLockFile = (place: Place, call: string): string =>
   statePath(place, "running", `shell-${keyOf(call)}`);
 
+/** Set in an agent's shell, so that a command can be found after its host has died. */
+export const markOf = (session: string): Record<string, string> => ({ OPENCODE_SQUAD_SESSION: keyOf(session) });
+
+const hasProcess = (session: string): boolean =>
+  Boolean(
+    spawnSync("ps", ["axeww"], { encoding: "latin1", maxBuffer: 2 ** 28 }).stdout?.includes(
+      `OPENCODE_SQUAD_SESSION=${keyOf(session)}`,
+    ),
+  );
+
 export function runningCalls(place: Place): RunningNow[] {
   return listFolder(statePath(place, "running")).flatMap((name) => {
     const file = statePath(place, "running", name);
     const holder = holderOf<Running>(file);
-    return holder?.note ? { ...holder.note, file, alive: holder.alive } : [];
+    if (!holder?.note) return [];
+    const { note, alive } = holder;
+    return {
+      ...note,
+      file,
+      alive,
+      outlives: !alive && !note.path && note.session !== null && hasProcess(note.session),
+    };
   });
 }
 
 export const roleShellIsRunning = (place: Place): boolean =>
-  runningCalls(place).some((call) => call.alive && call.byRole && !call.path);
+  runningCalls(place).some((call) => (call.alive || call.outlives) && call.byRole && !call.path);
 
 export const roleShellRanSince = (place: Place, sinceMs: number): boolean =>
   roleShellIsRunning(place) || Number(readText(statePath(place, "commandEnded"))) >= sinceMs;
@@ -66,8 +89,22 @@ export async function holdCommands(place: Place, signal: AbortSignal): Promise<R
 /** The folder is looked at before and after each command, so a change found now is of a call that runs, or the user's. */
 export function authorOf(path: string, calls: RunningNow[]): Author {
   const here = calls.filter((call) => !call.inWorkspace);
+  const edit = here.find((call) => call.path === path);
   const commands = here.filter((call) => !call.path);
-  const [command] = commands;
-  const together = command && { ...command, note: commands.map(({ note }) => note).join(" OR ") };
-  return here.find((call) => call.path === path) ?? together ?? USER;
+  const naming = commands.filter((call) => call.named?.includes(path));
+  const suspects = naming.length > 0 ? naming : commands;
+  const [first] = suspects;
+  if (edit || !first) return edit ?? USER;
+  const notes = suspects.map(
+    ({ note, alive }) => (alive ? "" : "You, or this command of a killed host: ") + clip(note, 180 / suspects.length),
+  );
+  const ranBy = suspects.flatMap((call) => call.ranBy ?? []);
+  const isSole = suspects.every(({ session }) => session === first.session);
+  return {
+    ...first,
+    session: isSole ? first.session : null,
+    ranBy,
+    note: notes.join(" OR "),
+    owner: suspects.find(({ owner }) => owner)?.owner,
+  };
 }

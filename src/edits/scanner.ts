@@ -56,7 +56,10 @@ export class Scanner {
     await this.locked(async () => {
       if (this.scannedAtMs !== undefined) return;
       createGitDir(this.place);
-      const left = await this.snapshot.absorb([...(await this.snapshot.differences()).keys()], true);
+      const left = await this.snapshot.absorb(
+        [...(await this.snapshot.differences()).keys(), ...this.ignores.committed()],
+        true,
+      );
       for (const path of left) this.ledger.observe(path, { ignored: false, author: () => USER });
       writeFileSync(this.stampFile, "");
     });
@@ -82,7 +85,7 @@ export class Scanner {
       const differences = await this.snapshot.differences();
       const calls = runningCalls(this.place);
       await this.observeAll(differences, rechecks, calls);
-      for (const call of calls) if (!call.alive) clearAbandoned(call.file);
+      for (const call of calls) if (!call.alive && !call.outlives) clearAbandoned(call.file);
 
       exclusively(`${this.recheckFile}.lock`, () => {
         const kept = new Set([...differences.keys(), ...readRecords<string>(this.recheckFile).slice(rechecks.length)]);

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isReadable, remove, statOf, writeWhole } from "../base/files.ts";
+import { isReadable, readBytes, remove, statOf, writeWhole } from "../base/files.ts";
 import { askGit, git, gitBytes, splitNul } from "../base/git.ts";
 import type { Place } from "../base/place.ts";
 import { statePath } from "../store/paths.ts";
+import { holdsSecret } from "../store/secrets.ts";
+import { CACHES, virtualenvsAmong, within } from "./caches.ts";
 import { type Ignores, isSecret, UNTRACKED_FOLDERS } from "./privacy.ts";
 import { MAX_KEPT_BYTES, type Version } from "./version.ts";
 
@@ -60,13 +62,16 @@ export class Snapshot {
   private async unknownFiles(nested = ""): Promise<string[]> {
     const excludes = [
       ...this.ignores.excludeFiles().flatMap((file) => (existsSync(file) ? `--exclude-from=${file}` : [])),
-      ...UNTRACKED_FOLDERS.map((folder) => `--exclude=${folder}`),
+      ...[...UNTRACKED_FOLDERS, ...CACHES.filter((pattern) => pattern !== "*.log")].map(
+        (folder) => `--exclude=${folder}`,
+      ),
     ];
     const env = { GIT_WORK_TREE: join(this.place.root, nested), GIT_INDEX_FILE: statePath(this.place, "noIndex") };
     const args = ["ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", ...excludes];
     const paths = splitNul(await this.git(args, undefined, nested ? env : undefined)).map((path) => nested + path);
     const inner = await Promise.all(paths.filter((path) => path.endsWith("/")).map((path) => this.unknownFiles(path)));
-    return paths.filter((path) => !path.endsWith("/")).concat(...inner);
+    const inEnvironment = within(virtualenvsAmong(paths));
+    return paths.filter((path) => !path.endsWith("/") && !inEnvironment(path)).concat(...inner);
   }
 
   /** Takes in those of the paths whose contents may be kept, and returns the others. */
@@ -78,7 +83,10 @@ export class Snapshot {
       const file = join(this.place.root, path);
       const stat = statOf(file);
       const size = stat?.size ?? 0;
-      const keep = size <= MAX_KEPT_BYTES && !isSecret(path) && (!stat?.isFile() || isReadable(file));
+      const keep =
+        size <= MAX_KEPT_BYTES &&
+        !isSecret(path) &&
+        (!stat?.isFile() || (isReadable(file) && (isFirst || !holdsSecret(this.place, readBytes(file) ?? ""))));
       (keep ? taken : left).push(path);
       if (keep) bytes += size;
       if (bytes > MAX_BYTES || paths.length > MAX_FILES) {

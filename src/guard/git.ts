@@ -1,5 +1,6 @@
 import { isInside } from "../base/files.ts";
 import { pathOf, type SimpleCommand } from "./shell-parse.ts";
+import { pathsIn, replacedBy } from "./shell-targets.ts";
 
 // A list of what is safe, not of what is dangerous, so that an alias or a new subcommand is asked about.
 const HARMLESS = new Set([
@@ -84,13 +85,28 @@ export function staysInRepository({ program, args, cwd }: SimpleCommand, root: s
 }
 
 /** The ways round `git checkout` that are made of harmless parts: git's output, put over the files. */
-export function revertsByHand(commands: SimpleCommand[], overwritesFile: boolean): boolean {
-  const runsGit = (...subcommands: string[]): boolean =>
-    commands.some(({ program, args }) => program === "git" && subcommands.some((name) => args.includes(name)));
-  const runs = (name: string): boolean => commands.some(({ program }) => program === name);
-  return (
-    (runsGit("show", "cat-file") && overwritesFile) ||
-    (runsGit("diff", "show") && (runs("patch") || runsGit("apply"))) ||
-    (runsGit("archive") && runs("tar"))
-  );
+export function revertsByHand(commands: SimpleCommand[], isProjectFile: (path: string) => boolean): boolean {
+  const subcommandOf = ({ program, args }: SimpleCommand): string =>
+    (program === "git" && args[subcommandAt(args)]) || "";
+  /** By file: the git commands whose output is in it. */
+  const written = new Map<string, string[]>();
+  return commands.some((command) => {
+    const fed = [
+      ...command.sources.map(subcommandOf),
+      ...[command, ...command.sources]
+        .flatMap((one) => [...one.inputs, ...pathsIn(one)])
+        .flatMap((path) => written.get(path) ?? []),
+    ];
+    const printed = [subcommandOf(command), ...fed];
+    const outputs = [...command.outputs, ...replacedBy(command)];
+    for (const path of outputs) written.set(path, printed);
+    const has = (list: string[], ...names: string[]): boolean => names.some((name) => list.includes(name));
+    const patches =
+      command.program === "patch" || (subcommandOf(command) === "apply" && !command.args.includes("--check"));
+    return (
+      (has(printed, "show", "cat-file") && outputs.some(isProjectFile)) ||
+      (patches && has(fed, "diff", "show")) ||
+      (command.program === "tar" && has(fed, "archive"))
+    );
+  });
 }

@@ -3,16 +3,20 @@ import type { Session } from "../agents/sessions.ts";
 import { isInside, realPath, relativePath } from "../base/files.ts";
 import type { Call, Host } from "../base/host.ts";
 import { type Folder, type Place, REDACTED } from "../base/place.ts";
+import { listOf } from "../base/text.ts";
 import type { Crew } from "../config/roles/crew.ts";
 import type { Role } from "../config/roles/load.ts";
 import { SKILL } from "../config/roles/permissions.ts";
 import { isOpaque, SQUAD_TOOLS } from "../config/roles/rights.ts";
+import type { ChangeGate } from "../edits/gate.ts";
 import type { Jobs } from "../store/jobs.ts";
 import { statePath } from "../store/paths.ts";
 import { judgeUsersFolder } from "./copy.ts";
 import type { Protected } from "./protected.ts";
 import { type Ruling, refuse, strictest } from "./ruling.ts";
 import { judgeShell } from "./shell.ts";
+import { readShellLine } from "./shell-parse.ts";
+import { targetsOf } from "./shell-targets.ts";
 import { UserRules } from "./user-rules.ts";
 
 export interface GuardParts {
@@ -22,6 +26,7 @@ export interface GuardParts {
   jobs: Jobs;
   roster: Roster;
   guarded: Protected;
+  changes: ChangeGate;
 }
 
 const INSTEAD: Record<Role["base"], string> = {
@@ -54,20 +59,21 @@ export async function judge(parts: GuardParts, call: Call, session: Session): Pr
   if (call.permission === "skill" && role.base === "orchestrator" && call.subject === SKILL) return undefined;
   if (call.permission === "question" || SQUAD_TOOLS.includes(call.permission)) return undefined;
 
-  const ruling = judgeAccess(parts, call, rulesOf(parts, role.name, session), session.child?.duty.copy);
+  const access = judgeAccess(parts, call, rulesOf(parts, role.name, session), session.child?.duty.copy);
+  const ruling = strictest([access, askIfCommandLoses(parts, call)]);
   const writes = call.permission === "edit" || call.shell || (role.base === "developer" && isOpaque(call.permission));
   // Last, since it counts the file as taken.
   return ruling?.refuse || !writes ? ruling : (judgeWriter(parts, call, session) ?? ruling);
 }
 
-/** The user's own agents are theirs. Only the squad's tools, a job's developers and a teammate's limits concern us. */
+/** The user's own agents are theirs. Only the squad's tools, a job's developers, a teammate's limits and lost files concern us. */
 function judgeOutsider(parts: GuardParts, call: Call, session: Session): Ruling {
   const { crew } = parts;
   if (SQUAD_TOOLS.includes(call.tool) && !(call.tool === "teammate" && crew.leadsTeammates(call.agent))) {
     return refuse(`${call.tool} belongs to the squad. Tell the user to switch to the orchestrator.`);
   }
   if (call.delegation) return startsDeveloper(parts, call.delegation.role, session);
-  return session.child && countCall(parts, session);
+  return (session.child && countCall(parts, session)) ?? askIfCommandLoses(parts, call);
 }
 
 export function rulesOf({ place, crew, host, roster }: GuardParts, agent: string, session?: Session): UserRules {
@@ -124,7 +130,7 @@ async function judgeDelegation(parts: GuardParts, { delegation }: Call, session:
   return startsDeveloper(parts, delegation.role, session);
 }
 
-function judgeAccess({ place, guarded }: GuardParts, call: Call, rules: UserRules, copy?: Folder): Ruling {
+function judgeAccess({ place, guarded, changes }: GuardParts, call: Call, rules: UserRules, copy?: Folder): Ruling {
   const { permission, paths, shell } = call;
   if (shell?.background)
     return refuse(
@@ -134,11 +140,29 @@ function judgeAccess({ place, guarded }: GuardParts, call: Call, rules: UserRule
   const misplaced = copy && judgeUsersFolder(place, copy, permission === "edit" ? paths : [], paths);
   if (misplaced) return misplaced;
   if (permission === "edit")
-    return strictest([guarded.writes(paths, copy), rules.onFiles("edit", paths), rules.onEscapes(paths)]);
+    return strictest([
+      guarded.writes(paths, copy),
+      rules.onFiles("edit", paths),
+      rules.onEscapes(paths),
+      askIfLost(changes, paths),
+    ]);
   if (permission === "read") return strictest([rules.onFiles("read", paths), rules.onEscapes(paths), hiddenEnv(paths)]);
   const searched = permission === "grep" ? rules.onFiles("read", paths) : undefined;
   // The host asks for these by itself, and only its "always" could get past a deny.
   return [rules.on(permission, call.subject ?? "*"), searched].find((ruling) => ruling?.refuse);
+}
+
+function askIfLost(changes: ChangeGate, files: string[]): Ruling {
+  const theirs = changes.commands.irreplaceable(files);
+  return theirs.length > 0
+    ? { ask: `changing ${listOf(theirs, 3)}, which git does not keep`, covers: "ignored" }
+    : undefined;
+}
+
+function askIfCommandLoses({ changes }: GuardParts, { shell }: Call): Ruling {
+  if (!shell) return undefined;
+  const { replaced, edited, removed } = targetsOf(readShellLine(shell.command, shell.cwd));
+  return askIfLost(changes, [...replaced, ...edited, ...removed]);
 }
 
 const isEnv = (path: string): boolean => /\.env(\.(?!example$)[^/\\]*)?$/.test(path);
@@ -168,8 +192,6 @@ function judgeWriter({ place, crew, jobs }: GuardParts, call: Call, session: Ses
   return undefined;
 }
 
-/** An agent that was shown a file with a key hidden would otherwise write the placeholder over the key. */
+/** An agent that was shown a file or a brief with a secret hidden would otherwise write the placeholder over it. */
 export const judgeContent = (written: string): Ruling =>
-  written.includes(REDACTED)
-    ? refuse(`${REDACTED} stands for a key that you may not see. Edit around that line.`)
-    : undefined;
+  written.includes(REDACTED) ? refuse(`${REDACTED} stands for a secret. Edit around that line.`) : undefined;

@@ -2,8 +2,10 @@
  * and `covers` names the protected files that such a yes lets it change. */
 export type Ruling =
   | { refuse: string; ask?: undefined; covers?: undefined }
-  | { ask: string; covers?: "config" | "all"; refuse?: undefined }
+  | { ask: string; covers?: Covers; refuse?: undefined }
   | undefined;
+
+export type Covers = "config" | "ignored" | "all";
 
 export const refuse = (why: string): Ruling => ({ refuse: `Refused: ${why}` });
 

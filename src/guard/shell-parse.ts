@@ -9,12 +9,18 @@ export interface SimpleCommand {
   /** As written, where the host too sees it as a command. Missing for one found inside another. */
   written?: string;
   cwd: string;
+  /** The commands whose output it is given, and the files that its own goes to or its input comes from. */
+  sources: SimpleCommand[];
+  outputs: string[];
+  inputs: string[];
 }
 
 export interface ShellLine {
   commands: SimpleCommand[];
   /** Absolute targets of `>` and `<`. */
   writes: string[];
+  /** Those of the writes that do not append. */
+  truncates: string[];
   reads: string[];
 }
 
@@ -39,7 +45,7 @@ export const pathOf = (cwd: string, word: string): string =>
 
 /** Every command that a line would run, as far as reading can tell: in lists, substitutions, wrappers and `sh -c`. */
 export function readShellLine(source: string, startIn: string): ShellLine {
-  const found: ShellLine = { commands: [], writes: [], reads: [] };
+  const found: ShellLine = { commands: [], writes: [], truncates: [], reads: [] };
   const variables = new Map<string, string>();
   let cwd = startIn;
   const expand = (word: Pick<Word, "value">): string =>
@@ -48,7 +54,7 @@ export function readShellLine(source: string, startIn: string): ShellLine {
   function add(words: string[], input: string[], depth: number, written?: string): void {
     const [first = "", ...args] = words;
     const program = programOf(first);
-    found.commands.push({ program, args, written, cwd });
+    found.commands.push({ program, args, written, cwd, sources: [], outputs: [], inputs: [] });
     if (program === "cd" || program === "pushd") cwd = pathOf(cwd, args.at(-1) ?? "~");
     else if (program === "command" && /^-v$/i.test(args[0] ?? "")) return;
     else if (program === "eval") read(args.join(" "), depth + 1);
@@ -83,6 +89,7 @@ export function readShellLine(source: string, startIn: string): ShellLine {
   function visit(node: unknown, depth: number): void {
     if (typeof node !== "object" || node === null) return;
     const { type } = node as { type?: string };
+    const [first, reads, truncates] = [found.commands.length, found.reads.length, found.truncates.length];
     if (type === "Command") {
       const { name, args, prefix, redirects } = node as Command;
       for (const part of [...prefix, ...args]) {
@@ -100,12 +107,23 @@ export function readShellLine(source: string, startIn: string): ShellLine {
     } else if (type === "Redirect") {
       const { operator, target } = node as Redirect;
       const isDescriptor = operator.endsWith("&") && /^(\d+|-)$/.test(target?.value ?? "");
-      if (target && !isDescriptor)
-        (operator.includes(">") ? found.writes : found.reads).push(pathOf(cwd, expand(target)));
+      const paths = target && !isDescriptor ? [pathOf(cwd, expand(target))] : [];
+      (operator.includes(">") ? found.writes : found.reads).push(...paths);
+      if (/^&?>[|&]?$/.test(operator)) found.truncates.push(...paths);
     }
     const before = cwd;
     // Some fields of the tree are getters, which only `toJSON` lists.
     for (const child of Object.values((node as { toJSON?(): object }).toJSON?.() ?? node)) visit(child, depth);
+    const inner = found.commands.slice(first);
+    if (type === "Pipeline")
+      inner.forEach((one, index) => void one.sources.push(...inner.slice(Math.max(0, index - 20), index)));
+    if (type === "Command") inner[0]?.sources.push(...inner.slice(1));
+    if ((node as { redirects?: unknown[] }).redirects?.length) {
+      for (const { outputs, inputs } of inner) {
+        outputs.push(...found.truncates.slice(truncates));
+        inputs.push(...found.reads.slice(reads));
+      }
+    }
     if (type === "Subshell" || type === "CommandExpansion") cwd = before;
   }
 

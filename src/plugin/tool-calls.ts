@@ -4,9 +4,12 @@ import type { Call, Question } from "../base/host.ts";
 import { type Folder, hideKeys } from "../base/place.ts";
 import { messageOf, paragraphs } from "../base/text.ts";
 import { isOpaque } from "../config/roles/rights.ts";
-import type { Author } from "../edits/running.ts";
+import type { Targets } from "../edits/command-gate.ts";
+import { type Author, markOf } from "../edits/running.ts";
 import { judge, judgeContent, rulesOf } from "../guard/guard.ts";
-import { type Ruling, strictest } from "../guard/ruling.ts";
+import { type Covers, type Ruling, strictest } from "../guard/ruling.ts";
+import { readShellLine } from "../guard/shell-parse.ts";
+import { targetsOf } from "../guard/shell-targets.ts";
 import type { Watched } from "../guard/watch.ts";
 import { smallChangeReport } from "../runner/small-change.ts";
 import type { Squad } from "../runner/squad.ts";
@@ -19,7 +22,7 @@ export interface Instruction {
   refuse?: string;
   /** The user must say yes to this first. An adapter that cannot make sure of that refuses the call. */
   ask?: string;
-  covers?: "config" | "all";
+  covers?: Covers;
   question?: Question;
   /** A teammate's handle, to show with its question or command. */
   tag?: string;
@@ -39,7 +42,7 @@ interface Open {
   copy?: Folder;
   /** Of a shell: begins its record and its watch, which last while it has a `finish`. */
   start?(): Promise<Open["finish"]>;
-  /** Of an edit: the file that has changed since it was let through. */
+  /** Of an edit or a command: the file that has changed since it was let through. */
   overtaken?(): string | undefined;
   /** Returns what the model is told instead of the output, if anything. */
   finish?(result: Result): Promise<unknown> | unknown;
@@ -61,10 +64,7 @@ export class ToolCalls {
     const { squad } = this;
     const session = await squad.sessions.get(call.session);
     session.agent = call.agent;
-    const ruling = strictest([
-      await judge(squad, call, session),
-      squad.place.keys.size > 0 ? judgeContent(written) : undefined,
-    ]);
+    const ruling = strictest([await judge(squad, call, session), judgeContent(written)]);
     if (ruling?.refuse) return ruling;
     const { turnEnded } = session;
     session.promptNote = ruling?.ask && `for your yes to ${ruling.ask}`;
@@ -82,10 +82,19 @@ export class ToolCalls {
     return isSmallChange ? { root: session.root.id, session: session.id } : undefined;
   }
 
+  /** A teammate goes by its handle. */
+  private nameOf(call: Call, session: Session): string {
+    return (session.child && this.squad.roster.row(session.root.id, session.id)?.name) || call.agent;
+  }
+
+  private mayRead(call: Call, session: Session): (path: string) => boolean {
+    return (path) => !rulesOf(this.squad, call.agent, session).onFiles("read", [join(this.squad.place.root, path)]);
+  }
+
   /** The variables to override in an agent's shell, so that none leads from a job's copy into the user's folder. */
   environment(session: string, env: NodeJS.ProcessEnv): Record<string, string> {
     const copy = [...this.open.values()].find((open) => open.session === session)?.copy;
-    return copy ? environmentFor(this.squad.place.root, copy.root, env) : {};
+    return { ...markOf(session), ...(copy && environmentFor(this.squad.place.root, copy.root, env)) };
   }
 
   private async begin(call: Call, session: Session, open: Open, ruling: Ruling): Promise<Instruction | undefined> {
@@ -101,18 +110,21 @@ export class ToolCalls {
       const finish = await squad.changes.beginRead(call);
       open.finish = ({ succeeded }) => finish(succeeded);
     } else if (call.permission === "edit") {
-      const mayRead = (path: string): boolean =>
-        !rulesOf(squad, call.agent, session).onFiles("read", [join(squad.place.root, path)]);
-      const edit = await squad.changes.beginEdit(call, this.ownerOf(call, session), mayRead);
+      const named = { ...call, agent: this.nameOf(call, session) };
+      const edit = await squad.changes.beginEdit(named, this.ownerOf(call, session), this.mayRead(call, session));
       if ("refusal" in edit) return { refuse: edit.refusal };
-      open.overtaken = edit.overtaken;
+      squad.changes.commands.noteNewFiles(call.paths);
+      open.overtaken = () => squad.changes.overtaken(edit.paths);
       open.finish = ({ succeeded }) => {
-        open.overtaken = undefined;
         if (succeeded) squad.watch.accept(call.paths);
         return edit.finish(succeeded);
       };
     } else if (call.shell) {
-      open.start = () => this.beginShell(call, session, ruling?.covers);
+      const targets = targetsOf(readShellLine(call.shell.command, call.shell.cwd));
+      const { refusal, paths } = await squad.changes.commands.check(call.session, targets, this.mayRead(call, session));
+      if (refusal) return { refuse: refusal };
+      open.overtaken = () => (open.finish ? undefined : squad.changes.overtaken(paths));
+      open.start = () => this.beginShell(call, session, ruling?.covers, targets);
     } else if (call.delegation) {
       open.finish = (result) => this.endDelegation(call, session, result);
     } else if (call.permission === "question") {
@@ -152,25 +164,28 @@ export class ToolCalls {
     return async () => open?.finish?.(FAILED);
   }
 
-  private async beginShell(call: Call, session: Session, covers?: "config" | "all"): Promise<Open["finish"]> {
+  private async beginShell(call: Call, session: Session, covers?: Covers, targets?: Targets): Promise<Open["finish"]> {
     const { squad } = this;
-    const [id, command] = [`${call.session} ${call.id}`, call.shell?.command ?? call.tool];
-    if (!squad.crew.role(call.agent)) {
-      const recorded = await squad.changes.beginShell(id, command);
-      return recorded;
-    }
+    const [lead, owner] = [session.root, this.ownerOf(call, session)];
+    const command = {
+      id: `${call.session} ${call.id}`,
+      line: call.shell?.command ?? call.tool,
+      by: { session: call.session, agent: this.nameOf(call, session) },
+      mayRead: this.mayRead(call, session),
+      targets,
+      owner,
+    };
     const { copy, record } = session.child?.duty ?? {};
     const watched = covers === "all" ? [] : WATCHED.filter((name) => name !== covers);
-    const [lead, owner] = [session.root, this.ownerOf(call, session)];
     const recorded = await record?.command(call);
-    const finish = await beginWatched(squad, { id, command, lead, watched, owner, copy });
+    const finish = await (squad.crew.role(call.agent)
+      ? beginWatched(squad, { ...command, lead, watched, copy })
+      : squad.changes.commands.begin(command));
     return async ({ output }) => {
-      const touched = await finish();
+      const told = await finish();
       await recorded?.();
       if (owner) for (const { path } of squad.smallChanges.net(lead.id)) lead.turn.files.add(path);
-      const warning =
-        "[squad] The squad's boards, settings or roles, or opencode's config, changed during your command. That counts for nothing, and was reported. Leave those files alone.";
-      return touched ? paragraphs(output, warning) : undefined;
+      return told ? paragraphs(output, told) : undefined;
     };
   }
 
@@ -212,6 +227,7 @@ export class ToolCalls {
     const key = `${session} ${id}`;
     const open = this.open.get(key);
     this.open.delete(key);
+    if (open) open.overtaken = undefined;
     let output = result.output;
     try {
       const told = await open?.finish?.(result);

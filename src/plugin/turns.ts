@@ -71,6 +71,11 @@ export class Turns {
     for (const file of new Set([...jobs.open(), ...(last ? [last] : [])])) renderJob(jobs, file);
   }
 
+  /** The model is about to be called, with all results so far. */
+  modelReads(id: string): void {
+    this.squad.changes.bookmarks.modelReads(id);
+  }
+
   /** A turn may begin without a message, or change its agent or model on the way. */
   async speaking(id: string, agent: string, model: Model): Promise<void> {
     const { sessions, roster } = this.squad;

@@ -2,13 +2,14 @@ import { randomUUID } from "node:crypto";
 import type { Session } from "../agents/sessions.ts";
 import { writeWhole } from "../base/files.ts";
 import { waitForLock } from "../base/lock.ts";
-import { type Folder, hideKeys } from "../base/place.ts";
+import type { Folder } from "../base/place.ts";
 import { plain } from "../base/text.ts";
 import { rulesOf } from "../guard/guard.ts";
 import { judgeShell } from "../guard/shell.ts";
 import type { Watched } from "../guard/watch.ts";
 import { logFile } from "../store/check-output.ts";
 import { checksLock } from "../store/paths.ts";
+import { hideSecrets } from "../store/secrets.ts";
 import type { CheckResult } from "../workflow/events.ts";
 import { environmentFor, inWorkspace } from "../workspace/environment.ts";
 import { type Exit, runShell } from "./process.ts";
@@ -24,6 +25,8 @@ export interface CheckOrder {
   signal: AbortSignal;
   progress(text: string): void;
   lead: Session;
+  /** Whether a red check runs once more, as it does by default. */
+  retry?: boolean;
   /** By default the user's folder. */
   workspace?: Folder & { inPlace: boolean };
 }
@@ -43,14 +46,14 @@ export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckR
   try {
     const results: CheckResult[] = [];
     for (const command of commands) {
-      order.progress(`check: ${command}`);
+      order.progress(`check: ${hideSecrets(squad.place, command)}`);
       const watched: Watched[] = ["settings", "config"];
-      const finish = await beginWatched(squad, { id: randomUUID(), command, lead, watched, copy: copyOf(order) });
+      const finish = await beginWatched(squad, { id: randomUUID(), line: command, lead, watched, copy: copyOf(order) });
       const startMs = Date.now();
       const { status, output } = await runCheck(squad, command, order).finally(finish);
       if (signal.aborted) return undefined;
       const log = randomUUID();
-      writeWhole(logFile(squad.place, log), hideKeys(squad.place, plain(output)));
+      writeWhole(logFile(squad.place, log), hideSecrets(squad.place, plain(output)));
       results.push({ command, status, durationMs: Date.now() - startMs, log });
     }
     return results;
@@ -76,7 +79,7 @@ async function runCheck(
   if (first.timedOut) return { status: "timed_out", output: first.output };
   if (first.code === 0) return { status: "passed", output: first.output };
 
-  const { code, timedOut, output } = await run();
+  const { code, timedOut, output } = order.retry === false ? first : await run();
   if (timedOut) return { status: "timed_out", output };
   if (code === 0) return { status: "flaky", output: first.output };
   const unstartable = code === 126 || code === 127 || COULD_NOT_START.test(output.slice(0, 4000));

@@ -2,9 +2,19 @@ import type { Session } from "../agents/sessions.ts";
 import { bullets, lines, listOf } from "../base/text.ts";
 import { testChanges } from "../edits/tests.ts";
 import type { FileEdit } from "../edits/version.ts";
+import { rulesOf } from "../guard/guard.ts";
 import { checkReport } from "../present/check-report.ts";
+import { usualTest } from "../workspace/usual-test.ts";
 import { runChecks } from "./checks.ts";
 import type { Squad } from "./squad.ts";
+
+const USUAL_TEST_MINUTES = 2;
+
+/** Nobody has signed this line, so it runs only where a developer could run it without a question. */
+function mayRunUnasked(squad: Squad, line: string): boolean {
+  const developer = squad.crew.role("developer");
+  return developer !== undefined && squad.crew.may(developer, "bash") && !rulesOf(squad, "developer").on("bash", line);
+}
 
 /** What the plugin, and not the developer, says of a small change. */
 export async function smallChangeReport(squad: Squad, lead: Session, developer?: string): Promise<string> {
@@ -13,11 +23,15 @@ export async function smallChangeReport(squad: Squad, lead: Session, developer?:
   if (edits.length === 0 && !lead.turn.outgrewSmallChange) return "[squad] No file was changed.";
   const textsOf = ({ before, after }: FileEdit): string[] =>
     [before, after].map((one) => one?.content?.toString() ?? "");
-  const tests = await testChanges(edits, textsOf, checks, squad.place.dir);
+  const usual = checks ? [] : await usualTest(squad.place);
+  const commands = checks ?? usual.filter((line) => mayRunUnasked(squad, line));
+  const tests = await testChanges(edits, textsOf, checks ?? usual, squad.place.dir);
+  const minutes = checks ? limits.check_minutes : Math.min(limits.check_minutes, USUAL_TEST_MINUTES);
   const results = await runChecks(squad, {
-    commands: checks,
+    commands,
     lead,
-    minutes: limits.check_minutes,
+    minutes,
+    retry: checks !== undefined,
     signal: lead.turnEnded,
     progress: () => {},
   });
@@ -27,6 +41,8 @@ export async function smallChangeReport(squad: Squad, lead: Session, developer?:
     tests.length > 0 &&
       `Existing tests or their configuration changed; tell the user:\n${bullets(tests.slice(0, 20).map(({ path, what }) => `${path}: ${what}`))}`,
     results ? checkReport(squad.place, results, 3000) : "The checks were interrupted.",
+    usual.length > commands.length &&
+      `The user's rules keep \`${usual[0]}\` from running unasked. They can list it under "checks" in .squad.json.`,
     lead.turn.outgrewSmallChange &&
       `This went past ${small_change.max_files} files, so it is unfinished: open a job with squad_start, which takes over these changes.`,
   );

@@ -22,6 +22,6 @@ export function migrateBoardsAside(place: Place): void {
 /** Saves what is about to be overwritten, and says where. */
 export function keepDisplaced(place: Place, file: string, content: Buffer | string): string {
   const kept = statePath(place, "displaced", `${Date.now()}-${keyOf(file).slice(0, 6)}-${basename(file)}`);
-  writeWhole(kept, content);
+  writeWhole(kept, content, { mode: 0o600 });
   return kept;
 }

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { attempt, listFolder, readJson, readText, remove, statOf, writeJson } from "../base/files.ts";
+import { within } from "../edits/caches.ts";
 import { LINK_MODE } from "../edits/version.ts";
 import { workspaceHome, workspaceRoot } from "../store/paths.ts";
 import { filesAmong } from "./base.ts";
@@ -9,7 +10,7 @@ import { copyIndex, FileIndex } from "./file-index.ts";
 import { repointLinks } from "./ignored-files.ts";
 import { newFiles, removeFiles } from "./new-files.ts";
 import { modeOf, type Repository } from "./repository.ts";
-import { NEVER_NEW, patternFor, within } from "./user-files.ts";
+import { NEVER_NEW, patternFor } from "./user-files.ts";
 
 /** From the files of one commit to those of another, which are the target's plus the work that is carried over. */
 interface Move {

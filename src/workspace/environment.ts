@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "unbash";
 import { ancestorsOf, attempt, isInside, readText, realPath, relativePath } from "../base/files.ts";
-import { OWN_CACHE } from "./ignored-files.ts";
+import { OWN_CACHE } from "../edits/caches.ts";
 import { pythonVariables } from "./python-imports.ts";
 import { mentionsOf, withSlashes } from "./repoint.ts";
 

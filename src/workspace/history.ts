@@ -19,7 +19,8 @@ export function recorderFor(
   const recorder = { ledger, repository, workspace };
   return {
     edit: ({ paths, session, agent, tool }) => beginEditIn(recorder, paths, { session, agent, tool }, ignores.test()),
-    command: ({ shell, tool }) => beginCommandIn(recorder, commandAuthor(shell?.command ?? tool)),
+    command: ({ shell, tool, session, agent }) =>
+      beginCommandIn(recorder, commandAuthor(shell?.command ?? tool, { session, agent })),
   };
 }
 

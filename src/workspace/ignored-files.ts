@@ -5,21 +5,10 @@ import { basename, dirname, extname, join } from "node:path";
 import ignore from "ignore";
 import { codeOf, isInside, listFolder, readText, realPath, statOf } from "../base/files.ts";
 import { messageOf } from "../base/text.ts";
+import { OWN_CACHE } from "../edits/caches.ts";
 import { type Item, inPool, passOver, treeWriter } from "./copy-tree.ts";
 
 export { repointLinks } from "./repoint.ts";
-
-/** In a copy, for what the plugin itself puts there. */
-export const OWN_CACHE = ".squad-cache";
-
-/** Never part of a diff, even where the project does not ignore them. */
-export const CACHES: string[] = [
-  ...[OWN_CACHE, "node_modules", ".pnpm-store/", ".eslintcache", "*.tsbuildinfo", ".turbo/", ".nyc_output/"],
-  ...["__pycache__/", "*.pyc", "*.egg-info/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".hypothesis/"],
-  ...[".coverage", ".tox/", ".nox/", ".gradle/", "*.log", ".DS_Store", "Thumbs.db", ".venv", "/venv/"],
-  // Further down, `venv` may be a module of the project's.
-  ...["bin/", "include/", "lib/", "lib64", "share/", "Lib/", "Scripts/", "pyvenv.cfg"].map((part) => `**/venv/${part}`),
-];
 
 /** For one entry. Single files with one ending, such as `*.mp4`, share the bytes. Dependencies count by number alone. */
 const LIMITS = { bytes: 500 * 2 ** 20, files: 20_000, dependencyFiles: 500_000 };

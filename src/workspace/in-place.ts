@@ -1,9 +1,10 @@
 import { readJson, remove, writeJson } from "../base/files.ts";
+import { within } from "../edits/caches.ts";
 import { treeOfFolder } from "./base.ts";
 import { mergeByFile } from "./merge.ts";
 import { mayInclude } from "./new-files.ts";
 import type { Repository } from "./repository.ts";
-import { listUserFiles, within } from "./user-files.ts";
+import { listUserFiles } from "./user-files.ts";
 import type { Workspace } from "./workspace.ts";
 
 interface Notes {

@@ -5,10 +5,11 @@ import { join } from "node:path";
 import ignore from "ignore";
 import { attempt, isInside, remove } from "../base/files.ts";
 import { ancestorPaths, splitNul } from "../base/git.ts";
+import { virtualenvsAmong, within } from "../edits/caches.ts";
 import { isSecret } from "../edits/privacy.ts";
 import { copyIndex, FileIndex } from "./file-index.ts";
 import type { Repository } from "./repository.ts";
-import { excluding, NEVER_NEW, virtualenvsAmong, within } from "./user-files.ts";
+import { excluding, NEVER_NEW } from "./user-files.ts";
 
 // A log that was written with an editing tool is a fixture.
 const neverNew = ignore({ allowRelativePaths: true, ignorecase: false }).add([...NEVER_NEW, "!*.log"]);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import type { DetectResult } from "package-manager-detector";
 import { ancestorsOf, isInside, listFolder, readText, relativePath } from "../base/files.ts";
 
 const MANIFESTS = new Set([
@@ -17,7 +18,7 @@ export const isManifest = (path: string): boolean =>
 const VIRTUALENVS = [".venv", "venv", "env", ".env"].map((name) => `${name}/pyvenv.cfg`);
 
 /** The way from `dir` to the nearest of these files, in it or above it within the root. */
-function nearest(dir: string, root: string, ...names: string[]): string | undefined {
+export function nearest(dir: string, root: string, ...names: string[]): string | undefined {
   const folders = ancestorsOf(dir).filter((folder) => isInside(root, folder));
   const found = folders.flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync);
   return found && relativePath(dir, found);
@@ -26,10 +27,20 @@ function nearest(dir: string, root: string, ...names: string[]): string | undefi
 export const hasDependencies = (dir: string, root: string): boolean =>
   nearest(dir, root, "node_modules", ".pnp.cjs", "vendor/bundle", "vendor/autoload.php", ...VIRTUALENVS) !== undefined;
 
+export async function packageManager(dir: string, root: string): Promise<DetectResult | null> {
+  const { detect } = await import("package-manager-detector/detect");
+  return detect({ cwd: dir, stopDir: root });
+}
+
+/** Of the project's own virtualenv, active or not. */
+export function virtualenvPython(dir: string, root: string): string | undefined {
+  const config = nearest(dir, root, ...VIRTUALENVS);
+  return config && join(config, "..", process.platform === "win32" ? "Scripts" : "bin", "python");
+}
+
 async function nodeSetup(dir: string, root: string): Promise<string[]> {
   if (!nearest(dir, root, "package.json")) return [];
-  const { detect } = await import("package-manager-detector/detect");
-  const manager = await detect({ cwd: dir, stopDir: root });
+  const manager = await packageManager(dir, root);
   if (!manager) return ["npm install --no-package-lock"];
   // With CI=true, these two refuse a manifest that is ahead of the lockfile.
   if (manager.agent === "yarn@berry") return ["yarn install --no-immutable"];
@@ -45,11 +56,10 @@ function pythonSetup(dir: string, root: string): string[] {
     const poetry = "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_IN_PROJECT=true poetry";
     return [`${poetry} check --lock || ${poetry} lock`, `${poetry} install`];
   }
-  const config = nearest(dir, root, ...VIRTUALENVS);
-  if (!config) return [];
-  const python = join(config, "..", process.platform === "win32" ? "Scripts" : "bin", "python");
+  const python = virtualenvPython(dir, root);
+  if (!python) return [];
   // An environment that uv made has no pip.
-  const byUv = /^uv =/m.test(readText(join(dir, config)) ?? "");
+  const byUv = /^uv =/m.test(readText(join(dir, python, "../../pyvenv.cfg")) ?? "");
   const install = byUv ? `uv pip install --python ${python}` : `${python} -m pip install`;
   const lists = listFolder(dir).filter((name) => /^((dev|test)[_-])?requirements([_-](dev|test))?\.txt$/.test(name));
   if (lists.length > 0) return [`${install} ${lists.map((name) => `-r ${name}`).join(" ")}`];

@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { attempt, isInside, realPath, relativePath, statOf } from "../base/files.ts";
 import { ancestorPaths, splitNul } from "../base/git.ts";
 import { holdsHome, type Place, stateHome } from "../base/place.ts";
+import { CACHES, virtualenvsAmong, within } from "../edits/caches.ts";
 import { Ignores, isSecret } from "../edits/privacy.ts";
 import { BOARDS } from "../store/boards-folder.ts";
 import { FileIndex } from "./file-index.ts";
-import { CACHES } from "./ignored-files.ts";
 import type { Repository } from "./repository.ts";
 import { askUserGit, userGit } from "./user-git.ts";
 
@@ -23,16 +23,6 @@ export const excluding = (patterns: string[]): string[] => patterns.map((pattern
 export const patternFor = (path: string): string => `/${path.replace(/[\\*?[ ]/g, "\\$&").replace(/[\r\n]/g, "?")}`;
 
 export const isBoards = (path: string): boolean => `/${path}`.includes(`/${BOARDS}/`);
-
-/** Tests for being one of these files, or inside one of these folders, which end in a slash. */
-export function within(entries: Iterable<string>): (path: string) => boolean {
-  const all = new Set(entries);
-  return (path) => all.has(path) || (all.size > 0 && ancestorPaths(path).some((folder) => all.has(`${folder}/`)));
-}
-
-/** A virtualenv can have any name. */
-export const virtualenvsAmong = (paths: string[]): string[] =>
-  paths.filter((path) => path.endsWith("/pyvenv.cfg")).map((path) => path.slice(0, -"pyvenv.cfg".length));
 
 export const excludeFiles = (place: Place): string[] => new Ignores(place).excludeFiles().filter(existsSync);
 

@@ -121,6 +121,7 @@ export class FakeHost implements Host {
     const { turns } = await this.plugin.core();
     const { id, messages } = session;
     while (!session.turn?.isDone) {
+      turns.modelReads(id);
       const verdict = await turns.runCommand(id, () => {});
       const notices = await turns.notices(id);
       const last = messages.at(-1);

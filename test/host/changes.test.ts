@@ -39,7 +39,7 @@ describe.concurrent("the file change gate", () => {
       diff: "@@ -1,1 +1,1 @@\n-two\n+three",
     });
     expect(changes.find(({ path }) => path === "old.txt")).toMatchObject({
-      session: null,
+      session: session.id,
       note: expect.stringContaining("echo four"),
       diff: expect.stringContaining("-old"),
     });
@@ -107,4 +107,21 @@ describe.concurrent("the file change gate", () => {
       `${[first, second][results.findIndex((result) => !result.includes("Refused"))].id}\n`,
     );
   });
+});
+
+test.concurrent("build's command is asked about an ignored file, refused over an unseen save, and passes once that is shown", async () => {
+  const { result, project } = await tryAs(
+    "build",
+    async (agent, project) => {
+      const run = (command: string) => agent.call("bash", { command });
+      await run("cp a.txt .env");
+      project.write("a.txt", "mine\n");
+      return [await run("echo new > a.txt"), await run("echo new > a.txt")];
+    },
+    { files: { ".gitignore": ".env", ".env": "A=1", "a.txt": "old\n" }, onPermission: () => "once" },
+  );
+  expect(project.permissions.map(({ patterns }) => patterns.join())).toEqual([
+    expect.stringMatching(/cp a.txt .env|changing-env/),
+  ]);
+  expect([result[0], project.read("a.txt")]).toEqual([expect.stringMatching(/have not seen[\s\S]*\+mine/), "new\n"]);
 });

@@ -89,7 +89,9 @@ describe.concurrent("the board's API", () => {
     project.write(".squad.json", JSON.stringify({ providers: { own: { apiKey: KEY, disabled: true } } }));
 
     const first = await get("/api/file-changes?path=src&cursor=&limit=1");
-    expect(Object.keys(first.changes[0]).join()).toBe("id,path,rev,session,agent,tool,note,at,diff");
+    expect(Object.keys(first.changes[0]).sort().join()).toBe(
+      "added,agent,at,diff,id,note,path,removed,rev,session,tool",
+    );
     expect(first.changes).toMatchObject([
       { path: "src/c.txt", agent: "developer", diff: expect.stringContaining("+[squad: key hidden] \\u202e") },
     ]);

@@ -277,7 +277,9 @@ describe.concurrent("path, diff, apply and undo", () => {
   test("a cancelled job leaves the folder alone, and apply brings its work with the edits made by hand", async () => {
     const { project, workspace } = await parked();
     project.write(join(workspace, "by-hand.txt"), "mine\n");
-    expect((await cli(project, "sign", "--answer", "Cancel job")).text).toMatch(/untouched; `opencode-squad apply greet`/);
+    expect((await cli(project, "sign", "--answer", "Cancel job")).text).toMatch(
+      /untouched; `opencode-squad apply greet`/,
+    );
     expect([workspacesOf(project), project.git("status", "--porcelain")]).toEqual([[], "?? .boards/"]);
     await until(() => listFolder(join(stateOf(project), "trash")).length === 0);
 

@@ -1,10 +1,13 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { applyPatch } from "diff";
 import fc from "fast-check";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { shortDiff } from "../../src/edits/diff.ts";
 import { History } from "../../src/edits/history.ts";
+import { commandAuthor, markOf, shellLockFile } from "../../src/edits/running.ts";
 import { tempProject } from "./folder.ts";
 
 async function watched(files: Record<string, string>) {
@@ -12,7 +15,7 @@ async function watched(files: Record<string, string>) {
   await project.changes.scanner.scan();
   /** Does something as an agent's shell command. */
   async function shell(work: () => void) {
-    const finish = await project.changes.beginShell("call", "a command");
+    const finish = await project.changes.commands.begin({ id: "call", line: "a command" });
     work();
     await finish();
   }
@@ -45,7 +48,7 @@ describe("a command's changes", () => {
 test.skipIf(process.getuid?.() === 0)("an unreadable file keeps no other change from being recorded", async () => {
   const { changes, dir, write } = tempProject({ "locked.txt": "x", "a.txt": "one" });
   chmodSync(join(dir, "locked.txt"), 0);
-  const finish = await changes.beginShell("call", "a command");
+  const finish = await changes.commands.begin({ id: "call", line: "a command" });
   write("a.txt", "two");
   await finish();
   expect(Array.from(changes.ledger.history.read(), ({ path }) => path)).toEqual(["a.txt"]);
@@ -62,7 +65,7 @@ test("a home folder is never crawled, and its edits are gated all the same", asy
     permission: "edit",
     paths: [join(dir, "a.txt")],
   };
-  await (await changes.beginShell("1", "true"))();
+  await (await changes.commands.begin({ id: "1", line: "true" }))();
   await (await changes.beginRead(call))(true);
   write("a.txt", "two");
   expect(await changes.beginEdit(call)).toEqual({ refusal: expect.stringContaining("+two") });
@@ -86,6 +89,43 @@ test("the history pages by cursor and path, and drops its oldest part past 64 Mi
   expect(found({})).toHaveLength(64);
 });
 
+test.for([
+  [600, 10, false],
+  [20_000, 2, true],
+])(
+  "of %i lines with every %ith changed, the counts are git's, and a cut diff says so first",
+  ([length, step, isCut]) => {
+    const version = (mark: string) => {
+      const lines = Array.from({ length }, (_, line) => `${line}${line % step ? "" : mark}\n`);
+      return { id: mark, mode: "100644", content: Buffer.from(lines.join("")) };
+    };
+    const { diff, added, removed } = shortDiff(version("a"), version("b"));
+    expect([added, removed, diff.startsWith("[cut"), diff.length <= 8192]).toEqual([
+      length / step,
+      length / step,
+      isCut,
+      true,
+    ]);
+  },
+);
+
+test("a command that outlives its host is still named for what it writes, and after it the user is", async () => {
+  const { place, changes, write, history } = await watched({});
+  const command = spawn("sleep", ["100"], { env: { ...process.env, ...markOf("s") } });
+  onTestFinished(() => void command.kill());
+  const note = commandAuthor("sleep 100", { session: "s", agent: "developer" });
+  write(shellLockFile(place, "call"), JSON.stringify({ pid: 2 ** 22 + 1, note }));
+  await changes.scan();
+  write("late.txt", "x");
+  await changes.scan();
+  command.kill();
+  await once(command, "exit");
+  await changes.scan();
+  write("mine.txt", "x");
+  await changes.scan();
+  expect(history()).toEqual(["late.txt unattributed", "mine.txt user"]);
+});
+
 test("a short diff turns the old text into the new", () => {
   const text = fc
     .array(fc.constantFrom("a\n", "b\n", "é\n", "\n", "a"), { maxLength: 30, size: "max" })
@@ -94,7 +134,7 @@ test("a short diff turns the old text into the new", () => {
   fc.assert(
     fc.property(text, text, text, text, (head, old, now, tail) => {
       const [before, after] = [head + old + tail, head + now + tail];
-      const diff = shortDiff(version(before), version(after));
+      const { diff } = shortDiff(version(before), version(after));
       if (before !== after) expect(applyPatch(before, `${diff.replace(/^@@ -1,0/, "@@ -0,0")}\n`)).toBe(after);
     }),
     { seed: 7, numRuns: 2000 },

@@ -5,8 +5,9 @@ import { dirname, join, resolve } from "node:path";
 import fc from "fast-check";
 import ignore from "ignore";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { CACHES } from "../../src/edits/caches.ts";
 import { environmentFor, inWorkspace } from "../../src/workspace/environment.ts";
-import { CACHES, copyIgnored, repointLinks } from "../../src/workspace/ignored-files.ts";
+import { copyIgnored, repointLinks } from "../../src/workspace/ignored-files.ts";
 import { hasDependencies, isManifest, usualSetup } from "../../src/workspace/setup.ts";
 
 /** A user's folder and an empty copy. In `files`, TOP stands for the folder around both, and "-> x" makes a link. */

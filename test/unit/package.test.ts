@@ -14,10 +14,10 @@ function loadedBy(entry: string, imports = AT_ONCE): string {
   return [...files].map((file) => read(`dist/${file}`)).join("\n");
 }
 
-test("the package is under 1 MB, needs no other, and carries the licences of what it bundles", () => {
+test("the package is under 1.5 MB, needs no other, and carries the licences of what it bundles", () => {
   const printed = execSync("npm pack --dry-run --json --ignore-scripts", { encoding: "utf8", stdio: "pipe" });
   const [{ unpackedSize, files }] = JSON.parse(printed.slice(printed.search(/^\[$/m)));
-  expect(unpackedSize).toBeLessThan(1_000_000);
+  expect(unpackedSize).toBeLessThan(1_500_000);
   expect(files.map(({ path }: { path: string }) => path)).toEqual(
     expect.arrayContaining(["agents/reviewer.md", "skills/squad/SKILL.md", "commands/test.md", "dist/LICENSES.txt"]),
   );

@@ -146,3 +146,16 @@ test("rules mean the same after being written into opencode 1's config", () => {
     { seed: 7, numRuns: 2000 },
   );
 });
+
+test.for([
+  ["git show HEAD:b; npm test > a.txt", false],
+  ["git diff; git apply fix.patch", false],
+  ["git diff > new.patch", false],
+  ["{ git show HEAD:a.txt; } > a.txt", true],
+  ["git show HEAD:a.txt | tee a.txt", true],
+  ["git show HEAD:a.txt > old; mv old a.txt", true],
+  ["git diff > p; patch -R -p1 < p", true],
+  ["patch -R -p1 -i <(git diff)", true],
+] as const)("%s is taken for a revert: %s", ([command, isRevert]) => {
+  expect(judge(command)?.ask).toBe(isRevert ? "overwriting files from git" : undefined);
+});

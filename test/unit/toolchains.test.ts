@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { environmentFor, inWorkspace } from "../../src/workspace/environment.ts";
 import { usualSetup } from "../../src/workspace/setup.ts";
+import { Copy } from "../../src/workspace/workspace.ts";
 import { findPython, hasCargo, hasGo, hasMake } from "../programs.ts";
 import { COMMIT, startJob, userFolder } from "./workspace-fixture.ts";
 
@@ -173,10 +174,10 @@ describe("compiled projects", () => {
 
   test.skipIf(!hasMake)("make does not take the user's later build for one of the copy's code", async () => {
     const user = userFolder({ ".gitignore": "out", Makefile: "out: in\n\tcp in out", in: "user" });
-    const { workspace, copy, work } = await startJob(user.root);
+    const { repository, copy, work } = await startJob(user.root);
     const { after } = await work({ in: "job" });
     user.sh("make");
-    await workspace.open(after);
+    await new Copy(repository, 0).open(after);
     expect([copy.read("out"), copy.sh("make -s; cat out")]).toEqual(["user", "job"]);
   });
 });

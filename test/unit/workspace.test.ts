@@ -38,13 +38,14 @@ test("copies of ignored files and caches stay out of a commit, whatever becomes 
     "config/app.js",
     "dist/new.js",
     "inner/most/a",
+    "lib/built.js",
     "lib/new.js",
     "lib/old.js",
   ]);
   expect(await changed(first, (await work({ ".gitignore": "lib/\ninner/\n", "a.pyc": "" })).after)).toEqual([
     ".gitignore",
   ]);
-  expect(await workspace.changedIgnored()).toEqual([".env"]);
+  expect(await workspace.changedIgnored()).toEqual([".env", "inner/x.local", "lib/id_rsa"]);
 
   await workspace.remove();
   expect(workspace.exists()).toBe(false);

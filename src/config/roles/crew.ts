@@ -101,7 +101,7 @@ export class Crew {
 
   /** What a job that opens now is signed under. */
   jobRules(): Rules {
-    const { checks, setup, isolation, review, gates, limits } = this.settings;
+    const { checks = [], setup, isolation, review, gates, limits } = this.settings;
     return {
       architect: this.delegates.includes("architect"),
       developer: this.delegates.includes("developer"),

@@ -43,7 +43,10 @@ export const settingsSchema = z.strictObject({
   review: z
     .strictObject({ max_iterations: whole.default(3).describe("Failed rounds on one piece before you are asked.") })
     .prefault({}),
-  checks: z.array(z.string().trim().min(1)).default([]).describe("Shell commands that always run, beside the plan's."),
+  checks: z
+    .array(z.string().trim().min(1))
+    .optional()
+    .describe("Shell commands that always run, beside the plan's. Unset, a small change runs the usual tests."),
   setup: z
     .array(z.string().trim().min(1))
     .default([])

@@ -38,9 +38,9 @@ export function ensurePrompt(
   // The host does not look at where a patch moves a file.
   const checked =
     call.tool === "apply_patch" ? call.paths.slice(0, patchPaths(String(args.patchText)).sources.length) : call.paths;
-  const overridden = always.has(call.permission) && covers === "config";
+  const overridden = always.has(call.permission) && covers !== undefined;
   if (!overridden && checked.some((path) => asksFor(relativePath(worktree, path)))) return;
   throw new Error(
-    `Refused: ${why} needs the user's yes, and opencode would not ask for it this way. Use the file's own path with a plain read, edit or write; if that is refused too, leave it to the user.`,
+    `Refused: ${why} needs the user's yes, and opencode would not ask for it this way. Use the file's own path with a plain read, edit or write; if that is refused too, use a shell command, for which the user is asked.`,
   );
 }

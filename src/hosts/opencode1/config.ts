@@ -14,9 +14,12 @@ export const ASK_MARK = "NEEDS_YOUR_YES";
 
 const CONFIG_PATTERNS = ["opencode.json*", "*/opencode.json*", ".opencode/*", "*/.opencode/*", "*/opencode/*.json*"];
 
+const askingForCommands = (rules: Rule[]): Rule[] =>
+  deniesAll(rules, "bash") ? [] : [rule("bash", "ask", `${ASK_MARK}=*`)];
+
 /** A hook cannot open a permission prompt here, so the rules that open one are laid in advance. */
 const askingRules = (rules: Rule[]): Rule[] => [
-  ...(deniesAll(rules, "bash") ? [] : [rule("bash", "ask", `${ASK_MARK}=*`)]),
+  ...askingForCommands(rules),
   ...(deniesAll(rules, "edit") ? [] : CONFIG_PATTERNS.map((pattern) => rule("edit", "ask", pattern))),
   // The host sends a call of a hidden tool here, where the guard can say why it is refused.
   rule("invalid", "allow"),
@@ -34,7 +37,8 @@ export function configure(config: Config, plugin: Plugin, host: OpenCode1): Map<
   for (const name of new Set(["build", "plan", "general", ...Object.keys(agents)])) {
     if (crew.role(name) || ["explore", "title", "summary", "compaction"].includes(name)) continue;
     const user = host.userConfig(name);
-    agents[name] = { ...agents[name], permission: configFrom([...user.own, ...outsiderRules(name, crew, user)]) };
+    const rules = [...user.own, ...outsiderRules(name, crew, user), ...askingForCommands([...shared, ...user.own])];
+    agents[name] = { ...agents[name], permission: configFrom(rules) };
   }
   for (const role of crew.roles) {
     const own = permissionsOf(role, crew, place, host.userConfig(role.name));

@@ -34,6 +34,7 @@ export class Conversation {
     if (!last) return;
     const { turns } = await this.plugin.core();
     const session = last.info.sessionID;
+    turns.modelReads(session);
     const part = last.parts.findLast(({ type }) => type === (last.info.role === "user" ? "text" : "tool"));
     if (part?.type === "text") {
       const typed = part.text;

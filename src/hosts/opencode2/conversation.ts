@@ -42,6 +42,7 @@ export class Conversation {
     if (this.host.ending.has(sessionID)) return this.host.abort(sessionID);
     const { turns } = await this.plugin.core();
     this.events.sessions.add(sessionID);
+    turns.modelReads(sessionID);
     await turns.speaking(sessionID, agent, modelFrom(model));
     let stopped = false;
     const stop = (): void => {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { readJson, readText, relativePath } from "../../base/files.ts";
+import { relativePath } from "../../base/files.ts";
 import type { Folder } from "../../base/place.ts";
 import { bullets, clip, listOf, paragraphs } from "../../base/text.ts";
 import { checkReport } from "../../present/check-report.ts";
@@ -9,6 +9,7 @@ import { assign } from "../../runner/assignment.ts";
 import { section } from "../../runner/briefs.ts";
 import { runChecks } from "../../runner/checks.ts";
 import { allChecks, isGreen } from "../../workflow/checks.ts";
+import { usualTest } from "../../workspace/usual-test.ts";
 import { conclude, type Invocation, wordsOf } from "./command.ts";
 import { inJobFolder, type JobFolder } from "./job-folder.ts";
 
@@ -29,28 +30,6 @@ function recentlyEdited({ squad, session }: Invocation, { root, dir }: Folder = 
   return [...paths];
 }
 
-function usualTestCommand(dir: string): string[] {
-  const has = (...names: string[]): boolean => names.some((name) => existsSync(join(dir, name)));
-  const script = readJson<{ scripts?: { test?: string } }>(join(dir, "package.json"))?.scripts?.test;
-  const manager = has("pnpm-lock.yaml")
-    ? "pnpm"
-    : has("yarn.lock")
-      ? "yarn"
-      : has("bun.lock", "bun.lockb")
-        ? "bun run"
-        : "npm";
-  const candidates: [unknown, string][] = [
-    [script && !script.includes("no test specified"), `${manager} test`],
-    [has("Cargo.toml"), "cargo test"],
-    [has("go.mod"), "go test ./..."],
-    [has("pytest.ini", "conftest.py", "pyproject.toml"), has("uv.lock") ? "uv run pytest" : "pytest"],
-    [has("pom.xml"), "mvn -q test"],
-    [has("gradlew"), "./gradlew test"],
-    [/^test\s*:/m.test(readText(join(dir, "Makefile")) ?? ""), "make test"],
-  ];
-  return candidates.flatMap(([applies, command]) => (applies ? command : [])).slice(0, 1);
-}
-
 export const testCommand = (invocation: Invocation): Promise<string> =>
   inJobFolder(invocation, (folder) => test(invocation, folder));
 
@@ -66,7 +45,7 @@ async function test(invocation: Invocation, folder?: JobFolder): Promise<string>
   const job = jobs.openOf(session.root.id)?.job;
   // A plan's commands run only once the human has signed them.
   const known = job?.design.status === "approved" ? allChecks(job) : crew.settings.checks;
-  const commands = known.length > 0 ? known : usualTestCommand(dir);
+  const commands = known?.length ? known : await usualTest(folder?.workspace ?? place);
   const { limits } = crew.settings;
   const results = await runChecks(squad, {
     commands,

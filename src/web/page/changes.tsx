@@ -10,23 +10,39 @@ import { Ago, Empty, Pending } from "./parts.tsx";
 const PER_PAGE = 25;
 const MAX_OPEN_CHARS = 2000;
 
-const Change = ({ change: { path, rev, session, agent, tool, note, at, diff } }: { change: FileChange }): VNode => (
-  <article class="change">
-    <p class="muted">
-      {session ? <a href={linkTo("agents", session)}>{agent}</a> : <strong>{agent}</strong>} · {tool} · <Ago at={at} />
-      {note && <span>{note}</span>}
-    </p>
-    <Diff
-      text={diff}
-      folded={diff.length > MAX_OPEN_CHARS}
-      heading={
-        <>
-          <code>{path}</code> <span class="muted">revision {rev}</span>
-        </>
-      }
-    />
-  </article>
-);
+function Author({ change: { session, agent, ranBy = [] } }: { change: FileChange }): VNode {
+  if (ranBy.length === 0) return session ? <a href={linkTo("agents", session)}>{agent}</a> : <strong>{agent}</strong>;
+  const links = ranBy.flatMap((one, index) => [
+    index > 0 && " or ",
+    <a key={one.session} href={linkTo("agents", one.session)}>
+      {one.agent}
+    </a>,
+  ]);
+  return <>a command of {links}</>;
+}
+
+function Change({ change }: { change: FileChange }): VNode {
+  const { path, rev, tool, note, at, diff, added, removed, job, kept } = change;
+  return (
+    <article class="change">
+      <p class="muted">
+        <Author change={change} /> · {tool} · <Ago at={at} />
+        {note && <span>{note}</span>}
+        {kept && <span>Your version is kept in {kept}</span>}
+      </p>
+      <Diff
+        text={diff}
+        counts={{ added, removed }}
+        folded={diff.length > MAX_OPEN_CHARS}
+        heading={
+          <>
+            <code>{path}</code> <span class="muted">{job ? `in the workspace of ${job}` : `revision ${rev}`}</span>
+          </>
+        }
+      />
+    </article>
+  );
+}
 
 export function Changes({ path: linked }: { path: string }): VNode {
   const [path, setPath] = useState(linked);

@@ -34,20 +34,25 @@ const SIGNS = { added: "+", removed: "−", same: "", note: "" };
 interface Props {
   text: string;
   heading: ComponentChildren;
+  /** Of the whole change, where the text may be cut. */
+  counts?: { added?: number; removed?: number };
   marked?: boolean;
   folded?: boolean;
 }
 
-export function Diff({ text, heading, marked, folded }: Props): VNode {
+export function Diff({ text, heading, counts, marked, folded }: Props): VNode {
   const lines = useMemo(() => linesOf(text), [text]);
   const [drawn, setDrawn] = useState(LINES_AT_FIRST);
-  const count = (kind: Line["kind"]): number => lines.filter((line) => line.kind === kind).length;
+  const count = (kind: "added" | "removed"): number =>
+    counts?.[kind] ?? lines.filter((line) => line.kind === kind).length;
   const summary = (
     <>
       <span class="heading">{heading}</span>
-      <span class="tally">
-        <ins>+{count("added")}</ins> <del>−{count("removed")}</del>
-      </span>
+      {count("added") + count("removed") > 0 && (
+        <span class="tally">
+          <ins>+{count("added")}</ins> <del>−{count("removed")}</del>
+        </span>
+      )}
     </>
   );
   return (

@@ -1,0 +1,145 @@
+/** The file change gate for shell commands, which say only in part what they will write. */
+import { join } from "node:path";
+import { isInside, realPath, relativePath, statOf, writeWhole } from "../base/files.ts";
+import { askGit } from "../base/git.ts";
+import { tryLock } from "../base/lock.ts";
+import { createStateFolder, type Place } from "../base/place.ts";
+import { fenced, lines, listOf, paragraphs } from "../base/text.ts";
+import { statePath } from "../store/paths.ts";
+import { hideSecrets } from "../store/secrets.ts";
+import { isWhole } from "./diff.ts";
+import type { ChangeGate, MayRead } from "./gate.ts";
+import type { FileChange } from "./history.ts";
+import { isBuildOutput, isSecret } from "./privacy.ts";
+import { commandAuthor, type Running, shellLockFile } from "./running.ts";
+
+const MAX_SHOWN_CHARS = 6000;
+
+/** The files that a command line names, as absolute paths. */
+export interface Targets {
+  replaced: string[];
+  /** In place, as by `sed -i`. */
+  edited: string[];
+  removed: string[];
+  /** These and all others that it writes, also by appending. */
+  written: string[];
+}
+
+export interface Command extends Pick<Running, "owner" | "byRole" | "inWorkspace"> {
+  id: string;
+  line: string;
+  /** Missing for a check. */
+  by?: { session: string; agent: string };
+  targets?: Targets;
+  mayRead?: MayRead;
+}
+
+export class CommandGate {
+  /** Ignored files that an agent has made. */
+  private readonly agentsFiles = new Set<string>();
+
+  constructor(
+    private readonly place: Place,
+    private readonly gate: ChangeGate,
+  ) {}
+
+  /** Those of the files and folders that neither git nor the history has and no tool makes again, as worktree paths. */
+  irreplaceable(files: string[]): string[] {
+    const { root } = this.place;
+    const isIgnored = this.gate.ignores.test();
+    return [...new Set(files.map(realPath))].flatMap((file) => {
+      const [path, stat] = [relativePath(root, file), statOf(file)];
+      if (!path || !isInside(root, file) || !stat || this.agentsFiles.has(file)) return [];
+      const name = stat.isDirectory() ? `${path}/` : path;
+      if (isIgnored(name)) return isBuildOutput(name) ? [] : path;
+      return isSecret(path) && !askGit(root, "ls-files", "--", path) ? path : [];
+    });
+  }
+
+  /** Right before a write: a file that an agent makes is not the user's. */
+  noteNewFiles(files: string[]): void {
+    for (const file of files.map(realPath)) if (!statOf(file)) this.agentsFiles.add(file);
+  }
+
+  /** A command that names a file to write over is as stale as an edit would be. */
+  async check(
+    session: string,
+    { replaced, edited }: Targets,
+    mayRead: MayRead,
+  ): Promise<{ refusal: string; paths: string[] }> {
+    const { gate } = this;
+    const isIgnored = gate.ignores.test();
+    const whole = gate.tracked(replaced);
+    const paths = gate
+      .tracked([...replaced, ...edited])
+      .filter((path) => statOf(join(this.place.root, path)) && !(isIgnored(path) && isBuildOutput(path)));
+    await gate.catchUp(paths, isIgnored);
+    const refusals = paths.map((path) => {
+      const { rev } = gate.observe(path, isIgnored(path));
+      const isOwn = gate.bookmarks.get(session, path)?.own === rev;
+      return !isOwn && gate.unseen({ session, partial: !whole.includes(path) }, path, isIgnored(path), mayRead);
+    });
+    return { refusal: paragraphs(...refusals.filter(Boolean).slice(0, 5)), paths };
+  }
+
+  /**
+   * Looks at the folder before and after, so that what the user saved earlier stays theirs.
+   * The returned function gives what the command's author should know of its changes.
+   */
+  async begin({ id, line, by, targets, mayRead, ...more }: Command): Promise<() => Promise<string>> {
+    const { place, gate } = this;
+    createStateFolder(place);
+    const isHere = !more.inWorkspace;
+    if (isHere) await gate.scan();
+    const named = isHere ? gate.tracked(targets?.written ?? []) : [];
+    const isIgnored = gate.ignores.test();
+    // A scan passes over ignored files.
+    const observeIgnored = (): void => {
+      for (const path of named) if (isIgnored(path) && !isBuildOutput(path)) gate.observe(path, true);
+    };
+    observeIgnored();
+    if (isHere) this.noteNewFiles(targets?.written ?? []);
+    const position = gate.ledger.history.position();
+    const running: Running = { ...commandAuthor(hideSecrets(place, line), by), ...more, named };
+    const release = tryLock(shellLockFile(place, id), running);
+    return async () => {
+      try {
+        if (isHere) await gate.scan();
+        observeIgnored();
+        if (more.byRole) writeWhole(statePath(place, "commandEnded"), String(Date.now()));
+      } finally {
+        release?.();
+      }
+      if (!by || !isHere) return "";
+      const changes = [...gate.ledger.history.read({ after: position })].reverse();
+      const own = changes.filter(({ session, tool, job }) => session === by.session && tool === "bash" && !job);
+      return this.showChanges(by.session, own, gate.tracked(targets?.replaced ?? []), mayRead);
+    };
+  }
+
+  /** What a command changed in files that its author had read, so that it need not read them again. */
+  private showChanges(session: string, changes: FileChange[], replaced: string[], mayRead?: MayRead): string {
+    const { bookmarks } = this.gate;
+    const [shown, stale, kept]: [string[], string[], string[]] = [[], [], []];
+    let room = MAX_SHOWN_CHARS;
+    for (const { id, path, rev, diff, kept: copy } of changes) {
+      const bookmark = bookmarks.get(session, path);
+      const follows = (bookmark?.rev ?? 0) === rev - 1;
+      if (copy && !follows) kept.push(`${path} in ${copy}`);
+      if (follows || bookmark?.own === rev - 1) bookmarks.setOwn(session, path, rev);
+      if (replaced.includes(path)) bookmarks.setOnceRead(session, path, { rev, change: id }, "whole");
+      else if (!bookmark || (bookmark.own && !follows)) continue;
+      else if (follows && isWhole(diff) && diff.length <= room && mayRead?.(path)) {
+        room -= diff.length + path.length;
+        shown.push(lines(path, fenced(diff, "diff")));
+        bookmarks.setOnceRead(session, path, { rev, change: id }, "change");
+      } else stale.push(path);
+    }
+    return paragraphs(
+      shown.length > 0 && lines("[squad] Files that you had read have changed:", ...shown),
+      stale.length > 0 && `[squad] Changed too; read before you edit: ${listOf(stale, 20)}`,
+      kept.length > 0 &&
+        `[squad] This changed what the user had saved. Tell them that their version is kept: ${listOf(kept, 5)}`,
+    );
+  }
+}
