@@ -6,7 +6,7 @@ import { openProject, until } from "../harness/index.ts";
 import { changesOf, delegate, tryAs, unseen } from "../host/job.ts";
 import { numbered, sh } from "./user.ts";
 
-const _keptIn = (text: string) => readFileSync(/is kept: \S+ in ([^\s,]+)/.exec(text)?.[1] ?? "", "utf8");
+const keptIn = (text: string) => readFileSync(/is kept: \S+ in ([^\s,]+)/.exec(text)?.[1] ?? "", "utf8");
 
 describe.concurrent("a save of the user's", () => {
   test.for([
