@@ -1,4 +1,5 @@
 /** The file change gate for shell commands, which say only in part what they will write. */
+
 import { join } from "node:path";
 import { isInside, realPath, relativePath, statOf, writeWhole } from "../base/files.ts";
 import { askGit } from "../base/git.ts";
@@ -6,11 +7,12 @@ import { tryLock } from "../base/lock.ts";
 import { createStateFolder, type Place } from "../base/place.ts";
 import { fenced, lines, listOf, paragraphs } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
+import { isSecret } from "../store/secret-files.ts";
 import { hideSecrets } from "../store/secrets.ts";
 import { isWhole } from "./diff.ts";
 import type { ChangeGate, MayRead } from "./gate.ts";
 import type { FileChange } from "./history.ts";
-import { isBuildOutput, isSecret } from "./privacy.ts";
+import { isBuildOutput } from "./privacy.ts";
 import { commandAuthor, type Running, shellLockFile } from "./running.ts";
 
 const MAX_SHOWN_CHARS = 6000;

@@ -5,10 +5,11 @@ import type { Place } from "../base/place.ts";
 import { keyOf, oneLine } from "../base/text.ts";
 import { keepDisplaced } from "../store/boards-folder.ts";
 import { statePath } from "../store/paths.ts";
+import { isSecret } from "../store/secret-files.ts";
 import { hideSecrets, holdsSecret } from "../store/secrets.ts";
 import { NOT_RECORDED, shortDiff } from "./diff.ts";
 import { type FileChange, History } from "./history.ts";
-import { holdsPrivateKey, isSecret } from "./privacy.ts";
+import { holdsPrivateKey } from "./privacy.ts";
 import { type Author, USER } from "./running.ts";
 import { type FileEdit, isBlobId, readVersion, sameVersion, type Version } from "./version.ts";
 

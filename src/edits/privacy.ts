@@ -7,8 +7,6 @@ import type { Place } from "../base/place.ts";
 /** Never looked at by a scan. */
 export const UNTRACKED_FOLDERS = [".git", ".boards", "node_modules"];
 
-export { isSecret } from "../store/secret-files.ts";
-
 const buildOutput = ignore({ allowRelativePaths: true }).add([
   ...["node_modules", "dist", "build", "_build", "out", "target", "obj", "bin", "coverage", "htmlcov", "tmp", "temp"],
   ...[".cache", ".*_cache", ".*-cache", ".*cache", "__pycache__", ".venv", "venv", ".tox", ".gradle", ".turbo"],

@@ -4,9 +4,10 @@ import { isReadable, readBytes, remove, statOf, writeWhole } from "../base/files
 import { askGit, git, gitBytes, splitNul } from "../base/git.ts";
 import type { Place } from "../base/place.ts";
 import { statePath } from "../store/paths.ts";
+import { isSecret } from "../store/secret-files.ts";
 import { holdsSecret } from "../store/secrets.ts";
 import { CACHES, virtualenvsAmong, within } from "./caches.ts";
-import { type Ignores, isSecret, UNTRACKED_FOLDERS } from "./privacy.ts";
+import { type Ignores, UNTRACKED_FOLDERS } from "./privacy.ts";
 import { MAX_KEPT_BYTES, type Version } from "./version.ts";
 
 const MAX_FILES = 300_000;

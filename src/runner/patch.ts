@@ -2,9 +2,10 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { writeWhole } from "../base/files.ts";
 import { fenced, listOf, paragraphs } from "../base/text.ts";
-import { holdsPrivateKey, isSecret } from "../edits/privacy.ts";
+import { holdsPrivateKey } from "../edits/privacy.ts";
 import { rulesOf } from "../guard/guard.ts";
 import { statePath } from "../store/paths.ts";
+import { isSecret } from "../store/secret-files.ts";
 import { hideSecrets } from "../store/secrets.ts";
 import type { Squad } from "./squad.ts";
 

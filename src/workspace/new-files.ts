@@ -6,7 +6,7 @@ import ignore from "ignore";
 import { attempt, isInside, remove } from "../base/files.ts";
 import { ancestorPaths, splitNul } from "../base/git.ts";
 import { virtualenvsAmong, within } from "../edits/caches.ts";
-import { isSecret } from "../edits/privacy.ts";
+import { isSecret } from "../store/secret-files.ts";
 import { copyIndex, FileIndex } from "./file-index.ts";
 import type { Repository } from "./repository.ts";
 import { excluding, NEVER_NEW } from "./user-files.ts";

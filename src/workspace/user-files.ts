@@ -6,8 +6,9 @@ import { attempt, isInside, realPath, relativePath, statOf } from "../base/files
 import { ancestorPaths, splitNul } from "../base/git.ts";
 import { holdsHome, type Place, stateHome } from "../base/place.ts";
 import { CACHES, virtualenvsAmong, within } from "../edits/caches.ts";
-import { Ignores, isSecret } from "../edits/privacy.ts";
+import { Ignores } from "../edits/privacy.ts";
 import { BOARDS } from "../store/boards-folder.ts";
+import { isSecret } from "../store/secret-files.ts";
 import { FileIndex } from "./file-index.ts";
 import type { Repository } from "./repository.ts";
 import { askUserGit, userGit } from "./user-git.ts";
@@ -24,7 +25,13 @@ export const patternFor = (path: string): string => `/${path.replace(/[\\*?[ ]/g
 
 export const isBoards = (path: string): boolean => `/${path}`.includes(`/${BOARDS}/`);
 
-export const excludeFiles = (place: Place): string[] => new Ignores(place).excludeFiles().filter(existsSync);
+const ignoresOf = new WeakMap<Place, Ignores>();
+
+export function excludeFiles(place: Place): string[] {
+  const ignores = ignoresOf.get(place) ?? new Ignores(place);
+  ignoresOf.set(place, ignores);
+  return ignores.excludeFiles().filter(existsSync);
+}
 
 export interface Listing {
   /** Some may have been deleted. */

@@ -49,7 +49,8 @@ async function expectJobDone(prepare: (dir: string, workspace: Workspace) => Pro
 }
 
 describe.concurrent("a job runs after an install", () => {
-  test("from a tarball by npx, in a colleague's clone, with the npx folder gone", async () => {
+  // How the package gets here does not depend on the host, so each of these two slow ways is tried on one.
+  test.runIf(hostVersion === 2)("from a tarball by npx, in a colleague's clone, with the npx folder gone", async () => {
     const checkout = readyCheckout();
     const tarball = (await succeed(["npm", "pack", "--silent"], { cwd: checkout })).trim();
     await expectJobDone(async (dir, workspace) => {
@@ -67,7 +68,7 @@ describe.concurrent("a job runs after an install", () => {
     });
   });
 
-  test("from a git URL, globally", { timeout: 240_000 }, async () => {
+  test.runIf(hostVersion === 1)("from a git URL, globally", { timeout: 240_000 }, async () => {
     const repository = freshCheckout();
     // npm installs the dev dependencies to build it. The build needs none of these, and they are most of the download.
     const manifest = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));

@@ -2,6 +2,7 @@ import { bullets, oneLine } from "../../base/text.ts";
 import { renderJob } from "../../present/boards/render.ts";
 import { outcomeOf, tellUser } from "../../runner/outcome.ts";
 import { jobRules } from "../../runner/takeover.ts";
+import { filesAmong } from "../../workspace/base.ts";
 import { importEdits } from "../../workspace/import-edits.ts";
 import { Repository } from "../../workspace/repository.ts";
 import { listUserFiles } from "../../workspace/user-files.ts";
@@ -33,7 +34,7 @@ export const squadStart: Run<"squad_start"> = async (input, { squad, session }) 
   } else {
     const repository = new Repository(place, file.id);
     // Refuses a folder that cannot be copied, before anything is paid for.
-    await listUserFiles(repository);
+    filesAmong(place.root, (await listUserFiles(repository)).files);
     const edits = smallChanges.all(session.id);
     const begun = edits.length > 0 ? await importEdits(repository, edits) : undefined;
     jobs.assign(session.id, file);
