@@ -1,7 +1,7 @@
 /** The file change gate for shell commands, which say only in part what they will write. */
 
 import { join } from "node:path";
-import { isInside, realPath, relativePath, statOf, writeWhole } from "../base/files.ts";
+import { isInside, listFolder, realPath, relativePath, statOf, writeWhole } from "../base/files.ts";
 import { askGit } from "../base/git.ts";
 import { tryLock } from "../base/lock.ts";
 import { createStateFolder, type Place } from "../base/place.ts";
@@ -23,6 +23,8 @@ export interface Targets {
   /** In place, as by `sed -i`. */
   edited: string[];
   removed: string[];
+  /** Both ends of a `mv`. */
+  moved: string[];
   /** These and all others that it writes, also by appending. */
   written: string[];
 }
@@ -45,17 +47,24 @@ export class CommandGate {
     private readonly gate: ChangeGate,
   ) {}
 
-  /** Those of the files and folders that neither git nor the history has and no tool makes again, as worktree paths. */
+  /** What neither git nor the history has and no tool makes again, among the files and in the folders, as worktree paths. */
   irreplaceable(files: string[]): string[] {
     const { root } = this.place;
     const isIgnored = this.gate.ignores.test();
-    return [...new Set(files.map(realPath))].flatMap((file) => {
+    const lostWith = (file: string): string[] => {
       const [path, stat] = [relativePath(root, file), statOf(file)];
-      if (!path || !isInside(root, file) || !stat || this.agentsFiles.has(file)) return [];
-      const name = stat.isDirectory() ? `${path}/` : path;
-      if (isIgnored(name)) return isBuildOutput(name) ? [] : path;
-      return isSecret(path) && !askGit(root, "ls-files", "--", path) ? path : [];
-    });
+      if (!path || !isInside(root, file) || !stat) return [];
+      const isFolder = stat.isDirectory();
+      const name = isFolder ? `${path}/` : path;
+      const ignored = isIgnored(name);
+      if (isFolder && !ignored) return listFolder(file).flatMap((child) => lostWith(join(file, child)));
+      const isKept = ignored ? isBuildOutput(name) : !isSecret(path) || askGit(root, "ls-files", "--", path);
+      if (isKept) return [];
+      // What an agent made is the user's once they have filled it in.
+      const isAgents = this.agentsFiles.has(file) && (isFolder || !this.gate.observe(path, ignored).byUser);
+      return isAgents ? [] : [path];
+    };
+    return [...new Set(files.map(realPath))].flatMap(lostWith);
   }
 
   /** Right before a write: a file that an agent makes is not the user's. */
@@ -100,7 +109,8 @@ export class CommandGate {
       for (const path of named) if (isIgnored(path) && !isBuildOutput(path)) gate.observe(path, true);
     };
     observeIgnored();
-    if (isHere) this.noteNewFiles(targets?.written ?? []);
+    // A file of the user's stays theirs under a new name.
+    if (isHere && this.irreplaceable(targets?.moved ?? []).length === 0) this.noteNewFiles(targets?.written ?? []);
     const position = gate.ledger.history.position();
     const running: Running = { ...commandAuthor(hideSecrets(place, line), by), ...more, named };
     const release = tryLock(shellLockFile(place, id), running);

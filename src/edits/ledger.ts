@@ -11,7 +11,7 @@ import { NOT_RECORDED, shortDiff } from "./diff.ts";
 import { type FileChange, History } from "./history.ts";
 import { holdsPrivateKey } from "./privacy.ts";
 import { type Author, USER } from "./running.ts";
-import { type FileEdit, isBlobId, readVersion, sameVersion, type Version } from "./version.ts";
+import { type FileEdit, isBinary, isBlobId, readVersion, sameVersion, type Version } from "./version.ts";
 
 /** The last that the ledger knows of a file. */
 export interface Head {
@@ -19,7 +19,10 @@ export interface Head {
   /** The id of the change that made this revision. */
   change?: number;
   version: Version | null;
+  /** It holds a save of the user's, which no command has changed since. */
   byUser?: boolean;
+  /** Such a file's text with its secrets hidden, where they keep `version` from having it. */
+  hidden?: string;
 }
 
 export interface Observation {
@@ -95,14 +98,22 @@ export class Ledger {
     if (!ignored || isBlobId(head.version?.id ?? "")) this.listener?.(edit, by);
     const rev = head.rev + 1;
     // A diff may be cut, and nobody has vetted what a program does.
-    const saved = stored?.byUser && by.tool === "bash" ? head.version?.content : undefined;
-    const kept = saved && keepDisplaced(this.place, path, saved);
+    const saved = stored?.byUser && by.tool === "bash" ? (head.version?.content ?? stored.hidden) : undefined;
+    const kept = saved ? keepDisplaced(this.place, path, saved) : undefined;
+    const byUser = by.agent === USER.agent || (stored?.byUser && by.tool !== "bash");
     return this.setHead(path, {
       rev,
       change: this.append(edit, by, { rev, ignored, kept }),
       version,
-      byUser: by.agent === USER.agent,
+      byUser,
+      hidden: byUser && !ignored && !version?.content ? this.hiddenText(path) : undefined,
     });
+  }
+
+  private hiddenText(path: string): string | undefined {
+    const content = readVersion(join(this.place.root, path), !isSecret(path))?.content;
+    if (!content || isBinary(content) || holdsPrivateKey(content)) return undefined;
+    return hideSecrets(this.place, content.toString());
   }
 
   /** A change in a job's workspace. The user's file has no new revision by it. */

@@ -12,6 +12,7 @@ const buildOutput = ignore({ allowRelativePaths: true }).add([
   ...[".cache", ".*_cache", ".*-cache", ".*cache", "__pycache__", ".venv", "venv", ".tox", ".gradle", ".turbo"],
   ...[".next", ".nuxt", ".svelte-kit", ".nyc_output", ".coverage", "test-results", "*.egg-info"],
   ...["*.log", "*.pid", "*.tmp", "*.o", "*.a", "*.so", "*.class", "*.pyc", "*.map", "*.tsbuildinfo"],
+  ...[".DS_Store", "Thumbs.db"],
 ]);
 
 /** Of an ignored path: whether a tool made it, and can make it again. */

@@ -9,6 +9,12 @@ const REMOVES = ["rm", "rmdir", "unlink", "shred"];
 const WRITES_ALL = [...REMOVES, "mv", "tee", "touch", "truncate", "chmod", "chown", "mkdir", "patch", "sponge"];
 const COPIES = ["cp", "ln", "install", "rsync"];
 const PRINTS_NAMES = ["echo", "printf", "ls", "test", "[", "stat", "cd"];
+const PATTERN = /[*?]|(?<!\$)\{[^/]*,[^/]*\}/;
+const OUTPUT_FLAGS = new Map([
+  ["curl", /^(-[a-zA-Z]*o|--output)$/],
+  ["wget", /^(-[a-zA-Z]*O|--output-document)$/],
+  ["sort", /^(-[a-zA-Z]*o|--output)$/],
+]);
 const READS_FOLDERS = ["grep", "rg", "ag", "cp", "rsync", "tar", "zip", "diff"];
 
 export function kindOf(path: string): "file" | "folder" | undefined {
@@ -18,14 +24,25 @@ export function kindOf(path: string): "file" | "folder" | undefined {
 
 export const isFile = (path: string): boolean => kindOf(path) === "file";
 
-/** A pattern in the last part of a path, as the shell would expand it. */
+/** A pattern, as the shell would expand it. */
 function expanded(path: string): string[] {
-  if (!/[*?]/.test(basename(path)) || kindOf(dirname(path)) !== "folder") return [path];
-  const matches = picomatch(basename(path));
-  return listFolder(dirname(path))
-    .filter((name) => matches(name))
-    .slice(0, 200)
-    .map((name) => join(dirname(path), name));
+  if (!PATTERN.test(path) || kindOf(path)) return [path];
+  const name = basename(path);
+  const inFolder = (folder: string): string[] => {
+    if (!PATTERN.test(name) || kindOf(folder) !== "folder") return [join(folder, name)];
+    const matches = picomatch(name);
+    return listFolder(folder)
+      .filter((one) => matches(one))
+      .map((one) => join(folder, one));
+  };
+  const folders = expanded(dirname(path)).filter((folder) => !isFile(folder));
+  return folders.flatMap(inFolder).slice(0, 200);
+}
+
+/** A folder that is copied onto another replaces only the files that both have. */
+function landingOf(source: string, target: string): string[] {
+  if (kindOf(source) !== "folder" || kindOf(target) !== "folder") return [target];
+  return listFolder(source).flatMap((name) => landingOf(join(source, name), join(target, name)));
 }
 
 /** A rule such as `gen/*` speaks of what is in a folder, so a folder stands for that too. */
@@ -37,7 +54,7 @@ export const pathsIn = ({ args, cwd }: SimpleCommand): string[] =>
 const hasFlag = ({ args }: SimpleCommand, flag: RegExp): boolean => args.some((arg) => flag.test(arg));
 
 function editedBy(command: SimpleCommand): string[] {
-  const inPlace = ["sed", "perl"].includes(command.program) && hasFlag(command, /^(-\w*i|--in-place)/);
+  const inPlace = ["sed", "perl"].includes(command.program) && hasFlag(command, /^(-(?![MmI])\w*i|--in-place)/);
   return inPlace ? pathsIn(command).flatMap(expanded).filter(isFile) : [];
 }
 
@@ -47,9 +64,18 @@ export function replacedBy(command: SimpleCommand): string[] {
   const paths = pathsIn(command);
   if (program === "dd") return args.flatMap((arg) => (arg.startsWith("of=") ? pathOf(cwd, arg.slice(3)) : []));
   if (["tee", "sponge", "truncate"].includes(program)) return hasFlag(command, /^(-a|--append)$/) ? [] : paths;
-  if (![...COPIES, "mv"].includes(program) || hasFlag(command, /^(-[a-zA-Z]*n[a-zA-Z]*|--no-clobber)$/)) return [];
+  const output = OUTPUT_FLAGS.get(program);
+  if (output)
+    return args.flatMap((arg, at) => (arg !== "-" && output.test(args[at - 1] ?? "") ? pathOf(cwd, arg) : []));
+  const spares = program !== "ln" && hasFlag(command, /^(-[a-zA-Z]*n[a-zA-Z]*|--no-clobber)$/);
+  if (![...COPIES, "mv"].includes(program) || spares) return [];
   const [target = "", ...sources] = hasFlag(command, /^-t$/) ? paths : paths.toReversed();
-  return kindOf(target) === "folder" ? sources.flatMap(expanded).map((one) => join(target, basename(one))) : [target];
+  if (kindOf(target) !== "folder") return [target];
+  const contents = program === "rsync" ? /(^\.|\/\.?)$/ : /(^|\/)\.$/;
+  const poured = args.filter((arg) => contents.test(arg)).map((arg) => pathOf(cwd, arg));
+  return sources
+    .flatMap(expanded)
+    .flatMap((one) => landingOf(one, poured.includes(one) ? target : join(target, basename(one))));
 }
 
 export const removedBy = (command: SimpleCommand): string[] =>
@@ -64,7 +90,8 @@ export function targetsOf({ commands, writes, truncates }: ShellLine): Targets {
     WRITES_ALL.includes(one.program) ? pathsIn(one) : COPIES.includes(one.program) ? pathsIn(one).slice(-1) : [],
   );
   const written = [...new Set([...tidy([...writes, ...named]), ...replaced, ...edited])];
-  return { replaced, edited, removed: tidy(commands.flatMap(removedBy)), written };
+  const moved = tidy(commands.filter(({ program }) => program === "mv").flatMap(pathsIn));
+  return { replaced, edited, moved, removed: tidy(commands.flatMap(removedBy)), written };
 }
 
 export function readBy(command: SimpleCommand): string[] {

@@ -50,6 +50,19 @@ describe.concurrent("a save of the user's", () => {
       "a.txt developer",
     ]);
   });
+
+  test("is kept after an agent's edit too, and without the password in it", async () => {
+    const { project } = await tryAs("developer", async (agent, project) => {
+      await sh(agent, "true");
+      project.write("a.txt", "mine\npostgres://app:s3cr3tpw@db/x\nlast\n");
+      await agent.call("read", { filePath: "a.txt" });
+      await agent.call("edit", { filePath: "a.txt", oldString: "last", newString: "end" });
+      await sh(agent, unseen('fs.writeFileSync("a.txt", "new")'));
+    });
+    expect(readFileSync(changesOf(project).at(-1)?.kept ?? "", "utf8")).toBe(
+      "mine\npostgres://app:[squad: key hidden]@db/x\nend\n",
+    );
+  });
 });
 
 test.concurrent("an ignored file of the user's needs their yes; build output and an agent's own do not", async () => {
@@ -72,6 +85,38 @@ test.concurrent("an ignored file of the user's needs their yes; build output and
   );
   expect(project.permissions.map(({ patterns }) => patterns.join())).toEqual(["cp .env.example .env"]);
   expect(project.read(".env")).toBe("A=1\nB=2\n");
+});
+
+test.concurrent.for([
+  "rm -rf api",
+  "cp -r template/. .",
+  "rsync -a template/ api",
+  "rm */.env",
+  "rm -f {.env,b}",
+  "ln -sfn example .env",
+  "sort -o .env example",
+  "rm local.json",
+  "rm old.db",
+])("%j would lose an ignored file of the user's, and needs their yes", async (command) => {
+  const { project } = await tryAs(
+    "developer",
+    async (agent, project) => {
+      await sh(agent, "rm -r lib; cp -r plain/. api; cp example local.json; perl -Mstrict -e 1 .env");
+      await sh(agent, "mv my.db old.db");
+      project.write("local.json", "the user's settings");
+      await agent.call("read", { filePath: "local.json" });
+      await sh(agent, command);
+    },
+    {
+      files: {
+        ...{ ".gitignore": ".env\n*.db\nlocal.json\ndist/\n", ".env": "A=1", "my.db": "rows", example: "A=" },
+        ...{ "api/.env": "A=1", "api/a.js": "", "template/.env": "A=", "plain/b.js": "" },
+        ...{ "lib/a.js": "", "lib/dist/a.js": "" },
+      },
+      onPermission: () => "reject",
+    },
+  );
+  expect(project.permissions.map(({ patterns }) => patterns.join())).toEqual([command]);
 });
 
 test.concurrent("a command's result shows what it did to files that its author had read, which then count as seen", async () => {
