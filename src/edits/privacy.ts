@@ -50,13 +50,13 @@ export class Ignores {
     return this.tracked.paths;
   }
 
-  /** Reads each ignore file once, so take a new test for each call or scan. */
-  test(): (path: string) => boolean {
+  /** Reads each ignore file once, so take a new test for each call or scan. `texts` stand in for files on disk. */
+  test(texts?: Map<string, string>): (path: string) => boolean {
     const loaded = new Map<string, Ignore | undefined>();
     const rulesIn = (folder: string): Ignore | undefined => {
       if (!loaded.has(folder)) {
         const files = [...(folder ? [] : this.excludeFiles()), join(this.place.root, folder, ".gitignore")];
-        loaded.set(folder, this.compile(files.map((file) => readText(file) ?? "").join("\n")));
+        loaded.set(folder, this.compile(files.map((file) => texts?.get(file) ?? readText(file) ?? "").join("\n")));
       }
       return loaded.get(folder);
     };

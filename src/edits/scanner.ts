@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import pLimit from "p-limit";
 import { appendRecord, listFolder, readRecords, remove, statOf, writeWhole } from "../base/files.ts";
@@ -80,11 +80,12 @@ export class Scanner {
   async scan(): Promise<void> {
     await this.prepare();
     return this.locked(async () => {
+      const sinceMs = this.scannedAtMs ?? 0;
       writeFileSync(this.stampFile, String(Date.now()));
       const rechecks = readRecords<string>(this.recheckFile);
       const differences = await this.snapshot.differences();
       const calls = runningCalls(this.place);
-      await this.observeAll(differences, rechecks, calls);
+      await this.observeAll(differences, rechecks, calls, sinceMs);
       for (const call of calls) if (!call.alive && !call.outlives) clearAbandoned(call.file);
 
       exclusively(`${this.recheckFile}.lock`, () => {
@@ -128,15 +129,33 @@ export class Scanner {
     });
   }
 
+  /** The ignore rules as the ledger last saw them. */
+  private async earlierIgnores(differences: Map<string, Version | null>): Promise<(path: string) => boolean> {
+    const texts = new Map<string, string>();
+    for (const [path, old] of differences) {
+      if (basename(path) !== ".gitignore") continue;
+      const head = this.ledger.head(path);
+      const content = head ? head.version?.content : old && (await this.snapshot.contents([old.id])).get(old.id);
+      texts.set(join(this.place.root, path), content?.toString() ?? "");
+    }
+    return this.ignores.test(texts);
+  }
+
   private async observeAll(
     differences: Map<string, Version | null>,
     rechecks: string[],
     calls: RunningNow[],
+    sinceMs: number,
   ): Promise<void> {
     const isIgnored = this.ignores.test();
     const paths = [...new Set([...differences.keys(), ...rechecks.filter((path) => this.ledger.knows(path))])]
       // Adding a test to .gitignore must not hide what is then done to it.
       .filter((path) => differences.get(path) || !isIgnored(path));
+
+    const wasIgnored = await this.earlierIgnores(differences);
+    // Nobody has made a file that a rule has only ceased to hide.
+    const wasThere = (path: string): boolean =>
+      wasIgnored(path) && (statOf(join(this.place.root, path))?.ctimeMs ?? sinceMs) < sinceMs;
 
     for (let start = 0; start < paths.length; start += BATCH) {
       const batch = paths.slice(start, start + BATCH);
@@ -145,7 +164,7 @@ export class Scanner {
       const editing = runningCalls(this.place).flatMap((call) => (call.alive && call.path ? call.path : []));
       for (const path of batch.filter((path) => !editing.includes(path))) {
         const old = differences.get(path);
-        const earlier = old ? { ...old, content: contents.get(old.id) } : null;
+        const earlier = old ? { ...old, content: contents.get(old.id) } : wasThere(path) ? undefined : null;
         this.ledger.observe(path, { ignored: isIgnored(path), earlier, author: () => authorOf(path, calls) });
       }
       if (start + BATCH < paths.length) await breathe();

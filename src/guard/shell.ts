@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { isInside } from "../base/files.ts";
+import { askGit } from "../base/git.ts";
 import type { Folder, Place } from "../base/place.ts";
 import { judgeUsersFolder } from "./copy.ts";
 import { revertsByHand, riskOf, staysInRepository } from "./git.ts";
@@ -44,11 +45,13 @@ export function judgeShell(command: string, cwd: string, { place, rules, guarded
   const isOwnGit = (one: SimpleCommand): boolean =>
     copy !== undefined && !/\bGIT_(DIR|WORK_TREE)=/.test(command) && staysInRepository(one, copy.root);
   const named = [...reads, ...commands.flatMap((one) => [one.cwd, ...pathsIn(one)])].filter(kindOf);
+  const isProjectFile = (path: string): boolean =>
+    isInside(place.root, path) &&
+    isFile(path) &&
+    !askGit(place.root, "ls-files", "-oi", "--exclude-standard", "--", path);
   const risks = [
     ...commands.flatMap((one) => (isOwnGit(one) ? [] : (riskOf(one) ?? []))),
-    ...(!copy && revertsByHand(commands, (path) => isInside(place.root, path) && isFile(path))
-      ? ["overwriting files from git"]
-      : []),
+    ...(!copy && revertsByHand(commands, isProjectFile) ? ["overwriting files from git"] : []),
   ];
   return strictest([
     // git changes whatever differs between two commits, the settings included.

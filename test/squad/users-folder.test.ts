@@ -119,6 +119,22 @@ test.concurrent.for([
   expect(project.permissions.map(({ patterns }) => patterns.join())).toEqual([command]);
 });
 
+test.concurrent("a file that is no longer ignored is no change, and git's output in a log is no revert", async () => {
+  const { project } = await tryAs(
+    "developer",
+    async (agent) => {
+      await sh(agent, "git show --stat > old.log");
+      await sh(agent, "echo '*.log' > .gitignore; echo new > made.yml");
+    },
+    {
+      files: { ".gitignore": "*.yml\n*.log\n", "local.yml": "pin: 1234\n", "old.log": "" },
+      onPermission: () => "once",
+    },
+  );
+  const paths = changesOf(project).map(({ path }) => path);
+  expect([paths.sort(), project.permissions]).toEqual([[".gitignore", "made.yml"], []]);
+});
+
 test.concurrent("a command's result shows what it did to files that its author had read, which then count as seen", async () => {
   const format = unseen(
     'for (const f of ["a.txt", "big.txt", "other.txt"]) fs.writeFileSync(f, fs.readFileSync(f, "utf8").toUpperCase())',
