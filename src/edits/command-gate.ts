@@ -1,11 +1,12 @@
 /** The file change gate for shell commands, which say only in part what they will write. */
 
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { isInside, listFolder, realPath, relativePath, statOf, writeWhole } from "../base/files.ts";
 import { askGit } from "../base/git.ts";
 import { tryLock } from "../base/lock.ts";
 import { createStateFolder, type Place } from "../base/place.ts";
 import { fenced, lines, listOf, paragraphs } from "../base/text.ts";
+import { BOARDS } from "../store/boards-folder.ts";
 import { statePath } from "../store/paths.ts";
 import { isSecret } from "../store/secret-files.ts";
 import { hideSecrets } from "../store/secrets.ts";
@@ -53,12 +54,14 @@ export class CommandGate {
     const isIgnored = this.gate.ignores.test();
     const lostWith = (file: string): string[] => {
       const [path, stat] = [relativePath(root, file), statOf(file)];
-      if (!path || !isInside(root, file) || !stat) return [];
+      if (!isInside(root, file) || !stat || [".git", BOARDS].includes(basename(file))) return [];
       const isFolder = stat.isDirectory();
       const name = isFolder ? `${path}/` : path;
-      const ignored = isIgnored(name);
+      const ignored = path !== "" && isIgnored(name);
       if (isFolder && !ignored) return listFolder(file).flatMap((child) => lostWith(join(file, child)));
-      const isKept = ignored ? isBuildOutput(name) : !isSecret(path) || askGit(root, "ls-files", "--", path);
+      const isKept = ignored
+        ? isBuildOutput(name) && !isSecret(path)
+        : !isSecret(path) || askGit(root, "ls-files", "--", path);
       if (isKept) return [];
       // What an agent made is the user's once they have filled it in.
       const isAgents = this.agentsFiles.has(file) && (isFolder || !this.gate.observe(path, ignored).byUser);

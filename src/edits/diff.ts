@@ -25,10 +25,13 @@ export const isWhole = (diff: string): boolean => ![CUT, NOT_RECORDED, BINARY].s
 /** The diff that the history keeps of one change, in at most 8 KiB. */
 export function shortDiff(before: Version | null, after: Version | null, hide = (text: string) => text): ShortDiff {
   const mode = before && after && before.mode !== after.mode ? `[mode ${before.mode} → ${after.mode}]` : "";
-  const [old, now] = [before, after].map((version) => (version ? version.content : Buffer.alloc(0)));
+  const [old, now] = [before, after].map((version) =>
+    version?.hidden ? Buffer.from(version.hidden) : version ? version.content : Buffer.alloc(0),
+  );
   if (mode && before?.id === after?.id) return { diff: mode, added: 0, removed: 0 };
   if (!old || !now) return { diff: NOT_RECORDED };
   if (isBinary(old) || isBinary(now)) return { diff: BINARY };
+  if (old.equals(now) && old.length > 0) return { diff: NOT_RECORDED };
   if (old.equals(now)) return { diff: after ? "[new empty file]" : "[empty file deleted]", added: 0, removed: 0 };
 
   const lines = hunksOf(old, now);

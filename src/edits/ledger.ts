@@ -21,8 +21,6 @@ export interface Head {
   version: Version | null;
   /** It holds a save of the user's, which no command has changed since. */
   byUser?: boolean;
-  /** Such a file's text with its secrets hidden, where they keep `version` from having it. */
-  hidden?: string;
 }
 
 export interface Observation {
@@ -63,7 +61,7 @@ export class Ledger {
 
   private setHead(path: string, head: Head): Head {
     const content = head.version?.content;
-    const version = head.version && { id: head.version.id, mode: head.version.mode };
+    const version = head.version && { id: head.version.id, mode: head.version.mode, hidden: head.version.hidden };
     const line = `${JSON.stringify({ ...head, version, kept: content !== undefined })}\n`;
     writeWhole(this.headFile(path), Buffer.concat([Buffer.from(line), content ?? Buffer.alloc(0)]));
     return head;
@@ -78,8 +76,14 @@ export class Ledger {
 
   private withoutSecrets(version: Version | null): Version | null {
     const content = version?.content;
-    const isPrivate = content && (holdsPrivateKey(content) || holdsSecret(this.place, content));
-    return version && isPrivate ? { ...version, content: undefined } : version;
+    if (!version || !content) return version;
+    if (holdsPrivateKey(content)) return { ...version, content: undefined };
+    if (!holdsSecret(this.place, content)) return version;
+    return {
+      ...version,
+      content: undefined,
+      hidden: isBinary(content) ? undefined : hideSecrets(this.place, content.toString()),
+    };
   }
 
   observe(path: string, seen: Observation): Head {
@@ -98,7 +102,7 @@ export class Ledger {
     if (!ignored || isBlobId(head.version?.id ?? "")) this.listener?.(edit, by);
     const rev = head.rev + 1;
     // A diff may be cut, and nobody has vetted what a program does.
-    const saved = stored?.byUser && by.tool === "bash" ? (head.version?.content ?? stored.hidden) : undefined;
+    const saved = stored?.byUser && by.tool === "bash" ? (head.version?.content ?? head.version?.hidden) : undefined;
     const kept = saved ? keepDisplaced(this.place, path, saved) : undefined;
     const byUser = by.agent === USER.agent || (stored?.byUser && by.tool !== "bash");
     return this.setHead(path, {
@@ -106,14 +110,7 @@ export class Ledger {
       change: this.append(edit, by, { rev, ignored, kept }),
       version,
       byUser,
-      hidden: byUser && !ignored && !version?.content ? this.hiddenText(path) : undefined,
     });
-  }
-
-  private hiddenText(path: string): string | undefined {
-    const content = readVersion(join(this.place.root, path), !isSecret(path))?.content;
-    if (!content || isBinary(content) || holdsPrivateKey(content)) return undefined;
-    return hideSecrets(this.place, content.toString());
   }
 
   /** A change in a job's workspace. The user's file has no new revision by it. */

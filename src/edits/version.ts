@@ -11,6 +11,8 @@ export interface Version {
   id: string;
   mode: string;
   content?: Buffer;
+  /** In place of contents that hold a secret: the text with that hidden. */
+  hidden?: string;
 }
 
 /** One change to one file. */

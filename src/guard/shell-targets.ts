@@ -1,8 +1,11 @@
 /** The files that a command line names to write or to read. */
+
+import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import picomatch from "picomatch";
 import { attempt, listFolder, statOf } from "../base/files.ts";
 import type { Targets } from "../edits/command-gate.ts";
+import { UNTRACKED_FOLDERS } from "../edits/privacy.ts";
 import { pathOf, type ShellLine, type SimpleCommand } from "./shell-parse.ts";
 
 const REMOVES = ["rm", "rmdir", "unlink", "shred"];
@@ -81,6 +84,31 @@ export function replacedBy(command: SimpleCommand): string[] {
 export const removedBy = (command: SimpleCommand): string[] =>
   REMOVES.includes(command.program) ? pathsIn(command) : [];
 
+/** `git clean -x` takes every ignored file below its folder, and `find -delete` those of the name that it is given. */
+function sweptBy(command: SimpleCommand): string[] {
+  const { program, args, cwd } = command;
+  const cleans =
+    program === "git" &&
+    args.includes("clean") &&
+    hasFlag(command, /^-\w*[xX]/) &&
+    !hasFlag(command, /^(-\w*n|--dry-run)/);
+  if (cleans) return [cwd];
+  if (program !== "find" || !args.includes("-delete")) return [];
+  const [start, name] = [
+    pathOf(cwd, args[0]?.startsWith("-") ? "." : (args[0] ?? ".")),
+    args[args.indexOf("-name") + 1],
+  ];
+  if (!name || !args.includes("-name")) return [start];
+  const matches = picomatch(name, { dot: true });
+  const below = (folder: string): string[] =>
+    (attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (matches(entry.name)) return path;
+      return entry.isDirectory() && !UNTRACKED_FOLDERS.includes(entry.name) ? below(path) : [];
+    });
+  return below(start);
+}
+
 export function targetsOf({ commands, writes, truncates }: ShellLine): Targets {
   const tidy = (paths: string[]): string[] =>
     paths.filter((path) => path && !path.startsWith("/dev/")).flatMap(expanded);
@@ -91,7 +119,13 @@ export function targetsOf({ commands, writes, truncates }: ShellLine): Targets {
   );
   const written = [...new Set([...tidy([...writes, ...named]), ...replaced, ...edited])];
   const moved = tidy(commands.filter(({ program }) => program === "mv").flatMap(pathsIn));
-  return { replaced, edited, moved, removed: tidy(commands.flatMap(removedBy)), written };
+  return {
+    replaced,
+    edited,
+    moved,
+    removed: [...tidy(commands.flatMap(removedBy)), ...commands.flatMap(sweptBy)],
+    written,
+  };
 }
 
 export function readBy(command: SimpleCommand): string[] {

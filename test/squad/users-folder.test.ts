@@ -213,3 +213,34 @@ describe.concurrent("a small change", () => {
     );
   });
 });
+
+test.concurrent("a sweep asks only where it would take an ignored file, and a file with a password keeps its diff", async () => {
+  const url = (host: string) => `connect("postgres://app:s3cr3tpass@${host}/db");\n`;
+  const { project } = await tryAs(
+    "build",
+    async (agent) => {
+      await agent.call("write", { filePath: "db.js", content: url("new") });
+      for (const command of ["find . -name '*.pyc' -delete", "find . -name '*.db' -delete", "git clean -fdx"])
+        await sh(agent, command);
+    },
+    {
+      files: {
+        ".gitignore": "*.db\n*.pyc\n.env\n",
+        ".env": "A=1",
+        "data/my.db": "x",
+        "a.pyc": "",
+        "db.js": url("old"),
+      },
+      onPermission: ({ patterns }) => (patterns.join().includes("clean") ? "reject" : "once"),
+    },
+  );
+  expect(project.permissions.map(({ patterns }) => patterns.join())).toEqual([
+    "find . -name '*.db' -delete",
+    "git clean -fdx",
+  ]);
+  expect(changesOf(project)[0]).toMatchObject({
+    added: 1,
+    removed: 1,
+    diff: expect.stringMatching(/^(?![\s\S]*s3cr3t)[\s\S]*@new/),
+  });
+});

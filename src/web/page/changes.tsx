@@ -36,7 +36,11 @@ function Change({ change }: { change: FileChange }): VNode {
         folded={diff.length > MAX_OPEN_CHARS}
         heading={
           <>
-            <code>{path}</code> <span class="muted">{job ? `in the workspace of ${job}` : `revision ${rev}`}</span>
+            <code>{path}</code>{" "}
+            <span class="muted">
+              {job ? `in the workspace of ${job}` : `revision ${rev}`}
+              {diff.startsWith("[cut") && ", cut"}
+            </span>
           </>
         }
       />
