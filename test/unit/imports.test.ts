@@ -10,6 +10,7 @@ const LAYERS = [
   ["web", "tui"],
   ["plugin"],
   ["runner"],
+  ["proof"],
   ["present"],
   ["workspace"],
   ["guard"],
