@@ -16,7 +16,11 @@ export const go: Reader = (text) => {
     const named = (test: string): string => qualified(name, test);
     const passed = having("PASS").map(named);
     const skipped = having("SKIP").map(named);
-    const failed = having("FAIL").map((test) => ({ name: named(test), message: logs.get(test) ?? "" }));
+    // A test fails with its subtests, so it is listed only if it has something of its own to say.
+    const parents = new Set(having("FAIL").map((test) => test.slice(0, test.lastIndexOf("/") + 1)));
+    const failed = having("FAIL")
+      .filter((test) => logs.get(test) || !parents.has(`${test}/`))
+      .map((test) => ({ name: named(test), message: logs.get(test) ?? "" }));
     // Without -v, a package that passed does not say how many tests it has: it counts as one.
     const count =
       passed.length + failed.length || Number(verdict === "ok  " && !skipped.length && !note.includes("[no test"));
@@ -35,7 +39,7 @@ export const cargo: Reader = (text) => {
   const results = sections(text, /^running \d+ tests?$/gm).map(({ after }) => {
     const summary = first(after, /^test result: (.*)/m);
     const logs = new Map(sections(after, /^---- (.*) stdout ----$/gm).map(({ groups, after }) => [groups[0], after]));
-    const failed = all(first(after, /^failures:\n((?: {4}.*\n)+)\ntest result/m), /(\S.*)/g).map((name) => {
+    const failed = all(first(after, /^failures:\n((?: {4}.*\n)+)\n?test result/m), /(\S.*)/g).map((name) => {
       const log = logs.get(name) ?? "";
       return { name: rustName(name), message: first(log, /^thread (?=.* panicked at ).*:\n(.*)/m) || firstLine(log) };
     });

@@ -30,7 +30,7 @@ export const jest: Reader = (text) => {
         .filter(({ groups: [name] }) => name !== "Console")
         .map(({ groups: [name = ""], after }) => ({
           name: qualified(file, ...name.split(" \u203a ")),
-          message: firstLine(after),
+          message: [firstLine(after), ...all(after, /^ {4}((?:Expected|Received): .*)/gm)].join(", "),
         }));
       const skipped = listed(list, /^(\u25cb skipped|\u270e todo) /, file);
       return { status, failed, passed: listed(list, TICK, file), skipped };
@@ -43,7 +43,7 @@ export const jest: Reader = (text) => {
     const passed = files.flatMap((file) => file.passed);
     return { passed, failed, skipped: files.flatMap((file) => file.skipped), count: sum(tests, RAN), complete };
   });
-  const none = /^No tests found(, exiting with code| related to)/m.test(text) ? [{}] : [];
+  const none = /^No tests found(, exiting with code| related to)/m.test(text) ? [{ count: 0 }] : [];
   return [...results, ...none, ...unfinished(text, runs, /^(PASS|FAIL) \S+\.[cm]?[jt]sx?\b/m)];
 };
 
@@ -74,8 +74,8 @@ export const vitest: Reader = (text) => {
 };
 
 export const mocha: Reader = (text) => {
-  const runs = sections(text, /^ {2}(\d+) passing \(\w+\)(?:\n {2}\d+ pending)?(?:\n {2}(\d+) failing)?$/gm);
-  const results = runs.map(({ groups: [passing = "", failing = ""], before, after }) => {
+  const runs = sections(text, /^ {2}(\d+) passing \(\w+\)(\n {2}\d+ pending)?(?:\n {2}(\d+) failing)?$/gm);
+  const results = runs.map(({ groups: [passing = "", pending, failing = ""], before, after }) => {
     const failed = sections(after, /^ {2}\d+\) (.*(?:\n {7,}\S.*)*)/gm)
       .filter(({ groups: [title] }) => title?.endsWith(":"))
       .slice(0, +failing)
@@ -89,10 +89,11 @@ export const mocha: Reader = (text) => {
       /^ +[\u2713\u2714\u221a] /m.test(sections(before, /^ +1\) /gm).at(-1)?.after ?? "") ||
       /^ {2}[.,]*!\.[.,]*$/m.test(before);
     const complete = failed.length === +failing && (!failed.length || wentOn);
-    const skipped = listed(before, /^- (?=\S)/);
+    const skipped = pending ? listed(before, /^- (?=\S)/) : [];
     return { passed: listed(before, TICK), failed, skipped, count: +passing + +failing, complete };
   });
   const message = first(text, /^ Exception during run: (.*)/m);
   const crashed = message ? [{ failed: [{ name: "Exception during run", message }], complete: false }] : [];
-  return [...results, ...crashed, ...(/^Error: No test files found/m.test(text) ? [{}] : [])];
+  const none = /^Error: No test files found/m.test(text) ? [{ count: 0 }] : [];
+  return [...results, ...crashed, ...none, ...unfinished(text, runs, /^ +\u2714 (?!.*\.\d+ms\))/m)];
 };

@@ -18,12 +18,13 @@ export const tap: Reader = (text) => {
   for (const { groups, after } of sections(text, TAP_LINE)) {
     const [indent = "", subtest, status, rest = "", remark = ""] = groups;
     const depth = indent.length >> 2;
-    if (subtest) path = [...path.slice(0, depth), subtest];
+    if (!status && !remark) path = subtest ? [...path.slice(0, depth), subtest] : [];
     // tape gives a test's title as a comment above its assertions.
     if (!status) comment = /^(tests|pass|fail|skip|todo|duration_ms) +\d|^ok$/.test(remark) ? "" : remark;
     if (!status) continue;
     const [title = "", directive] = ` ${rest}`.split(/ # (skip|todo|time=)/i);
-    const name = qualified(comment, ...path.slice(0, depth), portable(title.trim())).replace(/\\([#\\])/g, "$1");
+    const above = path.length ? path.slice(0, depth) : [comment];
+    const name = qualified(...above, portable(title.trim())).replace(/\\([#\\])/g, "$1");
     const isSuite = /^ +type: 'suite'$/m.test(after);
     const isParent = lastDepth > depth;
     lastDepth = depth;
@@ -37,7 +38,10 @@ export const tap: Reader = (text) => {
     if (status === "ok") continue;
     seen.red++;
     if (isParent && /^ +failureType: 'subtestsFailed'$/m.test(after)) continue;
-    const error = first(after, /^ +(?:error|message): (?:[|>]-?\n)?(.*)/m).replace(/^(['"])(.*)\1$/, "$2");
+    const error = firstLine(first(after, /^ +(?:error|message): (?:[|>]-?\n)?([\s\S]*)/m)).replace(
+      /^(['"])(.*)\1$/,
+      "$2",
+    );
     const compared = all(after, /^ +((?:expected|actual): .*)/gm).join(", ");
     run.failed.push({ name, message: error || compared || first(after, /^ +(\w*Error\b.*)/m) });
   }

@@ -33,7 +33,7 @@ const dotted = (title: string): string =>
   );
 
 export const unittest: Reader = (text) =>
-  sections(text, /^Ran (\d+) tests? in [\d.]+s\n\n((?:OK|FAILED|NO TESTS RAN).*)$/gm).map(({ groups, before }) => {
+  sections(text, /^Ran (\d+) tests? in [\d.]+s\n+((?:OK|FAILED|NO TESTS RAN).*)$/gm).map(({ groups, before }) => {
     const [ran = "", verdict = ""] = groups;
     const failures = sections(before, /^={70}\n(?:FAIL|ERROR|UNEXPECTED SUCCESS): (.*)$/gm);
     const failed = failures.map(({ groups: [title = ""], after }) => ({

@@ -37,7 +37,8 @@ export const first = (text: string, pattern: RegExp): string => pattern.exec(tex
 export const all = (text: string, pattern: RegExp): string[] =>
   [...text.matchAll(pattern)].map(([, group = ""]) => group);
 export const sum = (text: string, pattern: RegExp): number => all(text, pattern).reduce((total, n) => total + +n, 0);
-export const firstLine = (text: string): string => first(text, /(\S.*)/);
+/** With the next line too, if the first only announces it with a colon. */
+export const firstLine = (text: string): string => first(text, /(\S.*(?:(?<=:)\s+(?!at )\S.*)?)/);
 export const qualified = (...parts: string[]): string => parts.filter(Boolean).join(" > ");
 
 /** A run that began and never reached its summary: `sign` is still to be seen after the last one. */

@@ -15,7 +15,7 @@ const MAX_MESSAGE_CHARS = 200;
 const UNNAMED =
   /ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL|^(Jest: .*overage|ERROR: Coverage for |FAIL Required test coverage)/m;
 
-/** `pnpm -r` mixes the lines of its packages, each behind "folder script: ". */
+/** `pnpm -r` mixes the lines of its packages, each behind "folder script: ", and drops the empty ones. */
 function byPackage(text: string): Map<string, string> {
   const outputs = new Map<string, string>();
   for (const line of text.split("\n")) {
@@ -31,16 +31,16 @@ export function readTests(output: string): TestResults | undefined {
   const runs = [...byPackage(text)].flatMap(([folder, own]) =>
     READERS.flatMap((read) => read(own)).map((run) => ({ ...run, folder })),
   );
-  if (!runs.length) return undefined;
+  if (runs.every(({ count, failed }) => count === undefined && !failed?.length)) return undefined;
   return {
-    passed: runs.flatMap(({ folder, passed = [] }) => passed.map((name) => qualified(folder, name))),
+    passed: runs.flatMap(({ folder, passed = [] }) => passed.map((name) => oneLine(qualified(folder, name)))),
     failed: runs.flatMap(({ folder, failed = [] }) =>
       failed.map(({ name, message }) => ({
-        name: qualified(folder, name),
+        name: oneLine(qualified(folder, name)),
         message: oneLine(message, MAX_MESSAGE_CHARS),
       })),
     ),
-    skipped: runs.flatMap(({ folder, skipped = [] }) => skipped.map((name) => qualified(folder, name))),
+    skipped: runs.flatMap(({ folder, skipped = [] }) => skipped.map((name) => oneLine(qualified(folder, name)))),
     count: runs.reduce((total, { count = 0 }) => total + count, 0),
     complete: runs.every(({ complete = true }) => complete) && !UNNAMED.test(text),
   };
