@@ -3,7 +3,7 @@ import { fenced, lines } from "../base/text.ts";
 import { logFile, outputOf } from "../store/check-output.ts";
 import { isGreen } from "../workflow/checks.ts";
 import type { CheckResult } from "../workflow/events.ts";
-import { CHECK_WORDS } from "./labels.ts";
+import { CHECK_WORDS, testsText } from "./labels.ts";
 
 /** For a model: each result, and the ends of the output of those that did not simply pass, within one budget. */
 export function checkReport(place: Place, results: CheckResult[], budgetChars = 8000): string {
@@ -11,7 +11,10 @@ export function checkReport(place: Place, results: CheckResult[], budgetChars = 
   const share = Math.floor(budgetChars / Math.max(1, results.filter((result) => !isGreen(result)).length));
   return lines(
     ...results.map((result) => {
-      const title = `- ${CHECK_WORDS[result.status]}: ${result.command}`;
+      const title = lines(
+        `- ${CHECK_WORDS[result.status]}: ${result.command}`,
+        result.tests && `  ${testsText(result, 30)}`,
+      );
       if (isGreen(result)) return title;
       const output = outputOf(place, result);
       const cut = `\n[cut; the whole is in ${logFile(place, result.log)}]\n`;

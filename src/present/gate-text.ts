@@ -6,8 +6,8 @@ import { outputOf } from "../store/check-output.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { workspaceDir } from "../store/paths.ts";
 import { hideSecrets } from "../store/secrets.ts";
-import { allChecks, isGreen, passedChecks, setupOf } from "../workflow/checks.ts";
-import type { Changes, CheckResult, Stage } from "../workflow/events.ts";
+import { allChecks, doubtfulChecks, isGreen, passedChecks, setupOf } from "../workflow/checks.ts";
+import type { CheckResult, Stage } from "../workflow/events.ts";
 import { mergedStages } from "../workflow/facts.ts";
 import {
   isStage,
@@ -20,9 +20,11 @@ import {
   workspaceNumberOf,
 } from "../workflow/job.ts";
 import type { Decision } from "../workflow/next.ts";
+import { isAlarm, standingProof } from "../workflow/proof.ts";
 import { evidenceFor, waivedRequirements } from "../workflow/review.ts";
 import { fitToRoom } from "./fit.ts";
-import { CHECK_WORDS, costText, decisionTitle, findingText, usdText } from "./labels.ts";
+import { CHECK_WORDS, costText, decisionTitle, findingText, testsText, usdText } from "./labels.ts";
+import { shownBy, warningText } from "./proof-text.ts";
 
 // What the human reads before deciding, the gravest first, since a small window cuts the end.
 // Models' words are put on one line each, so they cannot pose as ours.
@@ -106,8 +108,8 @@ function reviewLine(job: Job, piece: Piece): string {
   return lines(said.length > 0 ? `Review: ${oneLine(said.join(", "))}.` : "Nothing was reviewed.", rows(notes, 160, 3));
 }
 
-const stageRow = ({ id, title, requirements, files, after }: Stage): string =>
-  `${id}: ${oneLine(title, 80)} (${requirements.join(" ")}) in ${listOf(files, 5)}${after?.length ? `; after ${listOf(after, 4)}` : ""}`;
+const stageRow = ({ id, title, requirements, files, after, proof }: Stage): string =>
+  `${id}: ${oneLine(title, 80)} (${requirements.join(" ")}) in ${listOf(files, 5)}${after?.length ? `; after ${listOf(after, 4)}` : ""}${proof === false ? "; NO PROOF" : ""}`;
 
 /** Of a plan that the human has seen before, the difference. */
 function stagesText(job: Job): string {
@@ -161,6 +163,11 @@ function designText(job: Job): string {
     checks.length > 0
       ? `Signing lets ${counted(checks.length, "check")} run on your machine: ${oneLine(checks.join(" · "))}`
       : "There are no checks: nothing will be run to test the work.",
+    checks.length > 0 &&
+      job.rules.limits.proof_minutes &&
+      !job.inPlace &&
+      !job.rules.inPlace &&
+      "For proof they also run on altered code, in the job's copy.",
     setupOf(job).length > 0 && `And, where dependencies change: ${oneLine(setupOf(job).join(" · "))}`,
     (job.inPlace || job.rules.inPlace) && `The job works in your folder: ${IN_PLACE}`,
     titled("Overruled by you:", job.design.overruled?.problems ?? []),
@@ -172,7 +179,7 @@ function designText(job: Job): string {
 }
 
 const lastLines = (place: Place, result: CheckResult): string =>
-  oneLine(outputOf(place, result).slice(-200)) || "(no output)";
+  oneLine(result.tests?.failed.length ? testsText(result) : outputOf(place, result).slice(-200), 400) || "(no output)";
 
 const troubledChecks = (place: Place, job: Job, results: CheckResult[]): string =>
   lines(
@@ -188,20 +195,14 @@ const troubledChecks = (place: Place, job: Job, results: CheckResult[]): string 
     }),
   );
 
-/** At the end, also what a stage did to a test that an earlier stage had written. The gravest come first. */
-export function changedTests(job: Job, piece: Piece): Changes["tests"] {
-  const ofStages = isStage(piece) ? [] : job.stages.flatMap(({ changes }) => changes?.tests ?? []);
-  const byPath = new Map([...ofStages, ...(piece.changes?.tests ?? [])].map((change) => [change.path, change]));
-  const isMild = ({ what }: { what: string }): number => Number(what === "test changed");
-  return [...byPath.values()].sort((a, b) => isMild(a) - isMild(b));
-}
-
 function workText(place: Place, job: Job, piece: Piece, tryIt: string): string {
   const { changes } = piece;
   const checks = piece.rounds.at(-1)?.checks ?? [];
   const passed = passedChecks(job, piece)
     .filter(({ status }) => status === "passed")
     .map(({ command }) => command);
+  const proof = standingProof(job, piece);
+  const unnoticed = proof.warnings.filter((warning) => !isAlarm(warning)).map(({ where }) => where);
   const waived = waivedRequirements(job);
   const evidence = job.requirements
     .filter(({ id }) => !isStage(piece) || piece.stage.requirements.includes(id))
@@ -218,17 +219,18 @@ function workText(place: Place, job: Job, piece: Piece, tryIt: string): string {
   });
   return lines(
     waived.length > 0 && `LEFT UNMET: ${waived.join(", ")}`,
-    titled(
-      "EXISTING TESTS OR THEIR CONFIGURATION CHANGED:",
-      changedTests(job, piece).map(({ path, what }) => `${path}: ${what}`),
-    ),
     troubledChecks(place, job, checks),
+    doubtfulChecks(job, piece).length > 0 &&
+      "Its output cannot tell whether the job made it worse, so you can only overrule it.",
+    titled("WARNINGS:", proof.warnings.filter(isAlarm).map(warningText)),
     job.changedSinceReview.length > 0 &&
       `Changed since the review, and only checked: ${oneLine(listOf(job.changedSinceReview, 8))}`,
     checks.length === 0
       ? "No checks were run."
       : passed.length > 0 && `Checks passed: ${oneLine(listOf(passed, 4), 400)}`,
     reviewLine(job, piece),
+    titled("Proof:", shownBy(proof), 200, 4),
+    unnoticed.length > 0 && `No test notices a fault in ${oneLine(listOf(unnoticed, 8))}`,
     titled("Evidence:", evidence, 180),
     titled("Overruled by you:", overruled),
     changes &&

@@ -3,16 +3,29 @@ import type { Listed } from "../store/jobs.ts";
 import { isGreen } from "../workflow/checks.ts";
 import type { CheckResult, Finding, Spend } from "../workflow/events.ts";
 import { type Job, nameOf, type Piece, piecesOf, type Round, stagesCovering } from "../workflow/job.ts";
+import { isAlarm } from "../workflow/proof.ts";
 import { evidenceFor, waivedRequirements } from "../workflow/review.ts";
 import { designPage, requirementsPage } from "./boards/documents.ts";
 import { decisionHash } from "./decision.ts";
 import { type JobView, jobView } from "./jobs.ts";
-import { CHECK_WORDS, CHOICE_LABELS, costText, pieceState, STALL_WORDS, VIA_WORDS } from "./labels.ts";
+import {
+  CHECK_WORDS,
+  CHOICE_LABELS,
+  costText,
+  pieceState,
+  roundWords,
+  STALL_WORDS,
+  testsText,
+  VIA_WORDS,
+} from "./labels.ts";
+import { shownBy, warningText } from "./proof-text.ts";
 import { type Span, timelineOf } from "./timeline.ts";
 
 export type CheckView = CheckResult & { green: boolean; words: string };
 
-export interface RoundView extends Pick<Round, "summary" | "result"> {
+export interface RoundView extends Pick<Round, "summary"> {
+  state: string;
+  proof: { text: string; isAlarm: boolean }[];
   checks: CheckView[];
   reviews: { role: string; approved: boolean; findings: Finding[] }[];
 }
@@ -45,8 +58,22 @@ export type JobDetail = JobView & { record?: JobRecord };
 const checkView = (result: CheckResult): CheckView => ({
   ...result,
   green: isGreen(result),
-  words: CHECK_WORDS[result.status],
+  words: [CHECK_WORDS[result.status], testsText(result, 3)].filter(Boolean).join("; "),
 });
+
+function roundView(round: Round): RoundView {
+  const { summary, checks, reviews, proof = { warnings: [] } } = round;
+  return {
+    summary,
+    state: roundWords(round),
+    checks: checks.map(checkView),
+    proof: [
+      ...proof.warnings.map((warning) => ({ text: warningText(warning), isAlarm: isAlarm(warning) })),
+      ...shownBy(proof).map((text) => ({ text, isAlarm: false })),
+    ],
+    reviews: reviews.map(({ role, verdict, findings }) => ({ role, approved: verdict === "approve", findings })),
+  };
+}
 
 function pieceView(piece: Piece): PieceView {
   const { stall, overruled, rounds } = piece;
@@ -55,12 +82,7 @@ function pieceView(piece: Piece): PieceView {
     name: nameOf(piece),
     state: pieceState(piece),
     trouble: stall ? `It ${STALL_WORDS[stall.reason]}: ${stall.detail}` : unmet,
-    rounds: rounds.map(({ summary, result, checks, reviews }) => ({
-      summary,
-      result,
-      checks: checks.map(checkView),
-      reviews: reviews.map(({ role, verdict, findings }) => ({ role, approved: verdict === "approve", findings })),
-    })),
+    rounds: rounds.map(roundView),
   };
 }
 

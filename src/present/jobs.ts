@@ -1,6 +1,8 @@
 import type { Jobs, Listed } from "../store/jobs.ts";
+import type { Warning } from "../workflow/events.ts";
 import { type Job, phaseOf, roundOf, usdOf } from "../workflow/job.ts";
 import { dueDecision } from "../workflow/next.ts";
+import { jobWarnings } from "../workflow/proof.ts";
 import { costText, decisionTitle, pieceState, standing } from "./labels.ts";
 
 /** A job at a glance. Every way in shows this, so that they cannot disagree. */
@@ -14,6 +16,8 @@ export interface JobView {
   due?: string;
   /** What the user must know since their last decision. */
   notices: string[];
+  /** Of the proof: those that stand now, or stood at its end. */
+  warnings: Warning[];
   phase?: ReturnType<typeof phaseOf>;
   stages: { id: string; title: string; state: string; round: number; after: string[] }[];
   cost: { text: string; usd: number; childrenUsd: number };
@@ -34,7 +38,13 @@ export function jobView({ file, job, fault }: Listed): JobView {
     usd: usdOf(spent),
     childrenUsd: usdOf(spent.filter(({ role }) => role !== "orchestrator")),
   };
-  const common = { id: file.id, cost, foreign: !file.known, notices: job?.notices ?? [] };
+  const common = {
+    id: file.id,
+    cost,
+    foreign: !file.known,
+    notices: job?.notices ?? [],
+    warnings: job ? jobWarnings(job) : [],
+  };
   if (!job) return { ...common, title: file.id, state: "damaged", standing: fault, stages: [] };
   const state = stateOf(job, !job.outcome && file.isRunning);
   const decision = state === "waiting" ? dueDecision(job) : undefined;

@@ -1,6 +1,7 @@
-import { counted } from "../base/text.ts";
+import { counted, listOf } from "../base/text.ts";
+import { isGreen, redChecks } from "../workflow/checks.ts";
 import type { CheckResult, Choice, EntryOf, Finding, Spend, Stall } from "../workflow/events.ts";
-import { activePieces, isStage, type Job, nameOf, type Piece, roundOf } from "../workflow/job.ts";
+import { activePieces, isStage, type Job, nameOf, type Piece, type Round, roundOf } from "../workflow/job.ts";
 import { type Decision, next, type Step, stepsFor } from "../workflow/next.ts";
 
 /** One wording for each thing, shared by boards, gates, briefs and views. */
@@ -23,6 +24,18 @@ export const CHECK_WORDS: Record<CheckResult["status"], string> = {
   timed_out: "timed out",
   denied: "not run (denied by the user's rules)",
 };
+
+export function testsText({ tests }: CheckResult, maxNames = 5): string {
+  if (!tests) return "";
+  const ran = tests.count === 0 ? "no test ran" : `${counted(tests.count, "test")} ran`;
+  return tests.failed.length > 0 ? `${ran}; failing: ${listOf(tests.failed, maxNames)}` : ran;
+}
+
+/** Nothing that is red reads as passed. */
+export function roundWords({ result, checks }: Round): string {
+  if (result === "passed" && !checks.every(isGreen)) return "reviewed, with red checks";
+  return result === "red" ? "red checks" : (result ?? "no verdict");
+}
 
 export const STALL_WORDS: Record<Stall["reason"], string> = {
   rounds: "keeps failing",
@@ -101,10 +114,11 @@ function stepsToShow(job: Job, steps: Step[]): Step[] {
 export function standing(job: Job): string {
   const now = next(job);
   switch (now.do) {
-    case "end":
-      return job.outcome === "designed"
-        ? "ended at the signed design"
-        : `${job.outcome}${job.undone ? ", then undone" : ""}`;
+    case "end": {
+      if (job.outcome === "designed") return "ended at the signed design";
+      const reds = job.outcome === "done" ? redChecks(job.acceptance).length : 0;
+      return `${job.outcome}${reds > 0 ? `, with ${counted(reds, "red check")}` : ""}${job.undone ? ", then undone" : ""}`;
+    }
     case "amend":
       return "waits for amended requirements";
     case "ask":

@@ -1,15 +1,22 @@
 import type { IntentStep } from "../agents/roster.ts";
 import { counted, lines, oneLine, paragraphs } from "../base/text.ts";
+import { isAlarm } from "../workflow/proof.ts";
 import { hasEnded, type JobView } from "./jobs.ts";
+import { warningText } from "./proof-text.ts";
 
 const MAX_ENDED = 5;
 
 function jobText(view: JobView): string {
   const { id, title, phase, state, standing, stages, cost, foreign } = view;
   const origin = foreign && state !== "damaged" ? " (from another machine)" : "";
+  const alarms = view.warnings
+    .filter(isAlarm)
+    .slice(0, 5)
+    .map((warning) => `  ! ${oneLine(warningText(warning), 240)}`);
   if (hasEnded(view) || !phase)
-    return oneLine(
-      `${id}: ${state === "damaged" ? "damaged: " : ""}${standing}${phase ? `, ${cost.text}` : ""}${origin}`,
+    return lines(
+      oneLine(`${id}: ${state === "damaged" ? "damaged: " : ""}${standing}${phase ? `, ${cost.text}` : ""}${origin}`),
+      ...alarms,
     );
   return lines(
     oneLine(`${id}: ${title}${origin}`),
@@ -18,6 +25,7 @@ function jobText(view: JobView): string {
       (stage) =>
         `  - ${oneLine(stage.id)}: ${stage.state}${stage.state === "waiting" && stage.round === 1 ? "" : `, round ${stage.round}`}`,
     ),
+    ...alarms,
     `  cost ${cost.text}`,
   );
 }

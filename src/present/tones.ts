@@ -3,9 +3,9 @@ export type Tone = "busy" | "due" | "good" | "bad" | "quiet";
 
 const STATES: Record<Exclude<Tone, "quiet">, string[]> = {
   busy: ["running", "writing", "checking", "in review", "active"],
-  due: ["to sign", "escalated", "overruled", "interrupted"],
+  due: ["to sign", "escalated", "overruled", "interrupted", "unproven"],
   good: ["done", "designed", "approved", "finished", "passed"],
-  bad: ["damaged", "failed", "rejected", "red"],
+  bad: ["damaged", "failed", "rejected", "red", "red checks", "reviewed, with red checks"],
 };
 
 /** Of a job, a stage, a round, an agent or a step of intent. */

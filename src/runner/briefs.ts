@@ -2,11 +2,12 @@ import type { Place } from "../base/place.ts";
 import { bullets, clip, lines, listOf, oneLine, paragraphs } from "../base/text.ts";
 import { checkReport } from "../present/check-report.ts";
 import { findingText, pieceState } from "../present/labels.ts";
+import { proofLines, warningText } from "../present/proof-text.ts";
 import { holdsWork, isGreen, passedChecks } from "../workflow/checks.ts";
 import type { CheckResult, Stage } from "../workflow/events.ts";
-import { isStage, type Job, nameOf, type Piece, piecesOf, type Round } from "../workflow/job.ts";
+import { hasOneReview, isStage, type Job, nameOf, type Piece, piecesOf, type Round } from "../workflow/job.ts";
 import type { StepOf } from "../workflow/next.ts";
-import { hasOneReview } from "../workflow/review.ts";
+import { lacksTests, standingProof } from "../workflow/proof.ts";
 import { inWorkspace } from "../workspace/environment.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -40,6 +41,7 @@ const stageText = (stage: Stage): string =>
     `Requirements: ${stage.requirements.join(", ")}. Files: ${stage.files.join(", ")}`,
     stage.after?.length && `After: ${stage.after.join(", ")}`,
     stage.checks?.length && `Checks: ${stage.checks.join(" ; ")}`,
+    stage.proof === false && "Proof: false, so no test has to notice it",
   );
 
 const planText = ({ plan }: Job): string =>
@@ -67,7 +69,7 @@ function progressSection(job: Job): string | undefined {
       `${nameOf(piece)}: ${piece.status === "merged" ? pieceState(piece) : "not approved"}`,
       ...(piece.status === "merged" ? [] : lastFindings(piece)).map((finding) => `  ${finding}`),
       ...(piece.rounds.at(-1)?.checks ?? []).flatMap((result) =>
-        holdsWork(job, result) ? `  red: ${result.command}` : [],
+        holdsWork(job, piece, result) ? `  red: ${result.command}` : [],
       ),
     ),
   );
@@ -117,7 +119,9 @@ export function developerBrief(
   { knowsJob, workspace, setup }: Situation,
 ): string {
   const last = piece.rounds.at(-1);
-  const reds = [...setup, ...(last?.checks ?? [])].filter((result) => holdsWork(job, result));
+  const reds = [...setup, ...(last?.checks ?? [])].filter((result) => holdsWork(job, piece, result));
+  const redBefore = job.baseline?.filter((result) => !isGreen(result)) ?? [];
+  const unproven = last?.proof?.warnings.filter((one) => lacksTests(one) || one.kind === "unnoticed_line") ?? [];
   const obstacles = piece.obstacles?.filter(({ path }) => piece.conflicts.includes(path)) ?? [];
   const brief = paragraphs(
     !knowsJob && paragraphs(`Job: ${job.title}`, requirementsSection(job), section("Design", job.plan?.design)),
@@ -126,6 +130,14 @@ export function developerBrief(
         ? section("Your stage", stageText(piece.stage))
         : "All stages are written. Fix what is named below, and nothing else."),
     !knowsJob && section("Checks that always run", bullets(job.rules.checks)),
+    section(
+      "Red before the job. No further test may fail, and your stage's own checks must pass",
+      !knowsJob && redBefore.length > 0 && checkReport(place, redBefore, 2000),
+    ),
+    section(
+      "The checks pass, but prove nothing. Write tests that fail without your change and assert its results. If none can, say why in your report",
+      last?.result === "unproven" && bullets(unproven.map(warningText)),
+    ),
     section(CONFLICTS, bullets(piece.conflicts.filter((path) => !obstacles.some((one) => one.path === path)))),
     section(OBSTACLES, bullets(obstacles.map(({ path, why }) => `${path}: ${why}`))),
     wordsSection(job),
@@ -162,8 +174,8 @@ function codeSections(place: Place, job: Job, piece: Piece, patch?: string): str
       redBefore.length > 0 && checkReport(place, redBefore, 4000),
     ),
     section(
-      "Existing tests and test configuration that changed. Reject any change that weakens a check without a requirement for it",
-      bullets(changes?.tests.slice(0, 100).map(({ path, what }) => `${path}: ${what}`) ?? []),
+      "Proof, by the plugin's experiments. Reject a test or check that was weakened or changed without a requirement for it",
+      bullets(proofLines(standingProof(job, piece)).slice(0, 60)),
     ),
     section("Changed outside the stage's declared files", listOf(changes?.unclaimed ?? [], 40)),
     section(
@@ -190,7 +202,7 @@ export function reviewerBrief(
   const evidence =
     piece === job.design
       ? "the id of a stage that covers it"
-      : "a path:line, a deleted path or the command of a passed check";
+      : "a path:line, a deleted path, or in backticks a passed check or test";
   return paragraphs(
     `Job: ${job.title}${isStage(piece) && hasOneReview(job) ? ". It has one stage, so this is its final review." : ""}`,
     requirementsSection(job),

@@ -7,6 +7,7 @@ import { plain } from "../base/text.ts";
 import { rulesOf } from "../guard/guard.ts";
 import { judgeShell } from "../guard/shell.ts";
 import type { Watched } from "../guard/watch.ts";
+import { statusOf, testsIn } from "../proof/check-run.ts";
 import { logFile } from "../store/check-output.ts";
 import { checksLock } from "../store/paths.ts";
 import { hideSecrets } from "../store/secrets.ts";
@@ -15,9 +16,6 @@ import { environmentFor, inWorkspace } from "../workspace/environment.ts";
 import { type Exit, runShell } from "./process.ts";
 import type { Squad } from "./squad.ts";
 import { beginWatched } from "./watched.ts";
-
-const COULD_NOT_START =
-  /Missing script|Could not read package\.json|ERR_PNPM_NO_(SCRIPT|IMPORTER)|No rule to make target|^Could not find '|can't open file|No module named '?pytest|file or directory not found:|No test files found|could not find `Cargo\.toml`|go\.mod file not found|Cannot find module '[^']+'[\s\S]{0,800}requireStack: \[\]|is not recognized as an internal/m;
 
 export interface CheckOrder {
   commands: string[];
@@ -53,8 +51,9 @@ export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckR
       const { status, output } = await runCheck(squad, command, order).finally(finish);
       if (signal.aborted) return undefined;
       const log = randomUUID();
-      writeWhole(logFile(squad.place, log), hideSecrets(squad.place, plain(output)));
-      results.push({ command, status, durationMs: Date.now() - startMs, log });
+      const [durationMs, shown] = [Date.now() - startMs, hideSecrets(squad.place, plain(output))];
+      writeWhole(logFile(squad.place, log), shown);
+      results.push({ command, status, durationMs, log, tests: testsIn(shown, status) });
     }
     return results;
   } finally {
@@ -76,12 +75,8 @@ async function runCheck(
   const run = (): Promise<Exit> =>
     runShell(line, { cwd: (copy ?? place).dir, env }, order.minutes * 60_000, order.signal);
   const first = await run();
-  if (first.timedOut) return { status: "timed_out", output: first.output };
-  if (first.code === 0) return { status: "passed", output: first.output };
-
-  const { code, timedOut, output } = order.retry === false ? first : await run();
-  if (timedOut) return { status: "timed_out", output };
-  if (code === 0) return { status: "flaky", output: first.output };
-  const unstartable = code === 126 || code === 127 || COULD_NOT_START.test(output.slice(0, 4000));
-  return { status: unstartable ? "unstartable" : "failed", output };
+  const isFinal = first.timedOut || first.code === 0 || order.retry === false;
+  const last = isFinal ? first : await run();
+  const status = statusOf(last);
+  return !isFinal && status === "passed" ? { status: "flaky", output: first.output } : { status, output: last.output };
 }

@@ -5,7 +5,8 @@ import { BOARDS } from "../store/boards-folder.ts";
 
 export interface Facts {
   folder: Folder;
-  passedChecks: string[];
+  /** The commands of checks that passed, and the names of their tests. */
+  passed: string[];
   deletedPaths: string[];
 }
 
@@ -22,9 +23,18 @@ function lineCountOf({ dir, root }: Folder, path: string): number | undefined {
   return undefined;
 }
 
+/** A name counts only whole. One that is a single word, such as `make`, must also be set apart from the prose. */
+function cites(evidence: string, name: string): boolean {
+  const [opens, closes] = /\s/.test(name)
+    ? [/(^|[^\w./-])$/, /^($|[\s`'",;)]|[.:](\s|$))/]
+    : [/(^|[`'"(:]\s*)$/, /^(\.?$|[`'",;:)]|\s+(pass|\())/];
+  const parts = name.trim() ? evidence.slice(0, 4000).split(name) : [];
+  return parts.slice(1).some((after, index) => opens.test(parts[index]?.slice(-20) ?? "") && closes.test(after));
+}
+
 /** Why code cannot find what a reviewer cites, or nothing if it can. One invented citation spoils the rest. */
-export function evidenceFault(evidence: string, { folder, passedChecks, deletedPaths }: Facts): string | undefined {
-  let found = [...passedChecks, ...deletedPaths].some((fact) => evidence.includes(fact));
+export function evidenceFault(evidence: string, { folder, passed, deletedPaths }: Facts): string | undefined {
+  let found = passed.some((name) => cites(evidence, name)) || deletedPaths.some((path) => evidence.includes(path));
   for (const cited of evidence.slice(0, 4000).matchAll(/(?<=[^\s\d:]\d*):(\d+)/g)) {
     // A path may hold spaces and brackets, so each place where it could start is tried.
     const before = evidence.slice(Math.max(0, cited.index - 200), cited.index).replace(/[`'"]$/, "");
@@ -42,5 +52,5 @@ export function evidenceFault(evidence: string, { folder, passedChecks, deletedP
   }
   return found
     ? undefined
-    : "the evidence must be an existing path:line, a deleted path, or the command of a check that passed";
+    : "the evidence must be an existing path:line, a deleted path, or in backticks the command of a check that ran tests and passed, or the name of a test that passed";
 }

@@ -1,8 +1,12 @@
 import type { Session } from "../agents/sessions.ts";
 import { clip, counted, lines, messageOf, oneLine } from "../base/text.ts";
-import { costText, standing, whereTheWorkIs } from "../present/labels.ts";
+import { costText, standing, testsText, whereTheWorkIs } from "../present/labels.ts";
+import { proofLines } from "../present/proof-text.ts";
 import type { JobFile } from "../store/job-file.ts";
+import { redChecks } from "../workflow/checks.ts";
+import type { Job } from "../workflow/job.ts";
 import { next } from "../workflow/next.ts";
+import { standingProof } from "../workflow/proof.ts";
 import { waivedRequirements } from "../workflow/review.ts";
 
 export const tellUser = (text: string, detail = ""): string => `${text}\nNext: tell the user${detail}`;
@@ -11,6 +15,14 @@ export const stoppedText = (file: JobFile, error: unknown): string =>
   tellUser(
     `Job ${file.id} has stopped: ${messageOf(error)}\nNothing is lost. Once that is mended, squad_run goes on from here.`,
   );
+
+const findingsOf = (job: Job): string[] =>
+  [
+    ...redChecks(job.acceptance).map((result) => `Still red: ${result.command} ${testsText(result)}`),
+    ...proofLines(standingProof(job, job.acceptance)),
+  ]
+    .slice(0, 12)
+    .map((line) => `- ${oneLine(line, 300)}`);
 
 /** What the orchestrator is told of a job: where it stands, and in the last line what to do. */
 export function outcomeOf(file: JobFile, lead: Session, preface?: string): string {
@@ -22,6 +34,7 @@ export function outcomeOf(file: JobFile, lead: Session, preface?: string): strin
       const [files, unmet] = [job.acceptance.changes?.fileCount, waivedRequirements(job)];
       const facts = [
         job.outcome === "done" && files && `It changed ${counted(files, "file")}.`,
+        ...(job.outcome === "done" ? findingsOf(job) : []),
         whereTheWorkIs(job, file.id),
         ...job.notices,
         unmet.length > 0 && `Left unmet by overrule: ${unmet.join(", ")}.`,

@@ -1,9 +1,12 @@
 import type { Session } from "../agents/sessions.ts";
 import { bullets, lines, listOf } from "../base/text.ts";
-import { testChanges } from "../edits/tests.ts";
 import type { FileEdit } from "../edits/version.ts";
 import { rulesOf } from "../guard/guard.ts";
 import { checkReport } from "../present/check-report.ts";
+import { warningText } from "../present/proof-text.ts";
+import { untried, weakenings } from "../proof/diff-warnings.ts";
+import { fileKinds } from "../proof/file-kinds.ts";
+import type { Warning } from "../workflow/events.ts";
 import { usualTest } from "../workspace/usual-test.ts";
 import { runChecks } from "./checks.ts";
 import type { Squad } from "./squad.ts";
@@ -16,16 +19,21 @@ function mayRunUnasked(squad: Squad, line: string): boolean {
   return developer !== undefined && squad.crew.may(developer, "bash") && !rulesOf(squad, "developer").on("bash", line);
 }
 
+function warningsOf(edits: FileEdit[], dir: string, checks: string[]): Warning[] {
+  const textOf = (version: FileEdit["before"]): string | null => (version ? (version.content?.toString() ?? "") : null);
+  const texts = edits.map(({ path, before, after }) => ({ path, before: textOf(before), after: textOf(after) }));
+  const weakened = weakenings(texts);
+  return [...weakened, ...untried(texts, fileKinds(dir, checks), weakened)];
+}
+
 /** What the plugin, and not the developer, says of a small change. */
 export async function smallChangeReport(squad: Squad, lead: Session, developer?: string): Promise<string> {
   const { checks, limits, small_change } = squad.crew.settings;
   const edits = squad.smallChanges.net(lead.id, developer);
   if (edits.length === 0 && !lead.turn.outgrewSmallChange) return "[squad] No file was changed.";
-  const textsOf = ({ before, after }: FileEdit): string[] =>
-    [before, after].map((one) => one?.content?.toString() ?? "");
   const usual = checks ? [] : await usualTest(squad.place);
   const commands = checks ?? usual.filter((line) => mayRunUnasked(squad, line));
-  const tests = await testChanges(edits, textsOf, checks ?? usual, squad.place.dir);
+  const warnings = warningsOf(edits, squad.place.dir, checks ?? usual);
   const minutes = checks ? limits.check_minutes : Math.min(limits.check_minutes, USUAL_TEST_MINUTES);
   const results = await runChecks(squad, {
     commands,
@@ -38,8 +46,7 @@ export async function smallChangeReport(squad: Squad, lead: Session, developer?:
   const paths = edits.map(({ path }) => path);
   return lines(
     `[squad] Changed files: ${listOf(paths, 40) || "none"}`,
-    tests.length > 0 &&
-      `Existing tests or their configuration changed; tell the user:\n${bullets(tests.slice(0, 20).map(({ path, what }) => `${path}: ${what}`))}`,
+    warnings.length > 0 && `Tell the user:\n${bullets(warnings.slice(0, 20).map(warningText))}`,
     results ? checkReport(squad.place, results, 3000) : "The checks were interrupted.",
     usual.length > commands.length &&
       `The user's rules keep \`${usual[0]}\` from running unasked. They can list it under "checks" in .squad.json.`,

@@ -1,17 +1,18 @@
 import type { Presented } from "../present/decision.ts";
-import { changedTests } from "../present/gate-text.ts";
+import { WARNING_WORDS } from "../present/proof-text.ts";
 import { present } from "../runner/decide.ts";
 import { splitPatch } from "../runner/patch.ts";
 import type { Project } from "../runner/squad.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { dueDecision } from "../workflow/next.ts";
+import { isAlarm, standingProof } from "../workflow/proof.ts";
 import { JobWork } from "../workspace/job-work.ts";
 
 export interface FileDiff {
   path: string;
   text: string;
-  /** What was done to it, if it is a test that was there before. */
-  changedTest?: string;
+  /** Of the proof, about this file. */
+  warning?: string;
 }
 
 /** A decision with what it is about: one of the documents, or the code. */
@@ -27,11 +28,14 @@ export async function signingOf(project: Project, file: JobFile): Promise<Signin
   const piece = dueDecision(job)?.piece;
   if (shown.kind === "requirements") return { ...shown, document: "requirements" };
   if (piece === job.design) return { ...shown, document: job.plan ? "design" : "requirements" };
-  const tests = new Map(piece && changedTests(job, piece).map(({ path, what }) => [path, what]));
+  const alarms = piece ? standingProof(job, piece).warnings.filter(isAlarm) : [];
+  const warnings = new Map(
+    alarms.toReversed().map(({ where, kind }) => [where.replace(/:\d+$/, ""), WARNING_WORDS[kind]]),
+  );
   const work = new JobWork(file);
   const change = piece && job.base ? work.changeOf(piece) : (await work.soFar()).change;
   const files = splitPatch(change ? (await work.repository.patch(change)).toString() : "")
     .filter(({ text }) => text)
-    .map((part) => ({ ...part, changedTest: tests.get(part.path) }));
-  return { ...shown, files: files.sort((a, b) => Number(!a.changedTest) - Number(!b.changedTest)) };
+    .map((part) => ({ ...part, warning: warnings.get(part.path) }));
+  return { ...shown, files: files.sort((a, b) => Number(!a.warning) - Number(!b.warning)) };
 }

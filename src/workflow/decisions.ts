@@ -59,9 +59,9 @@ function overrule(draft: Draft, piece: Piece): void {
   const isBaseline = piece === job.design && piece.status === "approved";
   const round = piece.rounds.at(-1);
   const results = (isBaseline ? job.baseline?.filter(({ status }) => status !== "unstartable") : round?.checks) ?? [];
-  const reds = results.filter((result) => holdsWork(job, result)).map((result) => result.command);
+  const reds = results.filter((result) => holdsWork(job, piece, result)).map((result) => result.command);
   // Otherwise the same red check would stop every later stage too.
-  draft.excuse([...job.excused, ...reds]);
+  draft.excuse([...new Set([...job.excused, ...reds])]);
   if (isBaseline) return;
 
   const reviews = round?.reviews ?? [];

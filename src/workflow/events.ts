@@ -17,6 +17,7 @@ const stageSchema = z.object({
   requirements: texts.describe("Such as R1"),
   after: texts.optional().describe("Ids of stages it builds on"),
   checks: texts.optional().describe("Shell commands that prove it"),
+  proof: z.boolean().optional().describe("false if no test can notice it, as with docs or a refactoring"),
 });
 
 export const planSchema = z.object({
@@ -51,7 +52,13 @@ const rules = z.object({
   inPlace: z.boolean().optional(),
   maxRounds: count,
   signStages: z.boolean(),
-  limits: z.object({ job_usd: count, assignment_calls: count, idle_minutes: count, check_minutes: count }),
+  limits: z.object({
+    job_usd: count,
+    assignment_calls: count,
+    idle_minutes: count,
+    check_minutes: count,
+    proof_minutes: count.optional(),
+  }),
 });
 
 const checkResult = z.object({
@@ -60,12 +67,38 @@ const checkResult = z.object({
   durationMs: count,
   /** Names the output in the state folder; output never enters the journal. */
   log: z.string().regex(/^[\w-]+$/),
+  /** Where a known runner spoke. `complete` says that `failed` names every failure of a whole run. */
+  tests: z.object({ count, failed: texts, complete: z.boolean() }).optional(),
+});
+
+const warning = z.object({
+  kind: z.enum([
+    "unproven",
+    "unnoticed_line",
+    "old_test_fails",
+    "check_changed",
+    "test_weakened",
+    "no_tests",
+    "proof_skipped",
+  ]),
+  /** A `path:line`, a path or a check. */
+  where: text,
+  text,
+});
+
+const proof = z.object({
+  warnings: z.array(warning),
+  /** The tests that fail without the change. */
+  failedBefore: z.array(z.object({ name: text, message: text })).optional(),
+  /** Each `path:line` in which the tests noticed a fault. */
+  noticed: texts.optional(),
 });
 
 const changes = z.object({
   fileCount: count,
   files: texts,
-  tests: z.array(z.object({ path: text, what: text })),
+  /** Tests and their settings that were touched. Only format 1 recorded it. */
+  tests: z.array(z.object({ path: text, what: text })).optional(),
   unclaimed: texts,
   /** Ignored files, such as `.env`, that differ from the user's and are no part of the work. */
   ignored: texts.optional(),
@@ -97,6 +130,8 @@ const base = z.object({ commit, branch: text.optional(), head: commit.optional()
 const obstacle = z.object({ path: text, why: text });
 /** By path, to tell in another clone whether the work is there. An empty id stands for a deleted file. */
 const blobs = z.record(text, text);
+/** What a rejection by /review is about. */
+const reviewed = z.object({ target: text, files: texts });
 const status = z.enum(["waiting", "writing", "written", "checked", "passed", "approved", "merged"]);
 const decisionKind = z.enum(["requirements", "design", "stage", "acceptance", "escalation", "budget"]);
 const choice = z.enum(["approve", "change", "retry", "replan", "overrule", "cancel", "in_place"]);
@@ -145,7 +180,13 @@ const eventSchema = z.lazy(() =>
     tagged("work_stalled", { piece: text, stall }),
     tagged("changes_measured", { piece: text, changes, blobs: blobs.optional() }),
     // `fixed` names the files that the checks themselves changed.
-    tagged("checks_ran", { piece: text, commit: commit.optional(), results: z.array(checkResult), fixed: texts }),
+    tagged("checks_ran", {
+      piece: text,
+      commit: commit.optional(),
+      results: z.array(checkResult),
+      fixed: texts,
+      proof: proof.optional(),
+    }),
     tagged("verdict_given", { piece: text, commit: commit.optional(), role: text, verdict: verdictSchema }),
     tagged("stage_merged", { piece: text, commit, blobs }),
     tagged("merge_conflicted", { piece: text, from: commit, commit, conflicts: texts }),
@@ -154,7 +195,11 @@ const eventSchema = z.lazy(() =>
     tagged("work_applied", { applied: change.optional(), commit: commit.optional() }),
     tagged("work_undone", {}),
     tagged("files_put_back", { files: texts }),
-    tagged("command_ran", { command: z.enum(["test", "review"]), failure: text.optional() }),
+    tagged("command_ran", {
+      command: z.enum(["test", "review"]),
+      failure: text.optional(),
+      about: reviewed.optional(),
+    }),
     tagged("cost_added", { spent: z.array(spend) }),
     // A line of format 1 of which only its facts are left.
     tagged("migrated", {}),
@@ -166,7 +211,7 @@ const factSchema = z.lazy(() =>
   z.discriminatedUnion("type", [
     tagged("requirements_moved", { to: z.enum(["signed", "to_amend"]) }),
     tagged("piece_moved", { piece: text, to: status }),
-    tagged("round_ended", { piece: text, result: z.enum(["red", "rejected", "passed"]) }),
+    tagged("round_ended", { piece: text, result: z.enum(["red", "unproven", "rejected", "passed"]) }),
     tagged("piece_stalled", { piece: text, stall }),
     tagged("stall_lifted", { piece: text }),
     tagged("rounds_renewed", { piece: text }),
@@ -201,6 +246,9 @@ export type Finding = Verdict["findings"][number];
 export type Rules = z.infer<typeof rules>;
 export type Limits = Rules["limits"];
 export type CheckResult = z.infer<typeof checkResult>;
+export type Warning = z.infer<typeof warning>;
+export type Proof = z.infer<typeof proof>;
+export type Reviewed = z.infer<typeof reviewed>;
 export type Changes = z.infer<typeof changes>;
 export type Spend = z.infer<typeof spend>;
 export type Stall = z.infer<typeof stall>;

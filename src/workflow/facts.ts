@@ -26,7 +26,7 @@ export function applyFact(job: Job, fact: Fact): void {
       job.excused = fact.commands;
       break;
     case "holds_lifted":
-      job.holds = {};
+      [job.holds, job.rejected] = [{}, undefined];
       break;
     case "allowance_set":
       job.allowanceUsd = fact.usd;
@@ -60,7 +60,7 @@ function applyToPiece(piece: Piece, fact: Extract<Fact, { piece: string }>): voi
       break;
     case "round_ended":
       Object.assign(piece.rounds.at(-1) ?? {}, { result: fact.result });
-      if (fact.result !== "passed") piece.failures += 1;
+      if (fact.result === "red" || fact.result === "rejected") piece.failures += 1;
       break;
     case "piece_stalled":
       piece.stall = fact.stall;

@@ -122,6 +122,7 @@ function recordForJob(job: Job, entry: Entry, piece?: Piece): void {
     case "command_ran":
       if (entry.failure) job.holds[entry.command] = entry.failure;
       else delete job.holds[entry.command];
+      if (entry.command === "review") job.rejected = entry.about;
       break;
     case "cost_added":
       for (const spend of entry.spent) addSpend(job.spent, spend);
@@ -170,7 +171,11 @@ function recordForPiece(job: Job, entry: Entry, piece: Piece): void {
       piece.changes = entry.changes;
       break;
     case "checks_ran":
-      Object.assign(piece.rounds.at(-1) ?? beginRound(piece), { checks: entry.results, commit: entry.commit });
+      Object.assign(piece.rounds.at(-1) ?? beginRound(piece), {
+        checks: entry.results,
+        commit: entry.commit,
+        proof: entry.proof,
+      });
       setCommit(entry.commit);
       unreviewed(entry.fixed);
       break;

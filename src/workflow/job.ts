@@ -6,6 +6,8 @@ import type {
   EntryOf,
   Obstacle,
   Plan,
+  Proof,
+  Reviewed,
   Rules,
   Spend,
   Stage,
@@ -20,8 +22,9 @@ export interface Round {
   /** What its checks ran on. */
   commit?: string;
   checks: CheckResult[];
+  proof?: Proof;
   reviews: (Verdict & { role: string })[];
-  result?: "red" | "rejected" | "passed";
+  result?: "red" | "unproven" | "rejected" | "passed";
 }
 
 /**
@@ -96,7 +99,7 @@ export interface Job {
   /** That work has left the folder again. */
   undone: boolean;
   baseline?: CheckResult[];
-  /** Red checks that hold nothing until they pass: red before the job, or overruled. */
+  /** Checks that may stay red, as long as no further test fails in them: red before the job, or overruled. */
   excused: string[];
   changedSinceReview: string[];
   /** Each time that a late edit to a file in a workspace sent a piece back to its checks, since a developer last reported. */
@@ -108,6 +111,7 @@ export interface Job {
   words: { from: "human" | "orchestrator"; about: string; text: string }[];
   /** Failures of /test and /review, which hold the next gate. */
   holds: { test?: string; review?: string };
+  rejected?: Reviewed;
   decisions: EntryOf<"decision_made">[];
   assignments: (EntryOf<"assignment_started"> & { endedAt?: string; outcome?: string })[];
   spent: Spend[];
@@ -122,6 +126,9 @@ export const piecesOf = (job: Job): Piece[] => [job.design, ...job.stages, job.a
 export const findPiece = (job: Job, id?: string): Piece | undefined => piecesOf(job).find((piece) => piece.id === id);
 
 export const isStage = (piece: Piece): piece is StagePiece => "stage" in piece;
+
+/** In a job of one stage, that stage's review is the final review. */
+export const hasOneReview = (job: Job): boolean => job.stages.length === 1 && job.plansSigned === 1;
 
 export const nameOf = (piece: Piece): string => (isStage(piece) ? `stage ${piece.id}` : piece.id);
 
@@ -165,6 +172,6 @@ export function addSpend(spent: Spend[], more: Spend): void {
 
 export const termsOf = (stage: Stage, requirements: Requirement[]): string =>
   JSON.stringify([
-    [stage.title, stage.brief, stage.files, stage.after ?? [], stage.checks ?? []],
+    [stage.title, stage.brief, stage.files, stage.after ?? [], stage.checks ?? [], stage.proof ?? true],
     requirements.filter((requirement) => stage.requirements.includes(requirement.id)),
   ]);

@@ -1,4 +1,4 @@
-import { checksOf, projectChecks } from "./checks.ts";
+import { checksOf, doubtfulChecks, projectChecks } from "./checks.ts";
 import type { Choice, DecisionKind } from "./events.ts";
 import { mergedStages } from "./facts.ts";
 import { activePieces, isStage, type Job, type Piece, piecesOf, type StagePiece, usdOf } from "./job.ts";
@@ -101,8 +101,8 @@ export function dueDecision(job: Job): Decision | undefined {
 }
 
 function gate(job: Job, kind: DecisionKind, piece?: Piece): Next {
-  // A failed /test or /review cannot be passed by habit: the word on the button changes.
-  const held = Object.keys(job.holds).length > 0;
+  // A failed /test or /review, or a red check that may have got worse, cannot be passed by habit: the button changes.
+  const held = Object.keys(job.holds).length > 0 || (piece && doubtfulChecks(job, piece).length > 0);
   return { do: "ask", decision: { kind, piece, choices: [held ? "overrule" : "approve", "cancel"] } };
 }
 

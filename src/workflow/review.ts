@@ -1,8 +1,5 @@
 import type { Verdict } from "./events.ts";
-import { isStage, type Job, type Piece, piecesOf, stagesCovering } from "./job.ts";
-
-/** In a job of one stage, that stage's review is the final review. */
-export const hasOneReview = (job: Job): boolean => job.stages.length === 1 && job.plansSigned === 1;
+import { hasOneReview, isStage, type Job, type Piece, piecesOf, stagesCovering } from "./job.ts";
 
 function reviewersOf(job: Job, piece: Piece): string[] {
   if (piece.overruled) return [];

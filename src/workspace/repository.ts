@@ -90,6 +90,10 @@ export class Repository {
     return work(folder).finally(() => remove(folder));
   }
 
+  async has(commit: string): Promise<boolean> {
+    return (await this.git(["rev-parse", "--verify", "-q", `${commit}^{commit}`], { accept: [1] })) !== "";
+  }
+
   setRef(name: string, id: string): void {
     writeWhole(this.path("refs", name), `${id}\n`);
   }

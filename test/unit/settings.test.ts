@@ -12,7 +12,13 @@ describe("settings", () => {
     const { dir, place, write } = tempProject({ ".squad.json": '{"limits": {"job_usd": 1}}', "deep/x": "" });
     write(join(place.config, "squad.json"), '{"limits": {"job_usd": 2, "idle_minutes": 2}}');
     const { settings } = loadSettings(locate(join(dir, "deep")), { limits: { idle_minutes: 3, check_minutes: 3 } });
-    expect(settings.limits).toEqual({ job_usd: 1, idle_minutes: 2, check_minutes: 3, assignment_calls: 200 });
+    expect(settings.limits).toEqual({
+      job_usd: 1,
+      idle_minutes: 2,
+      check_minutes: 3,
+      proof_minutes: 3,
+      assignment_calls: 200,
+    });
   });
 
   test("an OCATeam file stands in for a missing .squad.json", () => {

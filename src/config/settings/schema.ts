@@ -65,6 +65,7 @@ export const settingsSchema = z.strictObject({
       assignment_calls: whole.default(200).describe("Tool calls that one assignment may make."),
       idle_minutes: amount.default(10).describe("How long an agent may show no sign of life."),
       check_minutes: amount.default(20).describe("How long one check may run."),
+      proof_minutes: z.number().min(0).default(3).describe("How long the proof of one stage may run; 0 for no proof."),
     })
     .prefault({}),
   teammates: z

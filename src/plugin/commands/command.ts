@@ -1,8 +1,9 @@
 import type { Session } from "../../agents/sessions.ts";
-import { bullets, lines } from "../../base/text.ts";
+import { bullets, lines, listOf } from "../../base/text.ts";
 import { renderIndex, renderJob } from "../../present/boards/render.ts";
 import type { Squad } from "../../runner/squad.ts";
 import { type CommandVerdict, recordVerdict } from "../../store/verdicts.ts";
+import type { Reviewed } from "../../workflow/events.ts";
 
 export interface Invocation {
   squad: Squad;
@@ -24,11 +25,12 @@ export function conclude(
   { squad, session }: Invocation,
   verdict: Omit<CommandVerdict, "at">,
   failure?: string,
+  about?: Reviewed,
 ): string {
   const { jobs, place } = squad;
   const file = jobs.openOf(session.root.id);
   recordVerdict(place, verdict);
-  file?.append({ type: "command_ran", command: verdict.command, failure });
+  file?.append({ type: "command_ran", command: verdict.command, failure, about });
   if (file) renderJob(jobs, file);
   else renderIndex(jobs);
   return lines(
@@ -36,6 +38,6 @@ export function conclude(
     bullets(verdict.details),
     file &&
       failure &&
-      `This holds the next gate of job ${file.id}, until /${verdict.command} passes or you overrule it.`,
+      `The next gate of job ${file.id} is held, until /${verdict.command} ${about ? `of ${listOf(about.files, 5) || about.target} ` : ""}passes or you overrule it.`,
   );
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { statOf } from "../../base/files.ts";
+import { relativePath, statOf } from "../../base/files.ts";
 import { askGit, git, PLAIN_DIFF, runProgram, splitNul } from "../../base/git.ts";
 import type { Place } from "../../base/place.ts";
 import { clip, listOf, paragraphs } from "../../base/text.ts";
@@ -15,8 +15,8 @@ export interface Target {
   patch: string;
   /** What else the reviewer must know of it. */
   about?: string;
-  /** Whether there is something to judge even without a diff. */
-  hasFiles?: boolean;
+  /** Paths or globs from the root that are judged as they stand, even without a diff. */
+  paths?: string[];
 }
 
 const PULL_REQUEST = /^(?:(?:pr)?#?(\d{1,6})|(https?:\/\/\S+\/pull\/\d+)\S*)$/i;
@@ -46,7 +46,7 @@ export async function reviewTarget(place: Place, args: string, signal: AbortSign
       {
         name: listOf(paths, 10),
         patch,
-        hasFiles: true,
+        paths: paths.map((path) => relativePath(place.root, resolve(place.dir, path))),
         about: `Read and judge these as they stand: ${paths.join(", ")}`,
       },
       paths.length,

@@ -2,9 +2,10 @@ import { oneLine, paragraphs } from "../../base/text.ts";
 import { findingText } from "../../present/labels.ts";
 import { assign } from "../../runner/assignment.ts";
 import { requirementsSection, section } from "../../runner/briefs.ts";
-import { patchFor } from "../../runner/patch.ts";
+import { patchFor, splitPatch } from "../../runner/patch.ts";
 import { refusalOf } from "../../runner/steps/give.ts";
-import type { Verdict } from "../../workflow/events.ts";
+import type { Reviewed, Verdict } from "../../workflow/events.ts";
+import { covers } from "../../workflow/overlap.ts";
 import { verdictFaults } from "../../workflow/review.ts";
 import { conclude, type Invocation } from "./command.ts";
 import { inJobFolder, type JobFolder } from "./job-folder.ts";
@@ -21,7 +22,7 @@ async function review(invocation: Invocation, folder?: JobFolder): Promise<strin
   const target: Target = folder
     ? { name: "the job's work", patch: (await folder.work.repository.patch(folder.change)).toString() }
     : await reviewTarget(squad.place, args, signal);
-  if (!target.patch.trim() && !target.hasFiles) return `/review found nothing to judge in ${target.name}.`;
+  if (!target.patch.trim() && !target.paths) return `/review found nothing to judge in ${target.name}.`;
   const job = squad.jobs.openOf(session.root.id)?.job;
 
   progress(`${reviewers.join(", ")} on ${target.name}`);
@@ -59,10 +60,27 @@ async function review(invocation: Invocation, folder?: JobFolder): Promise<strin
   const findings = (of: Verdict[]): string[] =>
     of.flatMap((verdict) => verdict.findings.map((finding) => oneLine(findingText(finding), 1000)));
   const failure = rejections.length > 0 ? `rejected: ${findings(rejections).join("; ")}` : undefined;
+  const about = stillRejected(target, job?.rejected);
   const details = findings(verdicts).slice(0, 50);
   return conclude(
     invocation,
     { command: "review", target: target.name, verdict: failure ? "rejected" : "approved", details },
-    failure,
+    [about && job?.holds.review, failure].filter(Boolean).join("; ") || undefined,
+    failure
+      ? {
+          target: about ? `${about.target} and ${target.name}` : target.name,
+          files: [...new Set([...(about?.files ?? []), ...filesOf(target)])],
+        }
+      : about,
   );
+}
+
+const filesOf = ({ paths, patch }: Target): string[] => paths ?? splitPatch(patch).flatMap(({ path }) => path || []);
+
+/** What is left of an earlier rejection once this target has been judged: a pass lifts no hold on other files. */
+function stillRejected(target: Target, rejected?: Reviewed): Reviewed | undefined {
+  if (!rejected || rejected.target === target.name) return undefined;
+  const judged = filesOf(target);
+  const files = rejected.files.filter((path) => !judged.includes(path) && !covers(target.paths ?? [], path));
+  return files.length > 0 ? { ...rejected, files } : undefined;
 }

@@ -8,11 +8,14 @@ import {
   costText,
   findingText,
   pieceState,
+  roundWords,
   STALL_WORDS,
   standing,
+  testsText,
   VIA_WORDS,
   whereTheWorkIs,
 } from "../labels.ts";
+import { proofLines } from "../proof-text.ts";
 import { code, inline, quoted, table, timeText } from "./markdown.ts";
 
 export const rolesOf = (job: Job): string[] => [
@@ -89,12 +92,14 @@ const costTable = ({ spent }: Job): string =>
     spent.map((row) => [inline(row.role), inline(row.model), `${row.calls}`, `${row.tokens}`, costText([row])]),
   );
 
-const checkLine = ({ command, status }: CheckResult): string => `${code(command)} ${CHECK_WORDS[status]}`;
+const checkLine = (result: CheckResult): string =>
+  `${code(result.command)} ${CHECK_WORDS[result.status]}${result.tests ? `; ${inline(testsText(result))}` : ""}`;
 
 const roundItem = (round: Round, index: number): string =>
   lines(
-    `${index + 1}. **${round.result === "red" ? "red checks" : (round.result ?? "no verdict")}**`,
+    `${index + 1}. **${roundWords(round)}**`,
     ...round.checks.map((result) => `    - ${checkLine(result)}`),
+    ...(round.proof ? proofLines(round.proof) : []).map((line) => `    - ${inline(line)}`),
     ...round.reviews.flatMap(({ role, verdict, findings }) => [
       `    - ${inline(role)} ${verdict === "approve" ? "approved" : "rejected"}`,
       ...findings.map((finding) => `      - ${inline(findingText(finding))}`),
@@ -107,7 +112,7 @@ function pieceSection(piece: Piece): string {
     `### ${inline(nameOf(piece))}: ${pieceState(piece)}`,
     lines(...piece.rounds.map(roundItem)),
     changes && `Changed ${counted(changes.fileCount, "file")}: ${listOf(changes.files.map(code), 30)}`,
-    changes?.tests.length &&
+    changes?.tests?.length &&
       `Existing tests touched: ${changes.tests.map(({ path, what }) => `${code(path)} (${inline(what)})`).join(", ")}`,
     changes?.outside?.length &&
       `Changed by the user or a check, outside the job: ${listOf(changes.outside.map(code), 30)}`,

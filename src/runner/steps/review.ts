@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { relativePath } from "../../base/files.ts";
+import { readTests } from "../../proof/results.ts";
+import { outputOf } from "../../store/check-output.ts";
 import { hideSecrets } from "../../store/secrets.ts";
 import { passedChecks } from "../../workflow/checks.ts";
 import type { Verdict } from "../../workflow/events.ts";
@@ -26,7 +28,15 @@ export async function review(run: Run, step: StepOf<"review">): Promise<void> {
   const facts = {
     folder: workspace ?? place,
     // The reviewer cites a check as the brief shows it.
-    passedChecks: passedChecks(file.job, piece).flatMap(({ command }) => [command, hideSecrets(place, command)]),
+    passed: passedChecks(file.job, piece).flatMap((result) => {
+      if (result.tests?.count === 0) return [];
+      const tests = readTests(outputOf(place, result))?.passed ?? [];
+      return [
+        result.command,
+        hideSecrets(place, result.command),
+        ...tests.flatMap((name) => [name, ...name.split(/ > |::/).slice(-1)]),
+      ];
+    }),
     deletedPaths: files.flatMap(({ path, after }) =>
       after ? [] : [path, relativePath(place.dir, join(place.root, path))],
     ),

@@ -27,12 +27,16 @@ function Check({ job, check }: { job: string; check: CheckView }): VNode {
 const Round = ({ job, round, number }: { job: string; round: RoundView; number: number }): VNode => (
   <li>
     <h3>
-      Round {number}{" "}
-      <Pill state={round.result ?? "no verdict"}>{round.result === "red" ? "red checks" : undefined}</Pill>
+      Round {number} <Pill state={round.state} />
     </h3>
     {round.summary && <p class="said">{round.summary}</p>}
     {round.checks.map((check) => (
       <Check key={check.log} job={job} check={check} />
+    ))}
+    {round.proof.map(({ text, isAlarm }) => (
+      <p key={text} class={`finding ${isAlarm ? "bad" : "quiet"}`}>
+        {text}
+      </p>
     ))}
     {round.reviews.map(({ role, approved, findings }) => (
       <div key={role}>
@@ -61,7 +65,14 @@ function Piece({ job, piece: { name, state, trouble, rounds } }: { job: string; 
     </>
   );
   return (
-    <Fold class="piece" summary={summary} open={Boolean(trouble) || rounds.some(({ result }) => result !== "passed")}>
+    <Fold
+      class="piece"
+      summary={summary}
+      open={
+        Boolean(trouble) ||
+        rounds.some((round) => round.state !== "passed" || round.proof.some(({ isAlarm }) => isAlarm))
+      }
+    >
       {() => (
         <>
           {trouble && <p class="notice due">{trouble}</p>}

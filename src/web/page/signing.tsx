@@ -94,16 +94,16 @@ function Choices({ job, signing, onOutcome }: Pick<Props, "job" | "onOutcome"> &
 const Files = ({ files }: { files: FileDiff[] }): VNode => (
   <section class="stack" aria-label="The diff">
     {files.length === 0 && <p class="notice quiet">No file was changed.</p>}
-    {files.map(({ path, text, changedTest }, index) => (
+    {files.map(({ path, text, warning }, index) => (
       <Diff
         key={path}
         text={text}
-        marked={changedTest !== undefined}
+        marked={warning !== undefined}
         folded={index >= MAX_OPEN_FILES}
         heading={
           <>
             <code>{path || "Not recorded"}</code>
-            {changedTest && <Pill state={changedTest} tone="due" />}
+            {warning && <Pill state={warning} tone="due" />}
           </>
         }
       />

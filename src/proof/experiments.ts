@@ -1,0 +1,155 @@
+/** The experiments that run checks on altered code. */
+import { counted, listOf } from "../base/text.ts";
+import type { CheckResult, Proof, Warning } from "../workflow/events.ts";
+import type { Entries } from "../workspace/repository.ts";
+import { type Alteration, altered, type Edit } from "./edits.ts";
+import { type Fault, faultsIn } from "./faults.ts";
+import { withOldChecks } from "./file-kinds.ts";
+import { withTestsOf } from "./inline-tests.ts";
+import { readTests } from "./results.ts";
+import { type Bench, type Trial, Trials } from "./trials.ts";
+
+const MAX_RUNS = 15;
+const MAX_FAULTS = 8;
+
+export interface Questions {
+  edits: Edit[];
+  /** What has changed since an earlier round, in the tests that the job itself wrote. */
+  sinceEarlier: Edit[];
+  /** Must still pass with the old tests and the old configuration. */
+  checks: CheckResult[];
+  /** Must notice the change. */
+  provers: CheckResult[];
+  /** The part of the faults to try, counted from 1. */
+  shard?: { index: number; count: number };
+}
+
+const withoutChange: Alteration = async ({ kind, path, before, after }) =>
+  kind === "code" ? (after !== null && (await withTestsOf(path, before ?? "", after))) || before : undefined;
+
+const withOldTests: Alteration = ({ kind, path, before, after }) => {
+  if (kind === "test") return before;
+  return kind === "code" && before && after ? withTestsOf(path, after, before) : undefined;
+};
+
+const withOldConfig: Alteration = ({ kind, path, before, after }) =>
+  kind === "config" ? withOldChecks(path, before, after) : undefined;
+
+const failedIn = ({ run }: Trial): string =>
+  run?.tests?.failed.length ? `${run.command} fails in ${listOf(run.tests.failed, 4)}` : `${run?.command} fails`;
+
+/** Each file's most telling fault first, so that a few of them reach every file. */
+async function faultsOf(edits: Edit[]): Promise<Fault[]> {
+  const ranked: { rank: number; fault: Fault }[] = [];
+  for (const { kind, path, before, after } of edits)
+    if (kind === "code" && after !== null)
+      for (const [rank, fault] of (await faultsIn(path, before ?? "", after)).entries()) ranked.push({ rank, fault });
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ fault }) => fault);
+}
+
+export class Experiments {
+  private readonly trials: Trials;
+  private readonly proof: Required<Proof> = { warnings: [], failedBefore: [], noticed: [] };
+
+  constructor(
+    private readonly bench: Bench,
+    private readonly questions: Questions,
+  ) {
+    this.trials = new Trials(bench);
+  }
+
+  async run(): Promise<Proof> {
+    const { edits, sinceEarlier, checks, provers } = this.questions;
+    const { trials } = this;
+    try {
+      await this.tryOld("old_test_fails", "the tests as they were", edits, withOldTests);
+      await this.tryOld("old_test_fails", "the tests of an earlier round", sinceEarlier, withOldTests);
+      await this.tryOld("check_changed", "the checks as they were set up", edits, withOldConfig);
+      if (provers.length > 0 && (await this.failsWithoutChange())) await this.tryFaults();
+      if (trials.count === 0) return this.proof;
+      // This also builds the true code again, wherever a check keeps what it has built.
+      const control = await trials.try("the code as it is", new Map(), provers.length > 0 ? provers : checks);
+      if (control.outcome === "green") return this.proof;
+      const text = "it failed on the unaltered code, so it is flaky and its results prove nothing";
+      return { warnings: [{ kind: "proof_skipped", where: control.run?.command ?? "", text }] };
+    } finally {
+      if (trials.count > 0) await trials.moveTo(new Map());
+    }
+  }
+
+  private warn(kind: Warning["kind"], where: string, text: string): void {
+    this.proof.warnings.push({ kind, where, text });
+  }
+
+  /** Gives nothing where the time is up or a check hangs, and says so. */
+  private async try(name: string, entries: Entries, checks: CheckResult[]): Promise<Trial | undefined> {
+    const trial = this.trials.hasTime(checks) ? await this.trials.try(name, entries, checks) : undefined;
+    if (trial && trial.outcome !== "hung") return trial;
+    const why = trial ? "the check hangs" : "there is no time left (limits.proof_minutes)";
+    this.warn("proof_skipped", trial?.run?.command ?? checks[0]?.command ?? "", `not known for ${name}: ${why}`);
+    return undefined;
+  }
+
+  private async tryOld(kind: Warning["kind"], name: string, edits: Edit[], alter: Alteration): Promise<void> {
+    const entries = await altered(this.bench.repository, edits, alter);
+    // Adding tests warns of nothing.
+    const where = [...entries].find(([, entry]) => entry || kind === "check_changed")?.[0];
+    if (where === undefined) return;
+    const isRed = (trial?: Trial): trial is Trial => trial?.outcome === "red" || trial?.outcome === "broken";
+    // A check that runs only new tests has nothing to say without them, so each is asked by itself.
+    for (const check of this.questions.checks) {
+      const first = await this.try(name, entries, [check]);
+      if (
+        !isRed(first) ||
+        (kind === "old_test_fails" && first.run?.tests?.count === 0 && !first.run.tests.failed.length)
+      )
+        continue;
+      if (isRed(await this.try(name, entries, [check])))
+        return this.warn(kind, where, `with ${name}, ${failedIn(first)}`);
+    }
+  }
+
+  private async failsWithoutChange(): Promise<boolean> {
+    const { edits, provers } = this.questions;
+    const entries = await altered(this.bench.repository, edits, withoutChange);
+    const trial = entries.size > 0 && (await this.try("the tests without the change", entries, provers));
+    if (!trial) return false;
+    if (!trial.run) this.warn("unproven", provers[0]?.command ?? "", "the tests pass without the change");
+    const failedAnyway = provers.flatMap(({ tests }) => tests?.failed ?? []);
+    const failed = readTests(trial.run?.output ?? "")?.failed ?? [];
+    this.proof.failedBefore = failed.filter(({ name }) => !failedAnyway.includes(name)).slice(0, 5);
+    return trial.run !== undefined;
+  }
+
+  private async tryFaults(): Promise<void> {
+    const { trials, proof } = this;
+    const { edits, provers, shard = { index: 1, count: 1 } } = this.questions;
+    const faults = (await faultsOf(edits)).filter((_, index) => index % shard.count === shard.index - 1);
+    const unnoticed: Fault[] = [];
+    for (const fault of faults.slice(0, MAX_FAULTS)) {
+      // Two runs are kept: to repeat the first fault that is noticed, and for the code as it is.
+      if (trials.count + (proof.noticed.length > 0 ? 1 : 2) >= MAX_RUNS) break;
+      const where = `${fault.path}:${fault.line}`;
+      if (!trials.hasTime(provers)) {
+        const text = "this fault and those after it were not tried: there is no time left (limits.proof_minutes)";
+        if (proof.noticed.length === 0) this.warn("proof_skipped", where, text);
+        break;
+      }
+      const edit = edits.filter(({ path }) => path === fault.path);
+      const entries = await altered(this.bench.repository, edit, () => fault.text());
+      const tryIt = async (): Promise<string> => (await trials.try(`a fault in ${where}`, entries, provers)).outcome;
+      const first = await tryIt();
+      // One flaky failure must not stand for the whole proof.
+      const outcome = first === "red" && proof.noticed.length === 0 ? await tryIt() : first;
+      if (outcome === "red") proof.noticed.push(where);
+      if (outcome === "green") unnoticed.push(fault);
+    }
+    const [first] = unnoticed;
+    if (first && proof.noticed.length === 0 && shard.count === 1) {
+      const text = `the tests notice none of ${counted(unnoticed.length, "fault")} put into the changed lines`;
+      this.warn("unproven", `${first.path}:${first.line}`, text);
+    }
+    for (const { path, line, what } of unnoticed)
+      this.warn("unnoticed_line", `${path}:${line}`, `no test notices this fault: ${what}`);
+  }
+}

@@ -1,0 +1,91 @@
+import { isGreen } from "../workflow/checks.ts";
+import type { Change, CheckResult, Proof, Warning } from "../workflow/events.ts";
+import { untried, weakenings } from "./diff-warnings.ts";
+import { type Edit, editsOf } from "./edits.ts";
+import { Experiments, type Questions } from "./experiments.ts";
+import { fileKinds } from "./file-kinds.ts";
+import { type Bench, canTell } from "./trials.ts";
+
+const MAX_EARLIER = 5;
+
+export interface Subject extends Omit<Bench, "commit">, Pick<Questions, "shard"> {
+  change: Change;
+  /** The commits of earlier rounds of the same work, the latest first. */
+  earlier: string[];
+  /** How the checks did on the new code, and where it is known, on the old. */
+  checks: CheckResult[];
+  checksBefore: CheckResult[];
+  /** The checks that must notice the change. Missing where none has to, as for a refactoring. */
+  provers?: string[];
+}
+
+/** Whether the tests notice a change, and whether it has weakened them. Without a copy or time, only the diff is read. */
+export async function prove(subject: Subject): Promise<Proof> {
+  const { repository, workspace, change, checks, minutes, shard } = subject;
+  const kindOf = fileKinds(
+    workspace.dir,
+    checks.map(({ command }) => command),
+  );
+  const edits = await editsOf(repository, change, kindOf);
+  const rounds: Edit[][] = [];
+  const isOwn = async (path: string): Promise<boolean> =>
+    edits.some((edit) => edit.path === path) || !(await repository.entries(change.before)).has(path);
+  for (const before of subject.earlier.slice(0, MAX_EARLIER)) {
+    const since: Edit[] = [];
+    // What came in by a merge is not this work's doing.
+    for (const edit of await editsOf(repository, { before, after: change.after }, kindOf))
+      if (await isOwn(edit.path)) since.push(edit);
+    rounds.push(since);
+  }
+
+  const weakened = [edits, ...rounds].flatMap(weakenings);
+  const hasCode = edits.some(({ kind }) => kind === "code");
+  const named = checks.filter(({ command }) => subject.provers?.includes(command));
+  const testing = named.filter(({ tests }) => tests?.count);
+  const empty = named.filter((check) => isGreen(check) && check.tests?.count === 0);
+  const read: Warning[] = [
+    ...(weakened.length > 0 ? weakened : fewerTests(subject)),
+    ...empty.map(({ command }): Warning => ({ kind: "no_tests", where: command, text: "it ran no test" })),
+  ];
+
+  const usable = checks.filter(canTell);
+  // A linter that trips over a fault is no test that notices it.
+  const provers = (testing.length > 0 ? testing : named).filter((check) => canTell(check) && !empty.includes(check));
+  const canRun = minutes > 0 && !workspace.inPlace;
+  if (minutes > 0 && hasCode && subject.provers && (!canRun || provers.length + empty.length === 0))
+    read.push({
+      kind: "proof_skipped",
+      where: named[0]?.command ?? edits[0]?.path ?? "",
+      text: whyNot(subject, named),
+    });
+  if (!canRun || usable.length === 0) return { warnings: [...read, ...untried(edits, kindOf, weakened)] };
+
+  const proof = await new Experiments(
+    { ...subject, commit: change.after },
+    {
+      edits,
+      sinceEarlier: rounds.find((since) => since.some(({ kind, before }) => kind === "test" && before !== null)) ?? [],
+      checks: usable,
+      provers: hasCode ? provers : [],
+      shard,
+    },
+  ).run();
+  return { ...proof, warnings: [...read, ...proof.warnings] };
+}
+
+function whyNot({ workspace }: Subject, provers: CheckResult[]): string {
+  if (workspace.inPlace) return "code is altered only in a copy, and this job works in your folder";
+  return provers.length === 0 ? "there is no check to run" : "the check is red or flaky, so it can prove nothing";
+}
+
+/** A test that the configuration leaves out shows in no diff of a test. */
+const fewerTests = ({ checks, checksBefore }: Subject): Warning[] =>
+  checks.flatMap(({ command, tests }) => {
+    const before = checksBefore.find((check) => check.command === command)?.tests;
+    if (!tests?.complete || !before?.complete || tests.count >= before.count) return [];
+    return {
+      kind: "test_weakened",
+      where: command,
+      text: `it ran ${before.count} tests before, and ${tests.count} now`,
+    };
+  });

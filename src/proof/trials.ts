@@ -1,0 +1,78 @@
+import { dirname, join } from "node:path";
+import { remove } from "../base/files.ts";
+import { isGreen, namesEveryFailure, newFailures } from "../workflow/checks.ts";
+import type { CheckResult } from "../workflow/events.ts";
+import type { Entries, Repository } from "../workspace/repository.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { buildFailed } from "./build-failed.ts";
+
+export type CheckRun = CheckResult & { output: string };
+
+export interface Bench {
+  repository: Repository;
+  /** A copy, which is at `commit`, and is there again afterwards. */
+  workspace: Workspace;
+  commit: string;
+  minutes: number;
+  /** Runs a check once in the workspace. It throws if the proof is interrupted. */
+  run(command: string, minutes: number): Promise<CheckRun>;
+  progress(text: string): void;
+}
+
+export interface Trial {
+  /** `broken` is red for some other reason than a test: a build, or a linter in the same line. */
+  outcome: "green" | "red" | "broken" | "unstartable" | "hung";
+  run?: CheckRun;
+}
+
+/** A check that is red already can still tell, if it names every test that fails. */
+export const canTell = (result: CheckResult): boolean => result.status === "passed" || namesEveryFailure(result);
+
+function outcomeOf(run: CheckRun, usual: CheckResult): Trial["outcome"] {
+  if (isGreen(run) || newFailures(run, [usual])?.length === 0) return "green";
+  if (run.status !== "failed") return run.status === "timed_out" ? "hung" : "unstartable";
+  const noTestFailed = usual.tests?.count && !run.tests?.failed.length;
+  return noTestFailed || buildFailed(run.output) ? "broken" : "red";
+}
+
+/** Runs checks on altered versions of one commit, within one allowance of time. */
+export class Trials {
+  count = 0;
+  private spentMs = 0;
+  private alteredPaths: string[] = [];
+
+  constructor(private readonly bench: Bench) {}
+
+  /** Whether there is time for these checks, and for the last run on the code as it is. */
+  hasTime(checks: CheckResult[]): boolean {
+    const usualMs = checks.reduce((sum, { durationMs }) => sum + durationMs, 0);
+    return this.spentMs + 2 * usualMs <= this.bench.minutes * 60_000;
+  }
+
+  /** Ends with the first check that does worse than it does on the commit itself. */
+  async try(name: string, entries: Entries, checks: CheckResult[]): Promise<Trial> {
+    const { workspace, run, progress } = this.bench;
+    this.count++;
+    progress(`proof: ${name}`);
+    await this.moveTo(entries);
+    workspace.beginChecks();
+    for (const usual of checks) {
+      // Other tests, or a build from scratch, may take longer; a fault that loops takes for ever.
+      const result = await run(usual.command, (3 * usual.durationMs + 10_000) / 60_000);
+      this.spentMs += result.durationMs;
+      const outcome = outcomeOf(result, usual);
+      if (outcome !== "green") return { outcome, run: result };
+    }
+    return { outcome: "green" };
+  }
+
+  async moveTo(entries: Entries): Promise<void> {
+    const { repository, workspace, commit } = this.bench;
+    const tree = entries.size > 0 && (await repository.tree(commit, entries));
+    await workspace.reset(tree ? await repository.commit(tree, commit, "An experiment of the proof") : commit);
+    // Python takes its cache for current if the source has the same size and was written in the same second.
+    for (const path of [...this.alteredPaths, ...entries.keys()])
+      if (path.endsWith(".py")) remove(join(workspace.root, dirname(path), "__pycache__"));
+    this.alteredPaths = [...entries.keys()];
+  }
+}
