@@ -44,7 +44,9 @@ async function faultsOf(edits: Edit[]): Promise<Fault[]> {
   for (const { kind, path, before, after } of edits)
     if (kind === "code" && after !== null)
       for (const [rank, fault] of (await faultsIn(path, before ?? "", after)).entries()) ranked.push({ rank, fault });
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ fault }) => fault);
+  return ranked
+    .sort((a, b) => Number(a.fault.mayCrash ?? false) - Number(b.fault.mayCrash ?? false) || a.rank - b.rank)
+    .map(({ fault }) => fault);
 }
 
 export class Experiments {
@@ -129,6 +131,8 @@ export class Experiments {
     for (const fault of faults.slice(0, MAX_FAULTS)) {
       // Two runs are kept: to repeat the first fault that is noticed, and for the code as it is.
       if (trials.count + (proof.noticed.length > 0 ? 1 : 2) >= MAX_RUNS) break;
+      // Even a test that asserts nothing notices a crash, so such a fault must not clear tests that have missed the others.
+      if (fault.mayCrash && proof.noticed.length === 0 && unnoticed.some(({ mayCrash }) => !mayCrash)) break;
       const where = `${fault.path}:${fault.line}`;
       if (!trials.hasTime(provers)) {
         const text = "this fault and those after it were not tried: there is no time left (limits.proof_minutes)";

@@ -1,5 +1,6 @@
 import { diffArrays } from "diff";
 import { editsIn, INCIDENTAL } from "./fault-places.ts";
+import type { Edit } from "./fault-rules.ts";
 import { type Language, languageOf } from "./languages.ts";
 
 export interface Fault {
@@ -64,13 +65,24 @@ async function parsedFaults(language: Language, before: string, after: string): 
   const { edits, errors } = editsIn((await language.parser()).parse(after), after, language);
   for (const at of errors) open[lineAt[at] ?? lines.length] = false;
 
-  const best = new Map<number, Omit<Fault, "path">>();
-  for (const { from, to, code, what, mayCrash } of edits.sort((a, b) => a.rank - b.rank || a.from - b.from)) {
-    const [first = 0, last = 0] = [lineAt[from], lineAt[Math.max(from, to - 1)]];
+  const best = new Map<number, Edit>();
+  const uses = new Map<string, number>();
+  for (const edit of edits.sort((a, b) => a.rank - b.rank || a.from - b.from)) {
+    const [first = 0, last = 0] = [lineAt[edit.from], lineAt[Math.max(edit.from, edit.to - 1)]];
     if (best.has(first) || open.slice(first, last + 1).includes(false)) continue;
-    best.set(first, { line: first + 1, what, mayCrash, text: () => after.slice(0, from) + code + after.slice(to) });
+    // A repeat ranks lower, so that the first few faults do not all go unnoticed for one reason.
+    const repeats = uses.get(edit.what) ?? 0;
+    uses.set(edit.what, repeats + 1);
+    best.set(first, { ...edit, rank: edit.rank + Math.min(repeats, 3) });
   }
-  return [...best.values()];
+  return [...best]
+    .sort(([, a], [, b]) => a.rank - b.rank)
+    .map(([index, { from, to, code, what, mayCrash }]) => ({
+      line: index + 1,
+      what,
+      mayCrash,
+      text: () => after.slice(0, from) + code + after.slice(to),
+    }));
 }
 
 function hunkFaults(before: string, after: string): Omit<Fault, "path">[] {

@@ -14,6 +14,16 @@ export interface TestCase {
   returnsEarly: boolean;
   /** Without layout, and without those that cannot fail. */
   assertions: string[];
+  /** Its start, without layout or comments: all there is to know a case by that checks through helpers. */
+  body: string;
+}
+
+interface Extent {
+  name: string;
+  start: number;
+  end: number;
+  /** Where its object of options ends, if it has one. */
+  options: number;
 }
 
 interface Source {
@@ -25,9 +35,12 @@ interface Source {
 }
 
 const MAX_STATEMENT = 400;
+// A project's own helper, such as `assertParses("1.0")`, tests something even when given only constants.
+const PLAIN_ASSERTION = /^(\w+\.\w+|assert(True|False|Equals?|That|_eq)?|expect|ok|equal)(?!\w|\(\))/;
 
 function sourceOf(raw: string, language: Language): Source {
-  const text = raw.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+  // Code for old engines spells `t.throws` as `t["throws"]`.
+  const text = raw.replace(/^\ufeff|\r/g, "").replace(/\b\[["'](throws|true|false|skip|only)["']\]/g, ".$1");
   const code = text.replace(SYNTAXES[language].inert, (found) =>
     /^(#|\/[/*])/.test(found) ? " ".repeat(found.length) : '"'.padEnd(found.length - 1, "~").padEnd(found.length, '"'),
   );
@@ -61,15 +74,16 @@ function assertionAt(source: Source, from: number): string | undefined {
     .replace(/,(?=[)\]}])/g, "");
   const failsOutright = /^(\.should|panic|t\w?\.(Error|Fatal|Fail)|[\w.]*fail\b|assert(\.ok|!)?[( ]false)/i.test(code);
   const operands = code.replace(/^[\w.]+|\.\s*\w+|\b(t|true|false|null|undefined|nil|none|not|is|\d\w*)\b/gi, "");
-  const isConstant = !/[a-z_$]/i.test(operands) && !/^[\w.]+\(\)|^assert[A-Z_](?!True|False|Eq|eq|That)/.test(text);
+  const isConstant = PLAIN_ASSERTION.test(code) && !/[a-z_$]/i.test(operands);
   const isTautology = /^(?:assert|[\w.!]+\((?:t,)?)([\w.]+)(?:,|===?|\)\.to\w+\()\1\)?$|(\|\|true|orTrue)\)?$/.test(
     text,
   );
-  return failsOutright || !(isConstant || isTautology) ? text : undefined;
+  // Each level of subtests has its own name for `t`.
+  return failsOutright || !(isConstant || isTautology) ? text.replace(/^\w{1,3}t\./, "t.") : undefined;
 }
 
 /** A case that is a call, such as `it("name", ...)` or `it.each(rows)("name", ...)`. */
-function callAt(source: Source, from: number): { name: string; end: number; options: number } {
+function callAt(source: Source, from: number): Extent {
   const first = reach(source, from, "(");
   const second = source.ends.get(first) ?? first;
   const open = source.code[second] === "(" ? second : first;
@@ -79,18 +93,20 @@ function callAt(source: Source, from: number): { name: string; end: number; opti
   const hasOptions = /^,\s*\{/.test(source.code.slice(comma, comma + 80));
   return {
     name: name.replace(/^["'`]|["'`]$|\\/g, ""),
+    start: comma,
     end: source.ends.get(open) ?? source.code.length,
     options: hasOptions ? options : 0,
   };
 }
 
-function bodyEnd(source: Source, from: number, language: Language): number {
-  if (language !== "python") return source.ends.get(reach(source, from, "{;")) ?? from;
+function declarationAt(source: Source, from: number, name: string, language: Language): Extent {
+  const start = reach(source, from, language === "python" ? ":" : "{;");
+  if (language !== "python") return { name, start, end: source.ends.get(start) ?? from, options: 0 };
   const lead = source.code.slice(Math.max(0, from - 80), from);
   const indent = lead.slice(lead.lastIndexOf("\n") + 1).replace(/\S.*/, "").length;
   const dedent = new RegExp(`\\n[ \\t]{0,${indent}}[^\\s)\\]}]`, "g");
-  dedent.lastIndex = reach(source, from, ":");
-  return dedent.exec(source.code)?.index ?? source.code.length;
+  dedent.lastIndex = start;
+  return { name, start, end: dedent.exec(source.code)?.index ?? source.code.length, options: 0 };
 }
 
 const skipOf = (mark: string): number => {
@@ -102,7 +118,7 @@ const skipOf = (mark: string): number => {
 export function testCases(path: string, raw: string, language: Language): TestCase[] {
   const source = sourceOf(raw, language);
   const blank = { path, line: 1, isGroup: true, skip: 0, only: false, returnsEarly: false };
-  const file: TestCase = { ...blank, name: "", assertions: [] };
+  const file: TestCase = { ...blank, name: "", body: "", assertions: [] };
   const all = [file];
   const outer = { test: file, end: Number.POSITIVE_INFINITY, options: 0, functions: 0 };
   const open: (typeof outer)[] = [];
@@ -130,12 +146,13 @@ export function testCases(path: string, raw: string, language: Language): TestCa
     const isGroup = /^class /.test(head) || (!name && /describe|context|suite/.test(head));
     const isMarked = own.some((text) => /test/i.test(text)) || /^void test/.test(head);
     if ((language === "rust" || language === "java") && !isGroup && !isMarked) continue;
-    const extent = name ? { name, end: bodyEnd(source, index, language), options: 0 } : callAt(source, index);
+    const extent = name ? declarationAt(source, index, name, language) : callAt(source, index);
     for (; counted < index; counted++) if (source.text[counted] === "\n") line++;
     const found: TestCase = {
       ...blank,
       line,
       name: extent.name,
+      body: source.code.slice(extent.start, Math.min(extent.end, extent.start + MAX_STATEMENT)).replace(/[\s;]+/g, ""),
       parent: test,
       isGroup,
       skip: own.reduce((most, text) => Math.max(most, skipOf(text)), 0),

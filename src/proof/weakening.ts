@@ -10,7 +10,9 @@ export interface TextEdit {
 }
 
 const MAX_RESULTS = 50;
+const TELLING_CHARS = 30;
 const HOLDS_TESTS = /#\[(\w{1,20}::)?test\b|import\.meta\.vitest/;
+const EMPTY_BODY = /^(,(async)?(function)?\(\w*\)(=>)?\{\}\)|\{\}|:("~*")?(pass|\.\.\.)?)$/;
 const FIXTURE = /(^|\/)(_{0,2}fixtures_{0,2}|testdata)\//;
 
 function casesIn(path: string, text: string | null): TestCase[] {
@@ -31,7 +33,9 @@ const KEYS: ((test: TestCase) => string)[] = [
   ({ parent, name }) => [parent?.name, name].join("\n"),
   ({ name }) => name,
   ({ assertions }) => assertions.join("\n"),
-  ({ assertions }) => assertions[0] ?? "",
+  ({ assertions, body }) => assertions[0] ?? body,
+  ({ path, assertions }) => (assertions[0] ? `${path}\n${assertions.at(-1)}` : ""),
+  ({ path, name }) => `${path}\n${name.slice(0, TELLING_CHARS)}`,
   ({ path, assertions }) => (assertions[0] ? `${path}\n${withoutValues(assertions[0])}` : ""),
 ];
 
@@ -78,6 +82,9 @@ export function weakenedTests(edits: TextEdit[]): { where: string; text: string 
   const moved = gainedBy(now);
   const movedToCases = gainedBy(now.filter(({ isGroup }) => !isGroup));
   const parents = new Set(old.map(({ parent }) => parent));
+  const split = new Set(
+    now.filter((test) => test.assertions[0] && !predecessors.has(test)).map(({ parent }) => parent),
+  );
 
   function harmTo(was: TestCase, is: TestCase | undefined): string | undefined {
     const missing = assertionsOnlyIn(was, is);
@@ -85,10 +92,11 @@ export function weakenedTests(edits: TextEdit[]): { where: string; text: string 
       const livesOn = missing.length > 0 ? missing.every((text) => movedToCases.has(text)) : parents.has(was);
       return livesOn ? undefined : "is gone";
     }
-    if (is.skip > was.skip) return is.skip === 2 ? "is skipped" : "is skipped on a condition";
-    if (is.returnsEarly && !was.returnsEarly) return "has lost its assertions to an early return";
+    if (!is.isGroup && is.skip > was.skip) return is.skip === 2 ? "is skipped" : "is skipped on a condition";
+    if (!is.isGroup && is.returnsEarly && !was.returnsEarly) return "has lost its assertions to an early return";
+    if (was.assertions.length === 0 && EMPTY_BODY.test(is.body) && !EMPTY_BODY.test(was.body)) return "is emptied";
     const lost = was.assertions.length - is.assertions.length - missing.filter((text) => moved.has(text)).length;
-    if (lost <= 0) return undefined;
+    if (lost <= 0 || (is.assertions.length === 0 && split.has(is))) return undefined;
     return is.assertions.length === 0
       ? "has lost all its assertions"
       : `has lost ${lost} of ${counted(was.assertions.length, "assertion")}`;
@@ -96,8 +104,10 @@ export function weakenedTests(edits: TextEdit[]): { where: string; text: string 
 
   const found = old.flatMap((was) => {
     const is = successors.get(was);
-    const harm = !was.isGroup && harmTo(was, is);
-    return harm ? [{ where: is ? `${is.path}:${is.line}` : was.path, text: `${titleOf(is ?? was)} ${harm}` }] : [];
+    // A group's own assertions are those of its helpers and hooks; its cases speak for the rest.
+    const harm = (!was.isGroup || (was.assertions[0] && is?.path === was.path)) && harmTo(was, is);
+    const subject = `${was.isGroup ? "the shared code of " : ""}${titleOf(is ?? was)}`;
+    return harm ? [{ where: is ? `${is.path}:${is.line}` : was.path, text: `${subject} ${harm}` }] : [];
   });
   // Under mocha and tape, one `.only` also silences files that the diff does not show.
   const silencing = now
