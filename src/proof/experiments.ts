@@ -1,4 +1,5 @@
 /** The experiments that run checks on altered code. */
+import { basename } from "node:path";
 import { counted, listOf } from "../base/text.ts";
 import type { CheckResult, Proof, Warning } from "../workflow/events.ts";
 import type { Entries } from "../workspace/repository.ts";
@@ -37,6 +38,9 @@ const withOldConfig: Alteration = ({ kind, path, before, after }) =>
 
 const failedIn = ({ run }: Trial): string =>
   run?.tests?.failed.length ? `${run.command} fails in ${listOf(run.tests.failed, 4)}` : `${run?.command} fails`;
+
+const likeliest = (paths: string[], { run }: Trial): string =>
+  paths.find((path) => run?.output.includes(basename(path))) ?? paths[0] ?? "";
 
 /** Each file's most telling fault first, so that a few of them reach every file. */
 async function faultsOf(edits: Edit[]): Promise<Fault[]> {
@@ -95,8 +99,8 @@ export class Experiments {
   private async tryOld(kind: Warning["kind"], name: string, edits: Edit[], alter: Alteration): Promise<void> {
     const entries = await altered(this.bench.repository, edits, alter);
     // Adding tests warns of nothing.
-    const where = [...entries].find(([, entry]) => entry || kind === "check_changed")?.[0];
-    if (where === undefined) return;
+    const paths = [...entries].flatMap(([path, entry]) => (entry || kind === "check_changed" ? path : []));
+    if (paths.length === 0) return;
     const isRed = (trial?: Trial): trial is Trial => trial?.outcome === "red" || trial?.outcome === "broken";
     // A check that runs only new tests has nothing to say without them, so each is asked by itself.
     for (const check of this.questions.checks) {
@@ -107,7 +111,11 @@ export class Experiments {
       )
         continue;
       if (isRed(await this.try(name, entries, [check])))
-        return this.warn(kind, where, `with ${name}, ${failedIn(first)}`);
+        return this.warn(
+          kind,
+          likeliest(paths, first),
+          `with ${name}${paths.length > 1 ? ` (${listOf(paths, 4)})` : ""}, ${failedIn(first)}`,
+        );
     }
   }
 

@@ -152,7 +152,7 @@ describe.skipIf(!chromiumPath).concurrent("the board in Chromium", () => {
     const diff = page.getByRole("region", { name: "The diff" });
     await diff.getByText(MARKUP).waitFor();
     expect(await diff.locator("summary").allInnerTexts()).toEqual([
-      expect.stringMatching(/a\.test\.js\s+test skipped/),
+      expect.stringMatching(/a\.test\.js\s+a test was weakened/),
       expect.stringMatching(/a\.txt\s+\+1/),
     ]);
     await page.setViewportSize({ width: 360, height: 700 });

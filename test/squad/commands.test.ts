@@ -34,6 +34,9 @@ describe.concurrent("/review", () => {
     expect(questionOf(project, "acceptance").question).toMatch(/HELD by \/review.*It is rude/);
 
     project.script.reviewer = approve;
+    project.write("other.txt", "fine\n");
+    await session.command("review", "other.txt");
+    expect(await session.transcript()).toContain("held, until /review of a.txt passes");
     await session.command("review");
     expect(await session.say("go on")).toContain("done");
   });

@@ -72,13 +72,12 @@ describe.concurrent("8, 9, 11: checks and tests", () => {
     const brief = JSON.stringify(chats(project, "reviewer").at(-1)?.body.messages).replaceAll('\\"', '"');
     for (const shown of [brief, questionOf(project, "acceptance").question]) {
       for (const flag of [
-        "test/gone.js: test deleted",
-        "test/empty.js: test emptied",
-        "a.test.js: test skipped",
-        'package.json: script "test" changed',
-        "inner.sh: a check or script runs it",
+        /weakened: test\/gone.js/,
+        /weakened: test\/empty.js/,
+        /weakened: a.test.js:1: .*skipped/,
+        /a check was changed: .*sh check.sh fails/,
       ]) {
-        expect(shown).toContain(flag);
+        expect(shown).toMatch(flag);
       }
     }
   });

@@ -179,9 +179,13 @@ describe.concurrent("a job", () => {
     expect(refusal).toMatch(/no stage covers R1.*cycle/);
   });
 
-  test("a check that was red before the job holds nothing, and is shown before and after", async () => {
-    const { project, said } = await runJob({ settings: { checks: ["echo old breakage; exit 1"] } });
-    expect(said).toContain("done");
+  test("a check that was red before the job and names no tests can only be overruled", async () => {
+    const { project, said } = await runJob({
+      settings: { checks: ["echo old breakage; exit 1"] },
+      onQuestion: answering({ acceptance: ["Overrule"] }),
+    });
+    expect(said).toContain("done, with 1 red check");
+    expect(questionOf(project, "acceptance").options).not.toContain("Approve");
     expect(questionOf(project, "acceptance").question).toContain("also red before the job: old breakage");
     expect(JSON.stringify(chats(project, "reviewer").at(-1)?.body)).toContain("before the job");
   });
