@@ -3,11 +3,11 @@ import { basename } from "node:path";
 import { counted, listOf } from "../base/text.ts";
 import type { CheckResult, Proof, Warning } from "../workflow/events.ts";
 import type { Entries } from "../workspace/repository.ts";
+import { readTestsIn } from "./check-run.ts";
 import { type Alteration, altered, type Edit } from "./edits.ts";
 import { type Fault, faultsIn } from "./faults.ts";
 import { withOldChecks } from "./file-kinds.ts";
 import { withTestsOf } from "./inline-tests.ts";
-import { readTests } from "./results.ts";
 import { type Bench, type Trial, Trials } from "./trials.ts";
 
 const MAX_RUNS = 15;
@@ -126,7 +126,7 @@ export class Experiments {
     if (!trial) return false;
     if (!trial.run) this.warn("unproven", provers[0]?.command ?? "", "the tests pass without the change");
     const failedAnyway = provers.flatMap(({ tests }) => tests?.failed ?? []);
-    const failed = readTests(trial.run?.output ?? "")?.failed ?? [];
+    const failed = readTestsIn(this.bench.workspace.root, trial.run?.output ?? "")?.failed ?? [];
     this.proof.failedBefore = failed.filter(({ name }) => !failedAnyway.includes(name)).slice(0, 5);
     return trial.run !== undefined;
   }

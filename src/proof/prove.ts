@@ -1,4 +1,4 @@
-import { isGreen } from "../workflow/checks.ts";
+import { ranNoTests } from "../workflow/checks.ts";
 import type { Change, CheckResult, Proof, Warning } from "../workflow/events.ts";
 import { untried, weakenings } from "./diff-warnings.ts";
 import { type Edit, editsOf } from "./edits.ts";
@@ -42,7 +42,7 @@ export async function prove(subject: Subject): Promise<Proof> {
   const hasCode = edits.some(({ kind }) => kind === "code");
   const named = checks.filter(({ command }) => subject.provers?.includes(command));
   const testing = named.filter(({ tests }) => tests?.count);
-  const empty = named.filter((check) => isGreen(check) && check.tests?.count === 0);
+  const empty = named.filter(ranNoTests);
   const read: Warning[] = [
     ...(weakened.length > 0 ? weakened : fewerTests(subject)),
     ...empty.map(({ command }): Warning => ({ kind: "no_tests", where: command, text: "it ran no test" })),

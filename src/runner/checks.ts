@@ -53,7 +53,13 @@ export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckR
       const log = randomUUID();
       const [durationMs, shown] = [Date.now() - startMs, hideSecrets(squad.place, plain(output))];
       writeWhole(logFile(squad.place, log), shown);
-      results.push({ command, status, durationMs, log, tests: testsIn(shown, status) });
+      results.push({
+        command,
+        status,
+        durationMs,
+        log,
+        tests: testsIn((order.workspace ?? squad.place).root, shown, { command, status }),
+      });
     }
     return results;
   } finally {

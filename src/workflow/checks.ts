@@ -3,6 +3,9 @@ import { hasOneReview, isStage, type Job, type Piece, piecesOf } from "./job.ts"
 
 export const isGreen = (result: CheckResult): boolean => result.status === "passed" || result.status === "flaky";
 
+export const ranNoTests = (result: CheckResult): boolean =>
+  isGreen(result) && result.tests?.count === 0 && result.tests.complete;
+
 export const namesEveryFailure = ({ status, tests }: CheckResult): boolean =>
   status === "failed" && tests?.complete === true && tests.failed.length > 0;
 

@@ -3,7 +3,7 @@ import { relativePath } from "../../base/files.ts";
 import { readTests } from "../../proof/results.ts";
 import { outputOf } from "../../store/check-output.ts";
 import { hideSecrets } from "../../store/secrets.ts";
-import { passedChecks } from "../../workflow/checks.ts";
+import { passedChecks, ranNoTests } from "../../workflow/checks.ts";
 import type { Verdict } from "../../workflow/events.ts";
 import { workspaceNumberOf } from "../../workflow/job.ts";
 import type { StepOf } from "../../workflow/next.ts";
@@ -29,7 +29,7 @@ export async function review(run: Run, step: StepOf<"review">): Promise<void> {
     folder: workspace ?? place,
     // The reviewer cites a check as the brief shows it.
     passed: passedChecks(file.job, piece).flatMap((result) => {
-      if (result.tests?.count === 0) return [];
+      if (ranNoTests(result)) return [];
       const tests = readTests(outputOf(place, result))?.passed ?? [];
       return [
         result.command,
