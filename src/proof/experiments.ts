@@ -8,7 +8,7 @@ import { type Alteration, altered, type Edit } from "./edits.ts";
 import { type Fault, faultsIn } from "./faults.ts";
 import { withOldChecks } from "./file-kinds.ts";
 import { withTestsOf } from "./inline-tests.ts";
-import { type Bench, type Trial, Trials } from "./trials.ts";
+import { type Bench, runningTests, type Trial, Trials } from "./trials.ts";
 
 const MAX_RUNS = 15;
 const MAX_FAULTS = 8;
@@ -101,21 +101,16 @@ export class Experiments {
     // Adding tests warns of nothing.
     const paths = [...entries].flatMap(([path, entry]) => (entry || kind === "check_changed" ? path : []));
     if (paths.length === 0) return;
-    const isRed = (trial?: Trial): trial is Trial => trial?.outcome === "red" || trial?.outcome === "broken";
-    // A check that runs only new tests has nothing to say without them, so each is asked by itself.
-    for (const check of this.questions.checks) {
+    const { checks } = this.questions;
+    const reds = kind === "check_changed" ? ["red", "broken", "aside"] : ["red", "broken"];
+    const files = paths.length > 1 ? ` (${listOf(paths, 4)})` : "";
+    // A check that runs only new tests cannot start without them, so each is asked by itself.
+    for (const check of kind === "check_changed" ? checks : runningTests(checks)) {
       const first = await this.try(name, entries, [check]);
-      if (
-        !isRed(first) ||
-        (kind === "old_test_fails" && first.run?.tests?.count === 0 && !first.run.tests.failed.length)
-      )
-        continue;
-      if (isRed(await this.try(name, entries, [check])))
-        return this.warn(
-          kind,
-          likeliest(paths, first),
-          `with ${name}${paths.length > 1 ? ` (${listOf(paths, 4)})` : ""}, ${failedIn(first)}`,
-        );
+      if (!first || !reds.includes(first.outcome)) continue;
+      const again = await this.try(name, entries, [check]);
+      if (again?.outcome === first.outcome)
+        return this.warn(kind, likeliest(paths, first), `with ${name}${files}, ${failedIn(first)}`);
     }
   }
 
@@ -124,11 +119,13 @@ export class Experiments {
     const entries = await altered(this.bench.repository, edits, withoutChange);
     const trial = entries.size > 0 && (await this.try("the tests without the change", entries, provers));
     if (!trial) return false;
-    if (!trial.run) this.warn("unproven", provers[0]?.command ?? "", "the tests pass without the change");
+    const testsPass =
+      !trial.run || (trial.outcome === "aside" && trial.run.tests?.complete && trial.run.tests.count > 0);
+    if (testsPass) this.warn("unproven", provers[0]?.command ?? "", "the tests pass without the change");
     const failedAnyway = provers.flatMap(({ tests }) => tests?.failed ?? []);
     const failed = readTestsIn(this.bench.workspace.root, trial.run?.output ?? "")?.failed ?? [];
     this.proof.failedBefore = failed.filter(({ name }) => !failedAnyway.includes(name)).slice(0, 5);
-    return trial.run !== undefined;
+    return !testsPass;
   }
 
   private async tryFaults(): Promise<void> {

@@ -4,7 +4,7 @@ import { untried, weakenings } from "./diff-warnings.ts";
 import { type Edit, editsOf } from "./edits.ts";
 import { Experiments, type Questions } from "./experiments.ts";
 import { fileKinds } from "./file-kinds.ts";
-import { type Bench, canTell } from "./trials.ts";
+import { type Bench, canTell, runningTests } from "./trials.ts";
 
 const MAX_EARLIER = 5;
 
@@ -41,7 +41,6 @@ export async function prove(subject: Subject): Promise<Proof> {
   const weakened = [edits, ...rounds].flatMap(weakenings);
   const hasCode = edits.some(({ kind }) => kind === "code");
   const named = checks.filter(({ command }) => subject.provers?.includes(command));
-  const testing = named.filter(({ tests }) => tests?.count);
   const empty = named.filter(ranNoTests);
   const read: Warning[] = [
     ...(weakened.length > 0 ? weakened : fewerTests(subject)),
@@ -49,8 +48,7 @@ export async function prove(subject: Subject): Promise<Proof> {
   ];
 
   const usable = checks.filter(canTell);
-  // A linter that trips over a fault is no test that notices it.
-  const provers = (testing.length > 0 ? testing : named).filter((check) => canTell(check) && !empty.includes(check));
+  const provers = runningTests(named).filter((check) => canTell(check) && !empty.includes(check));
   const canRun = minutes > 0 && !workspace.inPlace;
   if (minutes > 0 && hasCode && subject.provers && (!canRun || provers.length + empty.length === 0))
     read.push({

@@ -20,19 +20,25 @@ export interface Bench {
 }
 
 export interface Trial {
-  /** `broken` is red for some other reason than a test: a build, or a linter in the same line. */
-  outcome: "green" | "red" | "broken" | "unstartable" | "hung";
+  /** `broken` does not build. `aside` is red though no test fails, as with a linter or a coverage limit in the same line. */
+  outcome: "green" | "red" | "broken" | "aside" | "unstartable" | "hung";
   run?: CheckRun;
 }
 
 /** A check that is red already can still tell, if it names every test that fails. */
 export const canTell = (result: CheckResult): boolean => result.status === "passed" || namesEveryFailure(result);
 
+/** A linter that trips over altered code is no test. Where no runner is known, any check may be one. */
+export function runningTests(checks: CheckResult[]): CheckResult[] {
+  const known = checks.filter(({ tests }) => tests?.count);
+  return known.length > 0 ? known : checks;
+}
+
 function outcomeOf(run: CheckRun, usual: CheckResult): Trial["outcome"] {
   if (isGreen(run) || newFailures(run, [usual])?.length === 0) return "green";
   if (run.status !== "failed") return run.status === "timed_out" ? "hung" : "unstartable";
-  const noTestFailed = usual.tests?.count && !run.tests?.failed.length;
-  return noTestFailed || buildFailed(run.output) ? "broken" : "red";
+  if (buildFailed(run.output)) return "broken";
+  return usual.tests?.count && !run.tests?.failed.length ? "aside" : "red";
 }
 
 /** Runs checks on altered versions of one commit, within one allowance of time. */

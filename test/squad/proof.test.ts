@@ -112,6 +112,14 @@ describe.concurrent("proof", () => {
     ]);
   });
 
+  test("a coverage limit that the old tests miss is no failing test", async () => {
+    const covered = `${CHECK} && { ! grep -q "return 0" total.js || grep -q zero total.test.js; }`;
+    const { alarms } = await jobWith(writing({ "total.js": FIXED, "total.test.js": OLD + FLOOR }), {
+      own: { checks: [covered] },
+    });
+    expect(alarms).toEqual([]);
+  });
+
   test("a check that ran no test is no evidence", async () => {
     let refusal = "";
     const reviewer = async (agent: Agent) => {

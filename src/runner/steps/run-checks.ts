@@ -61,7 +61,7 @@ async function knownResults(
   const hasAll = allChecks(job).every((command) => round?.checks.some((result) => result.command === command));
   const isSame =
     hasAll && round?.proof && round.commit && (await work.paths({ before: round.commit, after: commit })).length === 0;
-  return isSame ? { results: round.checks, commit } : undefined;
+  return isSame ? { results: round.checks.map((result) => ({ ...result, durationMs: 0 })), commit } : undefined;
 }
 
 async function measure(work: JobWork, piece: Piece, workspace: Workspace, changed: ChangedFile[]): Promise<Changes> {
