@@ -1,5 +1,5 @@
 export interface Args {
-  /** The one positional argument: a job or a folder. */
+  /** The one positional argument: a job, a folder, or a commit or range. */
   target?: string;
   global?: boolean;
   project?: boolean;
@@ -11,4 +11,6 @@ export interface Args {
   hash?: string;
   host?: string;
   port?: string;
+  check?: string[];
+  shard?: string;
 }

@@ -14,9 +14,9 @@ async function main([name = "", ...rest]: string[]): Promise<void> {
   if (["--help", "-h", "help"].includes(name)) return say(helpText(verb));
   if (!verb) throw new UsageError(name ? `There is no command "${name}".` : `Give a command.\n\n${helpText()}\n`);
 
-  const options = Object.entries(verb.flags).map(([flag, { value, short }]) => [
+  const options = Object.entries(verb.flags).map(([flag, { value, short, multiple = false }]) => [
     flag,
-    { type: value ? "string" : "boolean", ...(short && { short }) },
+    { type: value ? "string" : "boolean", multiple, ...(short && { short }) },
   ]);
   const { values, positionals } = parseArgs({
     args: rest.flatMap((arg) => /^(--project)=(.*)/s.exec(arg)?.slice(1) ?? arg),

@@ -1,6 +1,6 @@
 import type { Args } from "./args.ts";
 
-type Flags = { [Name in keyof Args]?: { help: string; value?: string; short?: string } };
+type Flags = { [Name in keyof Args]?: { help: string; value?: string; short?: string; multiple?: boolean } };
 
 export interface Verb {
   name: string;
@@ -83,6 +83,17 @@ export const VERBS: Verb[] = [
     help: "Take a job's work out of your folder again",
     flags: YES,
     load: () => import("./undo.ts"),
+  },
+  {
+    name: "prove",
+    target: "commit | a..b",
+    help: "Show whether the tests notice the uncommitted changes, a commit or a range",
+    flags: {
+      check: { value: "line", multiple: true, help: "A test command, in place of the project's; may be repeated" },
+      shard: { value: "i/n", help: "Try only the i-th of n parts of the faults" },
+      json: { help: "Print the warnings as JSON" },
+    },
+    load: () => import("./prove.ts"),
   },
   {
     name: "web",

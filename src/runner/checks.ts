@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Session } from "../agents/sessions.ts";
 import { writeWhole } from "../base/files.ts";
 import { waitForLock } from "../base/lock.ts";
-import type { Folder } from "../base/place.ts";
+import type { Folder, Place } from "../base/place.ts";
 import { plain } from "../base/text.ts";
 import { rulesOf } from "../guard/guard.ts";
 import { judgeShell } from "../guard/shell.ts";
@@ -17,22 +17,25 @@ import { type Exit, runShell } from "./process.ts";
 import type { Squad } from "./squad.ts";
 import { beginWatched } from "./watched.ts";
 
-export interface CheckOrder {
-  commands: string[];
+export interface CheckTerms {
   minutes: number;
   signal: AbortSignal;
-  progress(text: string): void;
-  lead: Session;
   /** Whether a red check runs once more, as it does by default. */
   retry?: boolean;
   /** By default the user's folder. */
   workspace?: Folder & { inPlace: boolean };
 }
 
+export interface CheckOrder extends CheckTerms {
+  commands: string[];
+  progress(text: string): void;
+  lead: Session;
+}
+
 export const checkRefusal = (squad: Squad, command: string): string | undefined =>
   judgeShell(command, squad.place.dir, { ...squad, rules: rulesOf(squad, "developer") })?.refuse;
 
-const copyOf = ({ workspace }: CheckOrder): Folder | undefined => (workspace?.inPlace ? undefined : workspace);
+const copyOf = ({ workspace }: CheckTerms): Folder | undefined => (workspace?.inPlace ? undefined : workspace);
 
 /** One at a time on the machine, since checks share ports and databases. Resolves to nothing if it was interrupted. */
 export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckResult[] | undefined> {
@@ -47,19 +50,9 @@ export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckR
       order.progress(`check: ${hideSecrets(squad.place, command)}`);
       const watched: Watched[] = ["settings", "config"];
       const finish = await beginWatched(squad, { id: randomUUID(), line: command, lead, watched, copy: copyOf(order) });
-      const startMs = Date.now();
-      const { status, output } = await runCheck(squad, command, order).finally(finish);
+      const result = await runIfAllowed(squad, command, order).finally(finish);
       if (signal.aborted) return undefined;
-      const log = randomUUID();
-      const [durationMs, shown] = [Date.now() - startMs, hideSecrets(squad.place, plain(output))];
-      writeWhole(logFile(squad.place, log), shown);
-      results.push({
-        command,
-        status,
-        durationMs,
-        log,
-        tests: testsIn((order.workspace ?? squad.place).root, shown, { command, status }),
-      });
+      results.push(result);
     }
     return results;
   } finally {
@@ -67,22 +60,35 @@ export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckR
   }
 }
 
-async function runCheck(
-  squad: Squad,
-  command: string,
-  order: CheckOrder,
-): Promise<{ status: CheckResult["status"]; output: string }> {
-  const { place } = squad;
+function resultOf(
+  place: Place,
+  root: string,
+  { command, status, durationMs }: Pick<CheckResult, "command" | "status" | "durationMs">,
+  output: string,
+): CheckResult {
+  const [log, shown] = [randomUUID(), hideSecrets(place, plain(output))];
+  writeWhole(logFile(place, log), shown);
+  return { command, status, durationMs, log, tests: testsIn(root, shown, { command, status }) };
+}
+
+async function runIfAllowed(squad: Squad, command: string, terms: CheckTerms): Promise<CheckResult> {
   const refusal = checkRefusal(squad, command);
-  if (refusal) return { status: "denied", output: refusal };
-  const copy = copyOf(order);
+  if (refusal) return resultOf(squad.place, squad.place.root, { command, status: "denied", durationMs: 0 }, refusal);
+  return runCheck(squad.place, command, terms);
+}
+
+/** Asks no rule and takes no turn. */
+export async function runCheck(place: Place, command: string, terms: CheckTerms): Promise<CheckResult> {
+  const startMs = Date.now();
+  const copy = copyOf(terms);
   const line = copy ? inWorkspace(place.root, copy.root, command) : command;
   const env = copy && environmentFor(place.root, copy.root, process.env);
   const run = (): Promise<Exit> =>
-    runShell(line, { cwd: (copy ?? place).dir, env }, order.minutes * 60_000, order.signal);
+    runShell(line, { cwd: (copy ?? place).dir, env }, terms.minutes * 60_000, terms.signal);
   const first = await run();
-  const isFinal = first.timedOut || first.code === 0 || order.retry === false;
+  const isFinal = first.timedOut || first.code === 0 || terms.retry === false;
   const last = isFinal ? first : await run();
-  const status = statusOf(last);
-  return !isFinal && status === "passed" ? { status: "flaky", output: first.output } : { status, output: last.output };
+  const status = !isFinal && statusOf(last) === "passed" ? "flaky" : statusOf(last);
+  const { output } = status === "flaky" ? first : last;
+  return resultOf(place, (copy ?? place).root, { command, status, durationMs: Date.now() - startMs }, output);
 }

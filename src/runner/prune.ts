@@ -5,6 +5,7 @@ import type { JobFile } from "../store/job-file.ts";
 import { jobPath, statePath, workspacesOf } from "../store/paths.ts";
 import { holdsWorkspace } from "../workflow/next.ts";
 import { JobWork } from "../workspace/job-work.ts";
+import { prunePassingCopies } from "../workspace/passing-copy.ts";
 import { pruneRepository, Repository } from "../workspace/repository.ts";
 import { Copy } from "../workspace/workspace.ts";
 import type { Project } from "./squad.ts";
@@ -64,6 +65,7 @@ export async function pruneState({ jobs, changes }: Project, nowMs = Date.now())
   ] as const)
     pruneFolder(statePath(place, name), nowMs);
   for (const { file, job } of jobs.all()) if (job && file.known) await pruneJob(file, nowMs);
+  prunePassingCopies(place, nowMs);
   await pruneRepository(place);
   await changes.scanner.prune();
 }

@@ -12,6 +12,7 @@ import { allChecks, isGreen } from "../../workflow/checks.ts";
 import { usualTest } from "../../workspace/usual-test.ts";
 import { conclude, type Invocation, wordsOf } from "./command.ts";
 import { inJobFolder, type JobFolder } from "./job-folder.ts";
+import { proofForTest } from "./test-proof.ts";
 
 const MAX_RECENT_PATHS = 20;
 const MAX_CHANGES_SEARCHED = 5000;
@@ -58,6 +59,9 @@ async function test(invocation: Invocation, folder?: JobFolder): Promise<string>
   await folder?.work.keepAside(folder.workspace, folder.change.after);
   if (!results) return "/test was stopped.";
 
+  const proof = await proofForTest(invocation, results, folder);
+  if (signal.aborted) return "/test was stopped.";
+
   progress("the reviewer judges testability");
   const report = checkReport(place, results);
   const ending = crew.delegates.includes("reviewer")
@@ -70,6 +74,7 @@ async function test(invocation: Invocation, folder?: JobFolder): Promise<string>
             body,
             section("Paths", bullets(paths) || "The whole project."),
             section("Checks, run by the plugin", report),
+            section("Proof, by the plugin", bullets(proof)),
           ),
         owed: ({ text }) =>
           TESTABILITY.test(text) ? undefined : 'Answer again, starting with "testable", "nearly" or "not testable".',
@@ -91,6 +96,7 @@ async function test(invocation: Invocation, folder?: JobFolder): Promise<string>
     .map((line) => line.replace(/^\s*[-*] /, "").trim());
   const details = [
     ...results.map(({ command, status }) => `${CHECK_WORDS[status]}: ${command}`),
+    ...proof,
     ...reasons.filter(Boolean),
   ];
   const failure = reds.length > 0 ? `red checks: ${reds.map(({ command }) => command).join(", ")}` : undefined;
