@@ -57,7 +57,7 @@ describe.concurrent("Approve", () => {
     let git = "";
     const { project, session } = await openSquad({
       files: { "shared.txt": numbered() },
-      plan: planOf([stage("a")], ["test ! -f a.txt || test -f committed.txt"]),
+      plan: planOf([stage("a")], ["ls"]),
       script: {
         async developer(agent) {
           commit(project, { "committed.txt": "mine\n" });
@@ -75,6 +75,8 @@ describe.concurrent("Approve", () => {
     });
     expect(await session.say("start")).toContain("The work is in the folder, uncommitted");
     expect(asked(project, "acceptance")).toEqual([expect.stringContaining("Changed 2 files: a.txt, shared.txt")]);
+    const { log } = eventsOf(project, "checks_ran").at(-1).results[0];
+    expect(project.read(join(stateOf(project), "output", `${log}.log`))).toMatch(/^a\.txt\ncommitted\.txt$/m);
     expect(gitFolderOf(project)).toBe(git);
     expect(project.read("shared.txt")).toBe(numbered({ 2: "job", 19: "mine" }));
     await goneSoon(project);
