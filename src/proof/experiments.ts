@@ -12,6 +12,8 @@ import { type Bench, runningTests, type Trial, Trials } from "./trials.ts";
 
 const MAX_RUNS = 15;
 const MAX_FAULTS = 8;
+/** Committed build output, which tests seldom load. */
+const BUILT = /(^|\/)(dist|vendor|generated)\/|^(build|out)\//;
 
 export interface Questions {
   edits: Edit[];
@@ -46,7 +48,7 @@ const likeliest = (paths: string[], { run }: Trial): string =>
 async function faultsOf(edits: Edit[]): Promise<Fault[]> {
   const ranked: { rank: number; fault: Fault }[] = [];
   for (const { kind, path, before, after } of edits)
-    if (kind === "code" && after !== null)
+    if (kind === "code" && after !== null && !BUILT.test(path))
       for (const [rank, fault] of (await faultsIn(path, before ?? "", after)).entries()) ranked.push({ rank, fault });
   return ranked
     .sort((a, b) => Number(a.fault.mayCrash ?? false) - Number(b.fault.mayCrash ?? false) || a.rank - b.rank)
@@ -131,9 +133,13 @@ export class Experiments {
   private async tryFaults(): Promise<void> {
     const { trials, proof } = this;
     const { edits, provers, shard = { index: 1, count: 1 } } = this.questions;
-    const faults = (await faultsOf(edits)).filter((_, index) => index % shard.count === shard.index - 1);
+    const all = await faultsOf(edits);
+    const own = new Set(all.filter((_, index) => index % shard.count === shard.index - 1));
+    const faults = [...own, ...all.filter((fault) => !own.has(fault))];
     const unnoticed: Fault[] = [];
     for (const fault of faults.slice(0, MAX_FAULTS)) {
+      // Those of other shards serve only to tell whether the tests notice any.
+      if (!own.has(fault) && proof.noticed.length > 0) break;
       // Two runs are kept: to repeat the first fault that is noticed, and for the code as it is.
       if (trials.count + (proof.noticed.length > 0 ? 1 : 2) >= MAX_RUNS) break;
       // Even a test that asserts nothing notices a crash, so such a fault must not clear tests that have missed the others.
@@ -154,11 +160,11 @@ export class Experiments {
       if (outcome === "green") unnoticed.push(fault);
     }
     const [first] = unnoticed;
-    if (first && proof.noticed.length === 0 && shard.count === 1) {
+    if (first && proof.noticed.length === 0) {
       const text = `the tests notice none of ${counted(unnoticed.length, "fault")} put into the changed lines`;
       this.warn("unproven", `${first.path}:${first.line}`, text);
     }
-    for (const { path, line, what } of unnoticed)
+    for (const { path, line, what } of unnoticed.filter((fault) => own.has(fault)))
       this.warn("unnoticed_line", `${path}:${line}`, `no test notices this fault: ${what}`);
   }
 }

@@ -42,7 +42,7 @@ export const tap: Reader = (text) => {
       /^(['"])(.*)\1$/,
       "$2",
     );
-    const compared = all(after, /^ +((?:expected|actual): .*)/gm).join(", ");
+    const compared = all(after.replace(/: [|>]-?\n +/g, ": "), /^ +((?:expected|actual): .*)/gm).join(", ");
     run.failed.push({ name, message: error || compared || first(after, /^ +(\w*Error\b.*)/m) });
   }
   const complete =

@@ -38,10 +38,19 @@ describe.concurrent("prove", () => {
     expect(shards.map(({ code }) => code)).toEqual([0, 0]);
     expect(shards.flatMap(({ text }) => text.match(/(unnoticed:|notice a fault in) total.js:\d/g)).sort()).toEqual([
       "notice a fault in total.js:2",
+      "notice a fault in total.js:2",
       "unnoticed: total.js:3",
     ]);
     expect(treeOf(project.root)).toEqual(before);
     expect(workspacesOf(project)).toEqual([]);
+  });
+
+  test("names hollow tests in any shard, and puts no fault into built files", async () => {
+    const project = await open();
+    project.write("tax.js", "exports.tax = (price) => {\n  return price * 2;\n};\n");
+    project.write("dist/all.js", FIXED);
+    project.write("total.test.js", `${OLD}require("./tax.js").tax(3);\n`);
+    expect(await warningsOf(project, "--shard", "2/2")).toEqual([1, "unproven tax.js:2"]);
   });
 
   test("takes a commit against its parent, and a range from its merge base", async () => {
