@@ -12,6 +12,9 @@ import { type Bench, runningTests, type Trial, Trials } from "./trials.ts";
 
 const MAX_RUNS = 15;
 const MAX_FAULTS = 8;
+/** Even a test that asserts nothing fails like this without the code that it calls. */
+const MISSING =
+  /Cannot find (module|package)|is not a function|is not defined|not provide an export|(Import|ModuleNotFound|Attribute|Name|Load)Error|Can't locate|No such file|command not found/;
 /** Committed build output, which tests seldom load. */
 const BUILT = /(^|\/)(dist|vendor|generated)\/|^(build|out)\//;
 
@@ -73,7 +76,7 @@ export class Experiments {
       await this.tryOld("old_test_fails", "the tests as they were", edits, withOldTests);
       await this.tryOld("old_test_fails", "the tests of an earlier round", sinceEarlier, withOldTests);
       await this.tryOld("check_changed", "the checks as they were set up", edits, withOldConfig);
-      if (provers.length > 0 && (await this.failsWithoutChange())) await this.tryFaults();
+      if (provers.length > 0) await this.tryWithoutChange();
       if (trials.count === 0) return this.proof;
       // This also builds the true code again, wherever a check keeps what it has built.
       const control = await trials.try("the code as it is", new Map(), provers.length > 0 ? provers : checks);
@@ -116,23 +119,34 @@ export class Experiments {
     }
   }
 
-  private async failsWithoutChange(): Promise<boolean> {
+  private async tryWithoutChange(): Promise<void> {
     const { edits, provers } = this.questions;
     const entries = await altered(this.bench.repository, edits, withoutChange);
-    const trial = entries.size > 0 && (await this.try("the tests without the change", entries, provers));
-    if (!trial) return false;
-    const testsPass =
-      !trial.run || (trial.outcome === "aside" && trial.run.tests?.complete && trial.run.tests.count > 0);
-    if (testsPass) this.warn("unproven", provers[0]?.command ?? "", "the tests pass without the change");
+    const testing = runningTests(provers);
+    const checks = [...new Set([...testing, ...provers])];
+    const trial = entries.size > 0 && (await this.try("the tests without the change", entries, checks));
+    if (!trial) return;
+    const { run, outcome, lacksTests } = trial;
+    // Tests that live in a new module are not even built without it.
+    if (run ? outcome === "aside" && run.tests?.complete && run.tests.count > 0 : !lacksTests)
+      return this.warn("unproven", checks[0]?.command ?? "", "the tests pass without the change");
     const failedAnyway = provers.flatMap(({ tests }) => tests?.failed ?? []);
-    const failed = readTestsIn(this.bench.workspace.root, trial.run?.output ?? "")?.failed ?? [];
+    const failed = readTestsIn(this.bench.workspace.root, run?.output ?? "")?.failed ?? [];
     this.proof.failedBefore = failed.filter(({ name }) => !failedAnyway.includes(name)).slice(0, 5);
-    return !testsPass;
+
+    const other = provers.filter((check) => check.command === run?.command && !testing.includes(check));
+    await this.tryFaults(other.length > 0 ? other : testing);
+    const isSilent = !this.proof.warnings.some(({ kind }) => ["unproven", "proof_skipped"].includes(kind));
+    const onlyMissedCode = !run || outcome !== "red" || MISSING.test(run.output);
+    if (isSilent && onlyMissedCode && this.proof.noticed.length === 0) {
+      const text = "without the change the tests only miss its code, and no fault could be tried in it";
+      this.warn("proof_skipped", [...entries.keys()][0] ?? "", text);
+    }
   }
 
-  private async tryFaults(): Promise<void> {
+  private async tryFaults(provers: CheckResult[]): Promise<void> {
     const { trials, proof } = this;
-    const { edits, provers, shard = { index: 1, count: 1 } } = this.questions;
+    const { edits, shard = { index: 1, count: 1 } } = this.questions;
     const all = await faultsOf(edits);
     const own = new Set(all.filter((_, index) => index % shard.count === shard.index - 1));
     const faults = [...own, ...all.filter((fault) => !own.has(fault))];
@@ -152,7 +166,8 @@ export class Experiments {
       }
       const edit = edits.filter(({ path }) => path === fault.path);
       const entries = await altered(this.bench.repository, edit, () => fault.text());
-      const tryIt = async (): Promise<string> => (await trials.try(`a fault in ${where}`, entries, provers)).outcome;
+      const tryIt = async (): Promise<string> =>
+        (await trials.try(`a fault in ${where}`, entries, provers, true)).outcome;
       const first = await tryIt();
       // One flaky failure must not stand for the whole proof.
       const outcome = first === "red" && proof.noticed.length === 0 ? await tryIt() : first;

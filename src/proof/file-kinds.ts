@@ -54,7 +54,7 @@ function filesRunBy(dir: string, checks: string[]): Set<string> {
         const file = posix.normalize(word);
         if (PRODUCT.test(file) || files.has(file)) continue;
         files.add(file);
-        if (/^([^.]*|.*\.(sh|bash|mk))$/.test(file)) texts.add(read(file));
+        if (/^([^.]*|.*\.(sh|bash|mk))$/.test(file) && !isTestFile(file)) texts.add(read(file));
       }
       if (!words.some((word) => SCRIPT_RUNNER.test(word))) continue;
       for (const [name, script] of scripts) {

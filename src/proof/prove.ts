@@ -1,10 +1,10 @@
-import { ranNoTests } from "../workflow/checks.ts";
+import { isGreen, ranNoTests } from "../workflow/checks.ts";
 import type { Change, CheckResult, Proof, Warning } from "../workflow/events.ts";
 import { untried, weakenings } from "./diff-warnings.ts";
-import { type Edit, editsOf } from "./edits.ts";
+import { changesCode, type Edit, editsOf } from "./edits.ts";
 import { Experiments, type Questions } from "./experiments.ts";
 import { fileKinds } from "./file-kinds.ts";
-import { type Bench, canTell, runningTests } from "./trials.ts";
+import { type Bench, canTell } from "./trials.ts";
 
 const MAX_EARLIER = 5;
 
@@ -39,7 +39,7 @@ export async function prove(subject: Subject): Promise<Proof> {
   }
 
   const weakened = [edits, ...rounds].flatMap(weakenings);
-  const hasCode = edits.some(({ kind }) => kind === "code");
+  const hasCode = edits.some(changesCode);
   const named = checks.filter(({ command }) => subject.provers?.includes(command));
   const empty = named.filter(ranNoTests);
   const read: Warning[] = [
@@ -48,7 +48,7 @@ export async function prove(subject: Subject): Promise<Proof> {
   ];
 
   const usable = checks.filter(canTell);
-  const provers = runningTests(named).filter((check) => canTell(check) && !empty.includes(check));
+  const provers = named.filter((check) => canTell(check) && !empty.includes(check));
   const canRun = minutes > 0 && !workspace.inPlace;
   if (minutes > 0 && hasCode && subject.provers && (!canRun || provers.length + empty.length === 0))
     read.push({
@@ -78,8 +78,9 @@ function whyNot({ workspace }: Subject, provers: CheckResult[]): string {
 
 /** A test that the configuration leaves out shows in no diff of a test. */
 const fewerTests = ({ checks, checksBefore }: Subject): Warning[] =>
-  checks.flatMap(({ command, tests }) => {
-    const before = checksBefore.find((check) => check.command === command)?.tests;
+  checks.filter(isGreen).flatMap(({ command, tests }) => {
+    // Some runners count the tests of a red run otherwise.
+    const before = checksBefore.find((check) => check.command === command && isGreen(check))?.tests;
     if (!tests?.complete || !before?.complete || tests.count >= before.count) return [];
     return {
       kind: "test_weakened",

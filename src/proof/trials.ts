@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { remove } from "../base/files.ts";
 import { isGreen, namesEveryFailure, newFailures } from "../workflow/checks.ts";
-import type { CheckResult } from "../workflow/events.ts";
+import type { Change, CheckResult } from "../workflow/events.ts";
 import type { Entries, Repository } from "../workspace/repository.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { buildFailed } from "./build-failed.ts";
@@ -17,12 +17,16 @@ export interface Bench {
   /** Runs a check once in the workspace. It throws if the proof is interrupted. */
   run(command: string, minutes: number): Promise<CheckRun>;
   progress(text: string): void;
+  /** Saves changes to existing files that the next experiment would wipe out. */
+  keep?(change: Change): Promise<unknown>;
 }
 
 export interface Trial {
   /** `broken` does not build. `aside` is red though no test fails, as with a linter or a coverage limit in the same line. */
   outcome: "green" | "red" | "broken" | "aside" | "unstartable" | "hung";
   run?: CheckRun;
+  /** It is green, but ran fewer tests than usual. */
+  lacksTests?: boolean;
 }
 
 /** A check that is red already can still tell, if it names every test that fails. */
@@ -45,6 +49,8 @@ function outcomeOf(run: CheckRun, usual: CheckResult): Trial["outcome"] {
 export class Trials {
   count = 0;
   private spentMs = 0;
+  private longestMs = 0;
+  private at?: string;
   private alteredPaths: string[] = [];
 
   constructor(private readonly bench: Bench) {}
@@ -56,26 +62,40 @@ export class Trials {
   }
 
   /** Ends with the first check that does worse than it does on the commit itself. */
-  async try(name: string, entries: Entries, checks: CheckResult[]): Promise<Trial> {
-    const { workspace, run, progress } = this.bench;
+  async try(name: string, entries: Entries, checks: CheckResult[], mayLoop = false): Promise<Trial> {
+    const { workspace, run, progress, minutes } = this.bench;
     this.count++;
     progress(`proof: ${name}`);
     await this.moveTo(entries);
     workspace.beginChecks();
+    let lacksTests = false;
     for (const usual of checks) {
-      // Other tests, or a build from scratch, may take longer; a fault that loops takes for ever.
-      const result = await run(usual.command, (3 * usual.durationMs + 10_000) / 60_000);
+      // The usual run may have come from a cache, so only a fault is given up on early.
+      const limitMs = 3 * Math.max(usual.durationMs, this.longestMs) + 10_000;
+      const leftMs = mayLoop ? 0 : minutes * 60_000 - this.spentMs;
+      const result = await run(usual.command, Math.max(limitMs, leftMs) / 60_000);
       this.spentMs += result.durationMs;
       const outcome = outcomeOf(result, usual);
+      if (outcome !== "hung") this.longestMs = Math.max(this.longestMs, result.durationMs);
       if (outcome !== "green") return { outcome, run: result };
+      lacksTests ||= (result.tests?.count ?? 0) < (usual.tests?.count ?? 0);
     }
-    return { outcome: "green" };
+    return { outcome: "green", lacksTests };
   }
 
   async moveTo(entries: Entries): Promise<void> {
-    const { repository, workspace, commit } = this.bench;
+    const { repository, workspace, commit, keep } = this.bench;
+    // The user may have edited the copy meanwhile. What a formatter does to the altered files is of no use to anyone.
+    const change = keep && {
+      before: this.at ?? commit,
+      after: (await workspace.commitCheckChanges("During the proof")).commit,
+    };
+    const edited = change ? await repository.files(change) : [];
+    if (change && edited.some(({ path }) => !this.alteredPaths.includes(path))) await keep(change);
+
     const tree = entries.size > 0 && (await repository.tree(commit, entries));
-    await workspace.reset(tree ? await repository.commit(tree, commit, "An experiment of the proof") : commit);
+    this.at = tree ? await repository.commit(tree, commit, "An experiment of the proof") : commit;
+    await workspace.reset(this.at);
     // Python takes its cache for current if the source has the same size and was written in the same second.
     for (const path of [...this.alteredPaths, ...entries.keys()])
       if (path.endsWith(".py")) remove(join(workspace.root, dirname(path), "__pycache__"));

@@ -32,6 +32,7 @@ export async function provePiece(
     provers: proversOf(job, piece),
     minutes: job.rules.limits.proof_minutes ?? 0,
     progress: (text) => run.show(step, text),
+    keep: (change) => work.keepAsPatch(change),
     async run(command, minutes) {
       const order = { ...checkOrder(run, step), progress: () => {}, retry: false };
       const [result] = (await runChecks(squad, { ...order, commands: [command], minutes, workspace })) ?? [];

@@ -8,7 +8,8 @@ import { isGreen } from "../workflow/checks.ts";
 import type { CheckResult, Proof, Warning } from "../workflow/events.ts";
 import type { CheckTerms } from "./checks.ts";
 
-export interface ProofOrder extends Pick<Subject, "repository" | "workspace" | "change" | "shard" | "progress"> {
+export interface ProofOrder
+  extends Pick<Subject, "repository" | "workspace" | "change" | "shard" | "progress" | "keep"> {
   commands: string[];
   limits: { check_minutes: number; proof_minutes: number };
   signal: AbortSignal;
@@ -61,6 +62,7 @@ export async function proveChange(order: ProofOrder): Promise<{ proof: Proof; re
     change,
     shard,
     progress,
+    keep: order.keep,
     earlier: [],
     checks: results,
     checksBefore: [],

@@ -11,7 +11,7 @@ export const namesEveryFailure = ({ status, tests }: CheckResult): boolean =>
 
 /** The tests that fail in a result and in none of the earlier ones, or nothing where the output cannot tell. */
 export function newFailures(result: CheckResult, earlier: CheckResult[]): string[] | undefined {
-  if (!result.tests || earlier.length === 0 || !earlier.every(({ tests }) => tests?.complete)) return undefined;
+  if (!result.tests || earlier.length === 0 || !earlier.every(({ tests }) => tests)) return undefined;
   const known = earlier.flatMap(({ tests }) => tests?.failed ?? []);
   // Two tests may have one name, so each earlier failure stands for one.
   const fresh: string[] = [];
@@ -19,6 +19,9 @@ export function newFailures(result: CheckResult, earlier: CheckResult[]): string
     if (known.includes(name)) known.splice(known.indexOf(name), 1);
     else fresh.push(name);
   }
+  // An earlier run that may have stopped short tells only if this one has met the same failures, and more.
+  if (!earlier.every(({ tests }) => tests?.complete))
+    return known.length === 0 && fresh.length > 0 && fresh.length < result.tests.failed.length ? fresh : undefined;
   return fresh.length > 0 || namesEveryFailure(result) ? fresh : undefined;
 }
 

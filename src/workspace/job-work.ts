@@ -109,12 +109,15 @@ export class JobWork {
   /** Takes out of a workspace what has changed since this commit, and says where it is kept. */
   async keepAside(workspace: Workspace, commit: string): Promise<void> {
     if (workspace.inPlace || !workspace.exists()) return;
-    const change = { before: commit, after: await workspace.peek() };
+    if (await this.keepAsPatch({ before: commit, after: await workspace.peek() })) await workspace.reset(commit);
+  }
+
+  async keepAsPatch(change: Change): Promise<boolean> {
     const paths = await this.paths(change);
-    if (paths.length === 0) return;
+    if (paths.length === 0) return false;
     const kept = keepDisplaced(this.file.place, `${this.file.id}.patch`, await this.repository.patch(change, true));
     this.tell(`Later changes in the workspace (${listOf(paths, 8)}) were not signed, and are only in ${kept}`);
-    await workspace.reset(commit);
+    return true;
   }
 
   /** Before a piece gives up its workspace. Ignored files that changed after its checks are the user's doing. */

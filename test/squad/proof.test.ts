@@ -155,6 +155,15 @@ describe.concurrent("proof", () => {
     expect(gate.question).not.toContain("the tests notice");
   });
 
+  test("an edit to the copy during the proof is kept", async () => {
+    const editsWhenRed = `${CHECK} || { echo mine >> notes.md; exit 1; }`;
+    const { project, gate } = await jobWith(writing({ "total.js": FIXED, "total.test.js": OLD + FLOOR }), {
+      files: { "notes.md": "" },
+      own: { checks: [editsWhenRed] },
+    });
+    expect(project.read(/\(notes.md\).* only in (\S+)/.exec(gate.question)?.[1] ?? "")).toContain("+mine");
+  });
+
   test("in the user's folder no code is altered", async () => {
     const { alarms, project } = await jobWith(writing({ "total.js": FIXED }), { settings: { isolation: "none" } });
     expect(alarms).toEqual(["proof_skipped"]);

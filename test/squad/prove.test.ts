@@ -53,6 +53,15 @@ describe.concurrent("prove", () => {
     expect(await warningsOf(project, "--shard", "2/2")).toEqual([1, "unproven tax.js:2"]);
   });
 
+  test("calls it not known where no fault can be tried, and asks no test of a comment", async () => {
+    const project = await open();
+    project.write("total.js", `// Sums.\n${codeWith()}`);
+    expect(await warningsOf(project)).toEqual([0]);
+    project.write("tax.sh", "tax() { echo 2; }\n");
+    project.write("tests/run.sh", ". ./tax.sh && tax\n");
+    expect(await warningsOf(project, "--check", "sh tests/run.sh")).toEqual([1, "proof_skipped tax.sh"]);
+  });
+
   test("takes a commit against its parent, and a range from its merge base", async () => {
     const project = await open();
     project.git("branch", "other");

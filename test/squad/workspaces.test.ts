@@ -76,7 +76,7 @@ describe.concurrent("a job in its own copy", () => {
     let git = "";
     const { project, session } = await openSquad({
       files: { ".gitignore": ".env\nlib/\n", ".env.example": "KEY=\n", "old.txt": "1\n", "gone.txt": "2\n" },
-      plan: planOf([stage("a"), stage("b", { after: ["a"] })]),
+      plan: planOf([stage("a"), stage("b", { after: ["a"], proof: false })]),
       onQuestion(question) {
         expect([gitFolderOf(project), project.exists("a.txt")]).toEqual([git, false]);
         return signAll(question);

@@ -34,7 +34,14 @@ export async function proofForTest(
   try {
     if (folder) {
       const { work, workspace, change } = folder;
-      const order = { ...shared, repository: work.repository, workspace, change, results };
+      const order = {
+        ...shared,
+        repository: work.repository,
+        workspace,
+        change,
+        results,
+        keep: work.keepAsPatch.bind(work),
+      };
       return (await changesCodeOrTests(order, workspace.dir)) ? await linesOf(order) : [];
     }
     if (!existsSync(join(place.root, ".git"))) return [];
