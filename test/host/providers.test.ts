@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { done, write } from "../actors.ts";
 import { openProject } from "../harness/index.ts";
-import { changesOf, chats, openSquad, tryAs } from "./job.ts";
+import { answering, changesOf, chats, openSquad, tryAs } from "./job.ts";
 
 const KEY = "sk-scripted-0123456789";
 
@@ -34,6 +34,7 @@ test("a provider from the settings is used with its key, by default, and others 
 test("a known provider is adjusted, and its key reaches no prompt, board, history or log", async () => {
   const { project, session } = await openSquad({
     settings: { providers: { scripted: { apiKey: KEY } }, checks: ["cat .squad.json; false"] },
+    onQuestion: answering({ acceptance: ["Overrule"] }),
     script: {
       developer: async (agent) => {
         await agent.call("read", { filePath: ".squad.json" });
@@ -64,6 +65,6 @@ test("the placeholder of a key is never written, also to a file that the user wo
       ),
     { settings: { providers: { scripted: { apiKey: KEY } } }, onPermission: () => "once" },
   );
-  expect(result).toEqual(Array(2).fill(expect.stringContaining("stands for a key")));
+  expect(result).toEqual(Array(2).fill(expect.stringContaining("stands for a secret")));
   expect(project.git("status", "--porcelain")).toBe("");
 });

@@ -165,7 +165,7 @@ describe.skipIf(!chromiumPath).concurrent("the board in Chromium", () => {
 
     await page.reload();
     const rounds = page.getByRole("region", { name: "Rounds" });
-    await rounds.getByText("Stage a").click();
+    await rounds.getByText(/a test was weakened: a.test.js/).waitFor();
     await rounds.getByText("echo all is well").click();
     await see(/^all is well$/);
     await page.getByRole("link", { name: "File changes" }).click();
