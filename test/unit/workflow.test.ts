@@ -53,7 +53,7 @@ function expectEarned(job: Job, wasTakenOver: boolean) {
       );
   }
   if (!job.acceptance.overruled)
-    expect(job.acceptance.rounds.at(-1)?.checks.filter((one) => holdsWork(job, one))).toEqual([]);
+    expect(job.acceptance.rounds.at(-1)?.checks.filter((one) => holdsWork(job, job.acceptance, one))).toEqual([]);
 }
 
 describe("for any history", () => {

@@ -23,6 +23,7 @@ interface Source {
 }
 
 const SETTLE_MS = 10_000;
+const LOAD_MS = 30_000;
 
 /** Asks a server of our own, since the user's service may have been started with another environment or an older config. */
 async function asking<T>(program: Program, place: Place, ask: (get: Get) => Promise<T>): Promise<T> {
@@ -37,7 +38,11 @@ async function asking<T>(program: Program, place: Place, ask: (get: Get) => Prom
     if (!firstLine) throw new Error("opencode serve ended without an address.");
     const { url } = JSON.parse(firstLine);
     return await ask(async (route) => {
-      const response = await fetch(new URL(`/api/${route}`, url), { headers });
+      const request = (): Promise<Response> => fetch(new URL(`/api/${route}`, url), { headers });
+      let response = await request();
+      // On a busy machine the host gives up waiting for its plugins, which go on loading.
+      for (const deadline = Date.now() + LOAD_MS; response.status === 503 && Date.now() < deadline; await delay(200))
+        response = await request();
       if (!response.ok)
         throw new Error(`opencode answered ${response.status} for its ${route}: ${await response.text()}`);
       return response.json();
