@@ -135,16 +135,17 @@ export class Experiments {
     this.proof.failedBefore = failed.filter(({ name }) => !failedAnyway.includes(name)).slice(0, 5);
 
     const other = provers.filter((check) => check.command === run?.command && !testing.includes(check));
-    await this.tryFaults(other.length > 0 ? other : testing);
-    const isSilent = !this.proof.warnings.some(({ kind }) => ["unproven", "proof_skipped"].includes(kind));
     const onlyMissedCode = !run || outcome !== "red" || MISSING.test(run.output);
+    // One fault that may change nothing does not outweigh a test that fails on the old behaviour.
+    await this.tryFaults(other.length > 0 ? other : testing, onlyMissedCode ? 1 : 2);
+    const isSilent = !this.proof.warnings.some(({ kind }) => ["unproven", "proof_skipped"].includes(kind));
     if (isSilent && onlyMissedCode && this.proof.noticed.length === 0) {
       const text = "without the change the tests only miss its code, and no fault could be tried in it";
       this.warn("proof_skipped", [...entries.keys()][0] ?? "", text);
     }
   }
 
-  private async tryFaults(provers: CheckResult[]): Promise<void> {
+  private async tryFaults(provers: CheckResult[], fewestMissed: number): Promise<void> {
     const { trials, proof } = this;
     const { edits, shard = { index: 1, count: 1 } } = this.questions;
     const all = await faultsOf(edits);
@@ -175,7 +176,7 @@ export class Experiments {
       if (outcome === "green") unnoticed.push(fault);
     }
     const [first] = unnoticed;
-    if (first && proof.noticed.length === 0) {
+    if (first && proof.noticed.length === 0 && unnoticed.length >= fewestMissed) {
       const text = `the tests notice none of ${counted(unnoticed.length, "fault")} put into the changed lines`;
       this.warn("unproven", `${first.path}:${first.line}`, text);
     }

@@ -62,6 +62,13 @@ describe.concurrent("prove", () => {
     expect(await warningsOf(project, "--check", "sh tests/run.sh")).toEqual([1, "proof_skipped tax.sh"]);
   });
 
+  test("takes a test that fails on the old behaviour over a single missed fault", async () => {
+    const project = await open();
+    project.write("total.js", `${codeWith()}exports.rate = 2;\n`);
+    project.write("total.test.js", `${OLD}equal("rate" in require("./total.js"), true);\n`);
+    expect(await warningsOf(project)).toEqual([0, "unnoticed_line total.js:4"]);
+  });
+
   test("takes a commit against its parent, and a range from its merge base", async () => {
     const project = await open();
     project.git("branch", "other");
