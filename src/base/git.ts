@@ -48,6 +48,23 @@ export function askGit(cwd: string, ...args: string[]): string | undefined {
 
 export const splitNul = (output: string): string[] => output.split("\0").filter(Boolean);
 
+/** Blobs by id, in one call. Those that the repository lacks are left out. */
+export async function readBlobs(
+  ids: string[],
+  run: (args: string[], options: { input: string }) => Promise<Buffer>,
+): Promise<Map<string, Buffer>> {
+  const found = new Map<string, Buffer>();
+  if (ids.length === 0) return found;
+  const output = await run(["cat-file", "--batch"], { input: `${[...new Set(ids)].join("\n")}\n` });
+  for (let offset = 0; offset < output.length; ) {
+    const start = output.indexOf("\n", offset) + 1;
+    const [id = "", , size] = output.toString("latin1", offset, start - 1).split(" ");
+    if (size) found.set(id, output.subarray(start, start + Number(size)));
+    offset = size ? start + Number(size) + 1 : start;
+  }
+  return found;
+}
+
 /** The folders above a path as git spells it, outermost first: `a` and `a/b` for `a/b/c`. */
 export const ancestorPaths = (path: string): string[] =>
   [...path.matchAll(/\/(?!$)/g)].map(({ index }) => path.slice(0, index));

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isReadable, readBytes, remove, statOf, writeWhole } from "../base/files.ts";
-import { askGit, git, gitBytes, splitNul } from "../base/git.ts";
+import { askGit, git, gitBytes, readBlobs, splitNul } from "../base/git.ts";
 import type { Place } from "../base/place.ts";
 import { statePath } from "../store/paths.ts";
 import { isSecret } from "../store/secret-files.ts";
@@ -119,17 +119,8 @@ export class Snapshot {
     await this.git(["prune", "--expire=now"]);
   }
 
-  async contents(ids: string[]): Promise<Map<string, Buffer>> {
-    const found = new Map<string, Buffer>();
-    if (ids.length === 0) return found;
-    const options = { cwd: this.place.root, env: { GIT_DIR: privateGitDir(this.place) }, input: `${ids.join("\n")}\n` };
-    const output = await gitBytes(["cat-file", "--batch"], options);
-    for (let offset = 0; offset < output.length; ) {
-      const start = output.indexOf("\n", offset) + 1;
-      const [id = "", , size] = output.toString("latin1", offset, start - 1).split(" ");
-      if (size) found.set(id, output.subarray(start, start + Number(size)));
-      offset = size ? start + Number(size) + 1 : start;
-    }
-    return found;
+  contents(ids: string[]): Promise<Map<string, Buffer>> {
+    const where = { cwd: this.place.root, env: { GIT_DIR: privateGitDir(this.place) } };
+    return readBlobs(ids, (args, options) => gitBytes(args, { ...where, ...options }));
   }
 }

@@ -3,8 +3,6 @@ import { blobOf, type Entries, type Entry, modeOf, type Repository } from "../wo
 import type { FileKind } from "./file-kinds.ts";
 import type { TextEdit } from "./weakening.ts";
 
-const MAX_READ_BYTES = 10_000_000;
-
 export interface Edit extends TextEdit {
   kind: FileKind;
   entries: { before?: Entry; after?: Entry };
@@ -16,11 +14,10 @@ export async function editsOf(
   kindOf: (path: string) => FileKind,
 ): Promise<Edit[]> {
   const files = [...(await repository.difference(change))];
-  const contents = await repository.contents(
+  const textIn = await repository.texts(
     files.flatMap(([, { before, after }]) => [before, after].flatMap((entry) => (entry ? blobOf(entry) : []))),
   );
-  const textOf = (entry?: Entry): string | null =>
-    entry ? (contents.get(blobOf(entry))?.toString("utf8", 0, MAX_READ_BYTES) ?? "") : null;
+  const textOf = (entry?: Entry): string | null => (entry ? textIn(blobOf(entry)) : null);
   return files.map(([path, entries]) => ({
     path,
     kind: kindOf(path),

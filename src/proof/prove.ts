@@ -28,14 +28,13 @@ export async function prove(subject: Subject): Promise<Proof> {
   );
   const edits = await editsOf(repository, change, kindOf);
   const rounds: Edit[][] = [];
-  const isOwn = async (path: string): Promise<boolean> =>
-    edits.some((edit) => edit.path === path) || !(await repository.entries(change.before)).has(path);
+  const changed = new Set(edits.map(({ path }) => path));
   for (const before of subject.earlier.slice(0, MAX_EARLIER)) {
-    const since: Edit[] = [];
+    const since = await editsOf(repository, { before, after: change.after }, kindOf);
     // What came in by a merge is not this work's doing.
-    for (const edit of await editsOf(repository, { before, after: change.after }, kindOf))
-      if (await isOwn(edit.path)) since.push(edit);
-    rounds.push(since);
+    const others = since.map(({ path }) => path).filter((path) => !changed.has(path));
+    const merged = await repository.entries(change.before, others);
+    rounds.push(since.filter(({ path }) => !merged.has(path)));
   }
 
   const weakened = [edits, ...rounds].flatMap(weakenings);

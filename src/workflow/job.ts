@@ -130,6 +130,9 @@ export const isStage = (piece: Piece): piece is StagePiece => "stage" in piece;
 /** In a job of one stage, that stage's review is the final review. */
 export const hasOneReview = (job: Job): boolean => job.stages.length === 1 && job.plansSigned === 1;
 
+/** Of the acceptance: a developer has changed what the stages made. */
+export const isRewritten = ({ rounds }: Piece): boolean => rounds.some(({ summary }) => summary !== undefined);
+
 export const nameOf = (piece: Piece): string => (isStage(piece) ? `stage ${piece.id}` : piece.id);
 
 export const usdOf = (spent: Spend[]): number => spent.reduce((sum, { usd }) => sum + usd, 0);

@@ -1,13 +1,11 @@
 import { allChecks, projectChecks } from "./checks.ts";
 import type { Proof, Warning } from "./events.ts";
-import { isStage, type Job, type Piece } from "./job.ts";
+import { isRewritten, isStage, type Job, type Piece } from "./job.ts";
 
 export const isAlarm = ({ kind }: Warning): boolean => kind !== "unnoticed_line";
 
 /** What a developer can mend by writing tests. */
 export const lacksTests = ({ kind }: Warning): boolean => kind === "unproven" || kind === "no_tests";
-
-const isRewritten = ({ rounds }: Piece): boolean => rounds.some(({ summary }) => summary !== undefined);
 
 /** The checks that must notice a piece's change. The acceptance needs none, unless a fix has changed what the stages proved. */
 export function proversOf(job: Job, piece: Piece): string[] | undefined {

@@ -1,11 +1,10 @@
 import type { Verdict } from "./events.ts";
-import { hasOneReview, isStage, type Job, type Piece, piecesOf, stagesCovering } from "./job.ts";
+import { hasOneReview, isRewritten, isStage, type Job, type Piece, piecesOf, stagesCovering } from "./job.ts";
 
 function reviewersOf(job: Job, piece: Piece): string[] {
   if (piece.overruled) return [];
   if (piece === job.design && !job.rules.architect) return [];
-  const fixed = piece.rounds.some((round) => round.summary !== undefined);
-  if (piece === job.acceptance && hasOneReview(job) && !fixed) return [];
+  if (piece === job.acceptance && hasOneReview(job) && !isRewritten(piece)) return [];
   return job.rules.reviewers;
 }
 

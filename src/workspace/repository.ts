@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { pruneFolder, remove, writeWhole } from "../base/files.ts";
-import { gitBytes, PLAIN_DIFF, type ProgramOptions, splitNul } from "../base/git.ts";
+import { gitBytes, PLAIN_DIFF, type ProgramOptions, readBlobs, splitNul } from "../base/git.ts";
 import type { Place } from "../base/place.ts";
 import { jobKey, statePath } from "../store/paths.ts";
 import type { Change } from "../workflow/events.ts";
@@ -38,6 +38,7 @@ export function parseDifference(output: string): Difference {
 }
 
 const MAX_ANSWERS = 24;
+const MAX_TEXT_BYTES = 10_000_000;
 const EXCERPT = "Some files of the project";
 
 /** One job's view of the worktree's private repository, which other jobs and processes use at the same time. */
@@ -197,17 +198,14 @@ export class Repository {
     return new Map([...(await this.entries(commit, paths))].map(([path, entry]) => [path, blobOf(entry)]));
   }
 
-  async contents(blobs: string[]): Promise<Map<string, Buffer>> {
-    const found = new Map<string, Buffer>();
-    if (blobs.length === 0) return found;
-    const output = await this.bytes(["cat-file", "--batch"], { input: `${[...new Set(blobs)].join("\n")}\n` });
-    for (let offset = 0; offset < output.length; ) {
-      const start = output.indexOf("\n", offset) + 1;
-      const [id = "", , size] = output.toString("latin1", offset, start - 1).split(" ");
-      if (size) found.set(id, output.subarray(start, start + Number(size)));
-      offset = size ? start + Number(size) + 1 : start;
-    }
-    return found;
+  contents(blobs: string[]): Promise<Map<string, Buffer>> {
+    return readBlobs(blobs, (args, options) => this.bytes(args, options));
+  }
+
+  /** Reads the blobs at once, and gives the text of each on demand, cut to a size that can be searched. */
+  async texts(blobs: string[]): Promise<(blob: string) => string> {
+    const contents = await this.contents(blobs);
+    return (blob) => contents.get(blob)?.toString("utf8", 0, MAX_TEXT_BYTES) ?? "";
   }
 
   /** Returns the blob's id. */

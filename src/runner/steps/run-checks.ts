@@ -17,7 +17,6 @@ import { blobsOf } from "./merge.ts";
 import type { Run } from "./step.ts";
 
 const MAX_LISTED = 200;
-const MAX_READ_BYTES = 10_000_000;
 
 export async function runPieceChecks(run: Run, step: StepOf<"run_checks">): Promise<void> {
   const { file, work, signal } = run;
@@ -68,15 +67,12 @@ async function measure(work: JobWork, piece: Piece, workspace: Workspace, change
   const { repository } = work;
   const { dir, root } = workspace;
   const files = changed.map(({ path }) => path);
-  const contents = await repository.contents(
+  const textIn = await repository.texts(
     changed.flatMap(({ before, after }) => [before, after]).filter((blob) => blob !== null),
   );
-  const textsOf = ({ before, after }: ChangedFile): string[] =>
-    [before, after].map((blob) => contents.get(blob ?? "")?.toString("utf8", 0, MAX_READ_BYTES) ?? "");
-  const secrets = changed.flatMap((change) => {
-    const [before = "", after = ""] = textsOf(change);
-    return linesAddingSecrets(work.file.place, before, after).map((line) => `${change.path}:${line}`);
-  });
+  const secrets = changed.flatMap(({ path, before, after }) =>
+    linesAddingSecrets(work.file.place, textIn(before ?? ""), textIn(after ?? "")).map((line) => `${path}:${line}`),
+  );
   const isDeclared = (path: string): boolean =>
     !isStage(piece) || covers(piece.stage.files, relativePath(dir, join(root, path)));
   return {
