@@ -32,8 +32,6 @@ const forNode = build({
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  // The second is the same parser as modules, of which the unused half can be left out.
-  alias: { "js-yaml": "./scripts/js-yaml.ts", yaml: "./node_modules/yaml/browser/index.js" },
   // The first line spares the hosts' Bun from transpiling the bundle. Some packages in it require Node's own modules.
   banner: {
     js: '// @bun\nimport{createRequire as __require}from"node:module";const require=__require(import.meta.url);',

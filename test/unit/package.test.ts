@@ -22,8 +22,8 @@ test("the package is under 1.5 MB, needs no other, and carries the licences of w
     expect.arrayContaining(["agents/reviewer.md", "skills/squad/SKILL.md", "commands/test.md", "dist/LICENSES.txt"]),
   );
   expect(JSON.parse(read("package.json")).dependencies).toBeUndefined();
-  expect(read("dist/LICENSES.txt")).toMatch(/^gray-matter .*^zod /ms);
-  expect(read("dist/LICENSES.txt")).not.toMatch(/^js-yaml /m);
+  expect(read("dist/LICENSES.txt")).toMatch(/^js-yaml .*^zod /ms);
+  expect(read("dist/LICENSES.txt")).not.toMatch(/^esbuild /m);
 });
 
 test("the plugin loads none of the CLI, and the CLI none of the plugin until a command needs it", () => {

@@ -1,15 +1,17 @@
-import matter from "gray-matter";
-import { parse } from "yaml";
+import { CORE_SCHEMA, load } from "js-yaml";
 import type * as z from "zod";
 import { messageOf } from "../../base/text.ts";
 import { trustedText } from "../../store/distrust.ts";
 
-function refuseScript(): never {
-  throw new Error("front matter must be YAML");
-}
+const FRONT_MATTER = /^---(?:ya?ml)?[ \t]*$(.*?)^---[ \t]*$(.*)/ms;
 
-// gray-matter would evaluate `---js` front matter.
-const engines = { yaml: (text: string): object => parse(text) ?? {}, javascript: refuseScript };
+function split(source: string): { data: unknown; content: string } {
+  if (!/^---(?!-)/.test(source)) return { data: {}, content: source };
+  if (!/^---(ya?ml)?\s/.test(source)) throw new Error("front matter must be YAML");
+  const [, yaml, content = ""] = FRONT_MATTER.exec(source) ?? [];
+  if (yaml === undefined) throw new Error('the front matter has no closing "---"');
+  return { data: load(yaml, { schema: CORE_SCHEMA }) ?? {}, content };
+}
 
 /** Throws an error that names the file and the cause. */
 export function readMarkdown<Front>(file: string, schema: z.ZodType<Front>): { front: Front; body: string } {
@@ -17,10 +19,7 @@ export function readMarkdown<Front>(file: string, schema: z.ZodType<Front>): { f
     const text = trustedText(file);
     if (text === undefined) throw new Error("the file is missing");
     if (text.includes("\0")) throw new Error("this is not UTF-8 text; save it as UTF-8");
-    const source = text.replace(/\r\n?/g, "\n").trimStart();
-    if (source.startsWith("---\n") && !source.includes("\n---"))
-      throw new Error('the front matter has no closing "---"');
-    const { data, content } = matter(source, { engines });
+    const { data, content } = split(text.replace(/\r\n?/g, "\n").trimStart());
     const front = schema.safeParse(data, { jitless: true });
     if (front.success) return { front: front.data, body: content.trim() };
     throw new Error(front.error.issues.map((issue) => [...issue.path, issue.message].join(": ")).join("; "));
