@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { Call, Question } from "../base/host.ts";
 import { oneLine } from "../base/text.ts";
 import type { Instruction } from "../plugin/tool-calls.ts";
-import { inputRefusal, TOOLS, withoutNulls } from "../plugin/tools/contract.ts";
+import { inputRefusal, repaired, TOOLS } from "../plugin/tools/contract.ts";
 
 export type Args = Record<string, unknown>;
 
@@ -61,7 +61,7 @@ export function finalArgs(call: Call, args: Args, { question, tag }: Instruction
   const own = TOOLS.find(({ name }) => name === call.tool);
   if (!own) return { ...args };
   // A host's own check of the arguments does not say what is wrong.
-  const given = withoutNulls(args) as Args;
+  const given = repaired(own, args) as Args;
   const refusal = inputRefusal(own, given);
   if (refusal) throw new Error(refusal);
   return given;

@@ -26,6 +26,9 @@ function descriptionOf(choice: Choice, { kind }: Decision, { inPlace }: Job): st
     overrule: "Go on in spite of it, on your record",
     cancel: inPlace ? "End the job and keep the files" : "End the job and leave your folder as it is",
     in_place: "Do without a copy, one stage at a time",
+    plan_first: "Sign the requirements, and have the architect plan",
+    branch: "Sign this, and put it on a new branch; your folder stays as it is",
+    pull_request: "The same, then push it and open a pull request",
   }[choice];
 }
 

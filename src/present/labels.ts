@@ -14,6 +14,9 @@ export const CHOICE_LABELS: Record<Choice, string> = {
   overrule: "Overrule",
   cancel: "Cancel job",
   in_place: "Work in my folder",
+  plan_first: "Plan it first",
+  branch: "Approve as branch",
+  pull_request: "Approve as pull request",
 };
 
 export const CHECK_WORDS: Record<CheckResult["status"], string> = {

@@ -27,7 +27,7 @@ const JOURNAL = "journal.jsonl";
 /** Check lines and paths are not among these: the trusted copy keeps them as typed, since they are acted on. */
 const FREE_TEXT = new Set([
   ...["title", "requirements", "context", "design", "brief", "text", "diff"],
-  ...["summary", "detail", "failure", "evidence", "where", "problem"],
+  ...["summary", "howToTry", "forReviewer", "detail", "failure", "evidence", "where", "problem"],
 ]);
 
 const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");

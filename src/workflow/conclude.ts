@@ -1,10 +1,10 @@
 import { checksOf } from "./checks.ts";
-import { concludeDecision, reopenDesign } from "./decisions.ts";
+import { concludeDecision, reopenDesign, sendToArchitect } from "./decisions.ts";
 import { Draft } from "./draft.ts";
 import type { Event, EventOf, Fact, Status } from "./events.ts";
 import { apply } from "./fold.ts";
 import { activePieces, commitOf, findPiece, type Job, type Piece, phaseOf } from "./job.ts";
-import { dueDecision } from "./next.ts";
+import { dueDecision, isOnOffer } from "./next.ts";
 import { planFaults } from "./plan.ts";
 import { missingReviewers } from "./review.ts";
 import { concludeBaseline, concludeChecks, concludeReview } from "./rounds.ts";
@@ -24,6 +24,7 @@ const AFTER_THE_END: Event["type"][] = [
   "assignment_ended",
   "landing_begun",
   "work_applied",
+  "work_delivered",
   "work_undone",
   "work_saved",
   "notice_added",
@@ -44,7 +45,7 @@ function isInTurn(job: Job, event: Event): boolean {
       return false;
     case "decision_made": {
       const due = dueDecision(job);
-      const isOffered = event.choice === "change" || due?.choices.includes(event.choice);
+      const isOffered = due && isOnOffer(due, event.choice);
       const isOfLatest = !due?.piece || event.commit === commitOf(job, due.piece);
       return isOfLatest && due?.kind === event.kind && due.piece?.id === event.piece && isOffered === true;
     }
@@ -54,6 +55,8 @@ function isInTurn(job: Job, event: Event): boolean {
       return isSigned && !job.baseline;
     case "base_moved":
       return isFreeAt("acceptance", "written", "approved");
+    case "delivery_failed":
+      return isFreeAt("acceptance", "approved");
     case "stage_started":
       return isFreeAt(event.piece, "waiting");
     case "plan_submitted":
@@ -99,7 +102,7 @@ function follow(draft: Draft, event: Event): void {
       break;
     case "document_edited":
       if (event.document === "requirements") draft.add({ type: "requirements_moved", to: "to_amend" });
-      else reopenDesign(draft);
+      else sendToArchitect(draft);
       break;
     case "base_moved":
       // What the user broke meanwhile is not the job's to mend.
@@ -136,7 +139,11 @@ function follow(draft: Draft, event: Event): void {
     case "stage_merged":
       draft.move(piece, "merged");
       break;
+    case "delivery_failed":
+      draft.move(job.acceptance, "passed");
+      break;
     case "work_applied":
+    case "work_delivered":
       if (
         !job.outcome &&
         phaseOf(job) === "acceptance" &&

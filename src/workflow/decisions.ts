@@ -9,7 +9,10 @@ export function concludeDecision(draft: Draft, { kind, choice, piece: id }: Even
   if (choice === "cancel") draft.add({ type: "job_ended", outcome: "cancelled" });
   else if (choice === "replan") {
     if (piece?.stall) draft.add({ type: "replan_asked", reason: `${nameOf(piece)}: ${piece.stall.detail}` });
-    reopenDesign(draft);
+    sendToArchitect(draft);
+  } else if (choice === "plan_first") {
+    draft.add({ type: "quick_ended" });
+    sign(draft);
   } else if (choice === "in_place") {
     moveInPlace(draft);
     for (const stalled of piecesOf(job)) draft.release(stalled);
@@ -20,6 +23,7 @@ export function concludeDecision(draft: Draft, { kind, choice, piece: id }: Even
     draft.release(piece);
   } else if (choice !== "change") sign(draft, piece);
   else if (!piece) draft.add({ type: "requirements_moved", to: "to_amend" });
+  else if (piece === job.design && job.quick) sendToArchitect(draft);
   else {
     draft.move(piece, "writing");
     draft.release(piece);
@@ -35,9 +39,10 @@ function moveInPlace(draft: Draft): void {
 function sign(draft: Draft, piece?: Piece): void {
   const { job } = draft;
   if (Object.keys(job.holds).length > 0) draft.add({ type: "holds_lifted" });
-  if (piece) draft.move(piece, "approved");
-  else draft.add({ type: "requirements_moved", to: "signed" });
-  if (piece !== job.design) return;
+  if (!piece) draft.add({ type: "requirements_moved", to: "signed" });
+  const signed = piece ?? (job.quick ? job.design : undefined);
+  if (signed) draft.move(signed, "approved");
+  if (signed !== job.design) return;
 
   // Merged stages that the new plan leaves as they were stay merged.
   const kept = job.stages.filter(({ id, status, terms }) => {
@@ -52,6 +57,12 @@ function sign(draft: Draft, piece?: Piece): void {
 export function reopenDesign(draft: Draft): void {
   for (const piece of piecesOf(draft.job)) draft.release(piece);
   draft.move(draft.job.design, "writing");
+}
+
+/** A quick job whose plan is to change becomes a full one. */
+export function sendToArchitect(draft: Draft): void {
+  if (draft.job.quick) draft.add({ type: "quick_ended" });
+  reopenDesign(draft);
 }
 
 function overrule(draft: Draft, piece: Piece): void {

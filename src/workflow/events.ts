@@ -9,12 +9,15 @@ const count = z.number();
 /** In the private repository. */
 const commit = z.string().regex(/^[0-9a-f]{40,64}$/);
 
+/** A schema of its own, so that `r1` can be told from other text and taken as `R1`. */
+export const requirementId = z.string();
+
 const stageSchema = z.object({
   id: text,
   title: text,
   brief: text,
   files: texts.describe("Paths or globs it will write"),
-  requirements: texts.describe("Such as R1"),
+  requirements: z.array(requirementId).describe("Such as R1"),
   after: texts.optional().describe("Ids of stages it builds on"),
   checks: texts.optional().describe("Shell commands that prove it"),
   proof: z.boolean().optional().describe("false if no test can notice it, as with docs or a refactoring"),
@@ -29,7 +32,7 @@ export const planSchema = z.object({
 
 export const verdictSchema = z.object({
   verdict: z.enum(["approve", "reject"]),
-  requirements: z.array(z.object({ id: text, met: z.boolean(), evidence: text })),
+  requirements: z.array(z.object({ id: requirementId, met: z.boolean(), evidence: text })),
   findings: z.array(
     z.object({
       dimension: z.enum(["first_principles", "user_value", "traceability", "contamination"]),
@@ -45,6 +48,8 @@ const rules = z.object({
   developer: z.boolean(),
   reviewers: texts,
   roleFaults: texts.optional(),
+  /** A sentence for each role whose prompt an agent of the user's replaces. */
+  replacedRoles: texts.optional(),
   checks: texts,
   setup: texts.optional(),
   /** The install lines that the project's files suggest. They run where neither the settings nor the plan give any. */
@@ -94,9 +99,13 @@ const proof = z.object({
   noticed: texts.optional(),
 });
 
-const changes = z.object({
-  fileCount: count,
-  files: texts,
+const size = z.object({ fileCount: count, files: texts, added: count.optional(), removed: count.optional() });
+
+const changes = size.extend({
+  /** What has changed since the human last decided on this piece. */
+  sinceSeen: size.optional(),
+  /** Why the work cannot go on a branch. */
+  notAsBranch: text.optional(),
   /** Tests and their settings that were touched. Only format 1 recorded it. */
   tests: z.array(z.object({ path: text, what: text })).optional(),
   unclaimed: texts,
@@ -134,8 +143,14 @@ const blobs = z.record(text, text);
 const reviewed = z.object({ target: text, files: texts });
 const status = z.enum(["waiting", "writing", "written", "checked", "passed", "approved", "merged"]);
 const decisionKind = z.enum(["requirements", "design", "stage", "acceptance", "escalation", "budget"]);
-const choice = z.enum(["approve", "change", "retry", "replan", "overrule", "cancel", "in_place"]);
-const request = { title: text, requirements: texts, context: text.optional(), rules };
+const choice = z.enum([
+  ...["approve", "change", "retry", "replan", "overrule", "cancel"],
+  ...["in_place", "plan_first", "branch", "pull_request"],
+] as const);
+/** A request that brings its own plan is a quick job. */
+const request = { title: text, requirements: texts, context: text.optional(), plan: planSchema.optional(), rules };
+/** `commit` is in the user's repository. */
+const delivery = z.object({ branch: text, commit, url: text.optional() });
 
 const tagged = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -174,7 +189,13 @@ const eventSchema = z.lazy(() =>
     }),
     tagged("assignment_ended", { session: text, outcome: text }),
     tagged("plan_submitted", { plan: planSchema }),
-    tagged("work_reported", { piece: text, summary: text, commit: commit.optional() }),
+    tagged("work_reported", {
+      piece: text,
+      summary: text,
+      howToTry: text.optional(),
+      forReviewer: text.optional(),
+      commit: commit.optional(),
+    }),
     // `late` edits came when the piece was ready to be signed or merged.
     tagged("work_saved", { piece: text, commit, byHand: texts.optional(), late: z.boolean().optional() }),
     tagged("work_stalled", { piece: text, stall }),
@@ -193,6 +214,9 @@ const eventSchema = z.lazy(() =>
     tagged("landing_begun", { applied: change }),
     // `commit` is set where it is the accepted work that has landed.
     tagged("work_applied", { applied: change.optional(), commit: commit.optional() }),
+    // `commit` is the job's work that the branch holds.
+    tagged("work_delivered", { delivery, commit }),
+    tagged("delivery_failed", { text }),
     tagged("work_undone", {}),
     tagged("files_put_back", { files: texts }),
     tagged("command_ran", {
@@ -220,6 +244,7 @@ const factSchema = z.lazy(() =>
     tagged("holds_lifted", {}),
     tagged("allowance_set", { usd: count }),
     tagged("replan_asked", { reason: text }),
+    tagged("quick_ended", {}),
     tagged("plan_adopted", { kept: texts }),
     tagged("baseline_dropped", {}),
     tagged("moved_in_place", {}),
@@ -249,6 +274,8 @@ export type CheckResult = z.infer<typeof checkResult>;
 export type Warning = z.infer<typeof warning>;
 export type Proof = z.infer<typeof proof>;
 export type Reviewed = z.infer<typeof reviewed>;
+export type Size = z.infer<typeof size>;
+export type Delivery = z.infer<typeof delivery>;
 export type Changes = z.infer<typeof changes>;
 export type Spend = z.infer<typeof spend>;
 export type Stall = z.infer<typeof stall>;

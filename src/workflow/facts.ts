@@ -34,6 +34,9 @@ export function applyFact(job: Job, fact: Fact): void {
     case "replan_asked":
       job.replanReason = fact.reason;
       break;
+    case "quick_ended":
+      job.quick = false;
+      break;
     case "plan_adopted":
       adoptPlan(job, fact.kept);
       break;

@@ -10,11 +10,13 @@ export function fold([first, ...rest]: Entry[]): Job | undefined {
   return job;
 }
 
-const requestOf = ({ title, requirements, context, rules }: EntryOf<"job_opened" | "requirements_amended">) => ({
+const requestOf = ({ title, requirements, context, plan, rules }: EntryOf<"job_opened" | "requirements_amended">) => ({
   title,
   requirements: requirements.map((text, index) => ({ id: `R${index + 1}`, text })),
   requirementsStatus: "unsigned" as const,
   context,
+  quick: plan !== undefined,
+  ...(plan && { plan }),
   rules,
 });
 
@@ -76,6 +78,7 @@ function recordForJob(job: Job, entry: Entry, piece?: Piece): void {
       job.words.push({ from: "orchestrator", about: "the job", text: entry.text });
       break;
     case "notice_added":
+    case "delivery_failed":
       job.notices.push(entry.text);
       break;
     case "document_edited":
@@ -112,6 +115,9 @@ function recordForJob(job: Job, entry: Entry, piece?: Piece): void {
       break;
     case "work_applied":
       [job.applied, job.landing, job.undone] = [entry.applied, undefined, false];
+      break;
+    case "work_delivered":
+      job.delivered = entry.delivery;
       break;
     case "work_undone":
       job.undone = true;
@@ -158,7 +164,7 @@ function recordForPiece(job: Job, entry: Entry, piece: Piece): void {
         piece.author = { session: entry.session, reported: false };
       break;
     case "work_reported":
-      beginRound(piece, entry.summary);
+      Object.assign(beginRound(piece, entry.summary), { howToTry: entry.howToTry, forReviewer: entry.forReviewer });
       [piece.conflicts, job.editedByHand] = [[], []];
       setCommit(entry.commit);
       break;
@@ -179,9 +185,12 @@ function recordForPiece(job: Job, entry: Entry, piece: Piece): void {
       setCommit(entry.commit);
       unreviewed(entry.fixed);
       break;
-    case "verdict_given":
-      piece.rounds.at(-1)?.reviews.push({ ...entry.verdict, role: entry.role });
+    case "verdict_given": {
+      const textOf = (id: string): string | undefined => job.requirements.find((one) => one.id === id)?.text;
+      const requirements = entry.verdict.requirements.map((row) => ({ ...row, text: textOf(row.id) }));
+      piece.rounds.at(-1)?.reviews.push({ ...entry.verdict, requirements, role: entry.role });
       job.changedSinceReview = [];
       break;
+    }
   }
 }

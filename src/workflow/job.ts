@@ -3,6 +3,7 @@ import type {
   Change,
   Changes,
   CheckResult,
+  Delivery,
   EntryOf,
   Obstacle,
   Plan,
@@ -16,14 +17,23 @@ import type {
   Verdict,
 } from "./events.ts";
 
+export interface Review extends Verdict {
+  role: string;
+  /** Each with the text that the requirement had when it was judged. */
+  requirements: (Verdict["requirements"][number] & { text?: string })[];
+}
+
 export interface Round {
   /** Missing where nobody wrote anything: the first round of the acceptance. */
   summary?: string;
+  howToTry?: string;
+  /** The author's answers to findings and warnings. */
+  forReviewer?: string;
   /** What its checks ran on. */
   commit?: string;
   checks: CheckResult[];
   proof?: Proof;
-  reviews: (Verdict & { role: string })[];
+  reviews: Review[];
   result?: "red" | "unproven" | "rejected" | "passed";
 }
 
@@ -75,6 +85,8 @@ export interface Job {
   requirements: Requirement[];
   requirementsStatus: "unsigned" | "signed" | "to_amend";
   context?: string;
+  /** One decision signs its requirements and its plan of one stage. */
+  quick: boolean;
   plan?: Plan;
   /** The plan as the human last decided on it. */
   seenPlan?: Plan;
@@ -96,6 +108,8 @@ export interface Job {
   /** What it last wrote into the user's folder, and what it was about to write. */
   applied?: Change;
   landing?: Change;
+  /** The branch that it was last put on. */
+  delivered?: Delivery;
   /** That work has left the folder again. */
   undone: boolean;
   baseline?: CheckResult[];
@@ -128,7 +142,7 @@ export const findPiece = (job: Job, id?: string): Piece | undefined => piecesOf(
 export const isStage = (piece: Piece): piece is StagePiece => "stage" in piece;
 
 /** In a job of one stage, that stage's review is the final review. */
-export const hasOneReview = (job: Job): boolean => job.stages.length === 1 && job.plansSigned === 1;
+export const hasOneReview = (job: Job): boolean => job.stages.length === 1 && (job.plansSigned === 1 || job.quick);
 
 /** Of the acceptance: a developer has changed what the stages made. */
 export const isRewritten = ({ rounds }: Piece): boolean => rounds.some(({ summary }) => summary !== undefined);

@@ -5,12 +5,16 @@ import { activePieces, isStage, type Job, type Piece, piecesOf, type StagePiece,
 import { canOverlap } from "./overlap.ts";
 import { missingReviewers, underReview } from "./review.ts";
 
-/** Beside its choices, every decision takes typed text (`change`) and can be put off. */
+/** Every decision can also be put off. */
 export interface Decision {
   kind: DecisionKind;
   piece?: Piece;
   choices: Choice[];
 }
+
+/** Typed text is a `change`. At the cost limit it could as well mean "stop", so there it decides nothing. */
+export const isOnOffer = ({ kind, choices }: Decision, choice: Choice): boolean =>
+  choice === "change" ? kind !== "budget" : choices.includes(choice);
 
 /** What the runner carries out by itself. */
 export type Step =
@@ -100,10 +104,16 @@ export function dueDecision(job: Job): Decision | undefined {
   return now.do === "ask" ? now.decision : undefined;
 }
 
+const canGoOnBranch = ({ inPlace, base, acceptance: { changes } }: Job): boolean =>
+  Boolean(!inPlace && base?.head && changes?.fileCount && !changes.notAsBranch);
+
 function gate(job: Job, kind: DecisionKind, piece?: Piece): Next {
   // A failed /test or /review, or a red check that may have got worse, cannot be passed by habit: the button changes.
   const held = Object.keys(job.holds).length > 0 || (piece && doubtfulChecks(job, piece).length > 0);
-  return { do: "ask", decision: { kind, piece, choices: [held ? "overrule" : "approve", "cancel"] } };
+  const choices: Choice[] = [held ? "overrule" : "approve", "cancel"];
+  if (kind === "requirements" && job.quick && job.rules.architect && !held) choices.push("plan_first");
+  if (kind === "acceptance" && !held && canGoOnBranch(job)) choices.push("branch", "pull_request");
+  return { do: "ask", decision: { kind, piece, choices } };
 }
 
 function escalation(job: Job, piece: Piece): Next {
@@ -124,7 +134,7 @@ function escalation(job: Job, piece: Piece): Next {
   return { do: "ask", decision: { kind: "escalation", piece, choices: choices.filter((one) => one !== false) } };
 }
 
-/** Accepted, and not yet in the user's folder. */
+/** Accepted, and not yet in the user's folder or on its branch. */
 export function isLanding(job: Job): boolean {
   const now = next(job);
   return now.do === "work" && now.steps.some((step) => step.do === "land");

@@ -1,5 +1,7 @@
 import type { Plan, Stage } from "./events.ts";
-import type { Job, Requirement } from "./job.ts";
+import type { Requirement } from "./job.ts";
+
+export const NO_DESIGN = "No architect has planned this job, so it is one stage over the whole tree.";
 
 const MAX_STAGES = 100;
 const MAX_DESIGN_CHARS = 40_000;
@@ -28,16 +30,17 @@ export function planFaults(plan: Plan, requirements: Requirement[]): string[] {
   });
   const cycle = unreachable(plan.stages);
   if (cycle.length > 0) faults.push(`"after" has a cycle that blocks ${cycle.join(", ")}`);
-  // The human must be able to read at the gate all that will run.
-  for (const command of planCommands(plan)) {
-    if (!command.trim() || command.length > MAX_CHECK_CHARS || /[\p{Cc}\p{Cf}]/u.test(command)) {
-      faults.push(
-        `the check ${JSON.stringify(command.slice(0, 40))} must be one line of 1 to ${MAX_CHECK_CHARS} characters`,
-      );
-    }
-  }
-  return faults;
+  return [...faults, ...unreadableCommands(plan)];
 }
+
+/** The human must be able to read at the gate all that will run. */
+export const unreadableCommands = (plan: Plan): string[] =>
+  planCommands(plan)
+    .filter((command) => !command.trim() || command.length > MAX_CHECK_CHARS || /[\p{Cc}\p{Cf}]/u.test(command))
+    .map(
+      (command) =>
+        `the check ${JSON.stringify(command.slice(0, 40))} must be one line of 1 to ${MAX_CHECK_CHARS} characters`,
+    );
 
 export const planCommands = (plan: Plan): string[] => [
   ...new Set([...(plan.setup ?? []), ...plan.checks, ...plan.stages.flatMap((stage) => stage.checks ?? [])]),
@@ -52,17 +55,17 @@ function unreachable(stages: Stage[]): string[] {
   return [...left];
 }
 
-/** The plan of a squad without an architect. */
-export const wholeTreePlan = (job: Job): Plan => ({
-  design: "No architect is active, so the job is one stage over the whole tree.",
-  checks: [],
+/** The plan of a quick job, and of a squad without an architect. */
+export const oneStagePlan = (title: string, requirementCount: number, checks: string[] = []): Plan => ({
+  design: NO_DESIGN,
+  checks,
   stages: [
     {
       id: "all",
-      title: job.title,
-      brief: ["Meet every requirement.", job.context].filter(Boolean).join("\n\n"),
+      title,
+      brief: "Meet every requirement.",
       files: ["**"],
-      requirements: job.requirements.map((requirement) => requirement.id),
+      requirements: Array.from({ length: requirementCount }, (_, index) => `R${index + 1}`),
     },
   ],
 });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { planSchema, verdictSchema } from "../../workflow/events.ts";
+import { repair } from "./repair.ts";
 
 // The tools as a model sees them. Every word here is paid for in each request, so bounds are
 // refinements, which a schema does not show. A host loads this file at start, and the tools themselves later.
@@ -9,7 +10,7 @@ const sized = (maxChars: number) =>
 
 const CONTRACT = {
   squad_start: {
-    description: "Open a job for a feature. With the open job's title, replaces its requirements.",
+    description: "Open a job. With the open job's title, replaces its requirements.",
     input: z.object({
       title: sized(200),
       requirements: z
@@ -19,7 +20,9 @@ const CONTRACT = {
         .string()
         .refine(({ length }) => length <= 20_000, "expected at most 20000 characters")
         .optional()
-        .describe("What you and the explorer found, for the architect"),
+        .describe("What you and the explorer found, with paths"),
+      quick: z.boolean().optional().describe("No design: for a bug or a few files"),
+      checks: z.array(z.string()).optional().describe("If quick, shell commands that test the project"),
       amend: z.boolean().optional().describe("Retitle the open job"),
       separate: z.boolean().optional().describe("Park the open job"),
     }),
@@ -36,7 +39,9 @@ const CONTRACT = {
     description: "End your assignment.",
     input: z.object({
       status: z.enum(["done", "blocked"]),
-      summary: z.string().describe("What you did and how to try it, or the question that blocks you"),
+      summary: z.string().describe("What you did, or the question that blocks you"),
+      howToTry: z.string().optional().describe("For the user"),
+      forReviewer: z.string().optional().describe("Why a test changed or a finding is wrong"),
     }),
   },
   squad_verdict: { description: "Hand in your verdict.", input: verdictSchema },
@@ -81,14 +86,7 @@ export interface Tool {
 
 export const TOOLS: Tool[] = (Object.keys(CONTRACT) as ToolName[]).map((name) => ({ name, ...CONTRACT[name] }));
 
-/** Some providers send `null` for each argument that the model left out. */
-export function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(
-    Object.entries(value).flatMap(([key, field]) => (field === null ? [] : [[key, withoutNulls(field)]])),
-  );
-}
+export const repaired = (tool: Tool, input: unknown): unknown => repair(tool.input, input);
 
 export function inputRefusal(tool: Tool, input: unknown): string | undefined {
   const faults = tool.input.safeParse(input).error?.issues.map(({ path, message }) => `${path.join(".")}: ${message}`);

@@ -1,7 +1,7 @@
 import { hideKeys } from "../../base/place.ts";
 import { messageOf } from "../../base/text.ts";
 import { tellUser } from "../../runner/outcome.ts";
-import { inputRefusal, type Tool, type ToolName, withoutNulls } from "./contract.ts";
+import { inputRefusal, repaired, type Tool, type ToolName } from "./contract.ts";
 import { schedule } from "./schedule.ts";
 import { squadRun } from "./squad-run.ts";
 import { squadStart } from "./squad-start.ts";
@@ -22,7 +22,7 @@ const RUNS: { [Name in ToolName]: Run<Name> } = {
 };
 
 export async function runTool(tool: Tool, given: unknown, context: ToolContext): Promise<string> {
-  const input = withoutNulls(given);
+  const input = repaired(tool, given);
   try {
     return inputRefusal(tool, input) ?? (await RUNS[tool.name](tool.input.parse(input) as never, context));
   } catch (error) {

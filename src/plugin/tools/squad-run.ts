@@ -22,8 +22,9 @@ function noJob({ jobs }: Squad, why: string): string {
 
 /** An orchestrator that does not amend the requirements must not leave the human without a way to sign or cancel. */
 function askAgain(file: JobFile): void {
-  const { title, requirements, rules } = file.job;
-  file.append({ type: "requirements_amended", title, requirements: requirements.map(({ text }) => text), rules });
+  const { title, rules, quick, plan } = file.job;
+  const requirements = file.job.requirements.map(({ text }) => text);
+  file.append({ type: "requirements_amended", title, requirements, plan: quick ? plan : undefined, rules });
 }
 
 export const squadRun: Run<"squad_run"> = async ({ job: id, note }, { squad, session, signal, progress }) => {

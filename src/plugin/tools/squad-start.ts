@@ -1,14 +1,34 @@
+import type { Session } from "../../agents/sessions.ts";
 import { bullets, oneLine } from "../../base/text.ts";
 import { renderJob } from "../../present/boards/render.ts";
 import { outcomeOf, tellUser } from "../../runner/outcome.ts";
+import { forbiddenCommands } from "../../runner/plan-faults.ts";
+import type { Squad } from "../../runner/squad.ts";
 import { jobRules } from "../../runner/takeover.ts";
+import type { Plan } from "../../workflow/events.ts";
+import type { Job } from "../../workflow/job.ts";
+import { oneStagePlan, unreadableCommands } from "../../workflow/plan.ts";
 import { filesAmong } from "../../workspace/base.ts";
 import { importEdits } from "../../workspace/import-edits.ts";
 import { Repository } from "../../workspace/repository.ts";
 import { listUserFiles } from "../../workspace/user-files.ts";
+import { usualTest } from "../../workspace/usual-test.ts";
+import type { InputOf } from "./contract.ts";
 import type { Run } from "./tool.ts";
 
 const isSameTitle = (a: string, b: string): boolean => oneLine(a).toLowerCase() === oneLine(b).toLowerCase();
+
+const ASKS_FOR_GIT =
+  /\b(work|changes?|code|feature|fix|it|everything|commit\w*|push\w*|deliver\w*)\b.*\b(on|to|in|as) (a|an|its own|the)( \w+){0,2} branch\b|\b(open|create|submit)\w* an? (pull request|PR|new branch)\b|\b(pull request|PR|branch) is (opened|created)/i;
+const toldAboutGit = new WeakSet<Session>();
+
+/** An amendment that does not say otherwise leaves a quick job quick. One with a signed design cannot become so. */
+async function quickPlan({ crew, place }: Squad, input: InputOf<"squad_start">, open?: Job): Promise<Plan | undefined> {
+  if (!(input.quick ?? open?.quick) || (open && !open.quick && open.plansSigned > 0)) return undefined;
+  const known = input.checks ?? open?.plan?.checks;
+  const checks = known ?? (crew.settings.checks?.length ? [] : await usualTest(place));
+  return oneStagePlan(oneLine(input.title), input.requirements.length, checks);
+}
 
 export const squadStart: Run<"squad_start"> = async (input, { squad, session }) => {
   const { title, requirements, context, amend, separate } = input;
@@ -20,7 +40,17 @@ export const squadStart: Run<"squad_start"> = async (input, { squad, session }) 
   if (open && (amend ? separate : !separate && !isSameTitle(title, open.job.title))) {
     return `Refused: job ${open.id} ("${open.job.title}") is open. To change that job, add amend: true. To park it and open another, add separate: true.\nNext: call squad_start with one of the two`;
   }
+  const amended = separate ? undefined : open?.job;
+  const plan = await quickPlan(squad, input, amended);
+  const planFaults = plan ? [...unreadableCommands(plan), ...forbiddenCommands(squad, plan)] : [];
+  if (planFaults.length > 0) return `Refused: ${planFaults.join("; ")}.\nNext: call squad_start with that mended`;
+  const forGit = requirements.find((text) => ASKS_FOR_GIT.test(text));
+  if (forGit && !toldAboutGit.has(session)) {
+    toldAboutGit.add(session);
+    return `Refused: "${oneLine(forGit, 200)}" is nothing that a developer can build. The user picks a branch or a pull request when they accept the job.\nNext: call squad_start without it, or unchanged if it is about what the program does`;
+  }
   const request = {
+    plan,
     title: oneLine(title),
     requirements: requirements.map((text) => text.trim().replace(/^R\d+\s*[:.)-]\s+/, "")),
     context: context?.trim() || undefined,
@@ -43,6 +73,8 @@ export const squadStart: Run<"squad_start"> = async (input, { squad, session }) 
     smallChanges.forget(session.id);
   }
   renderJob(jobs, file);
+  // While the user reads, since no architect gives the copy its time.
+  if (plan) squad.workspaces.prepare(file, 1);
   session.decisionPutOff = session.toldToAmend = false;
   const parked =
     open && file !== open ? `Job ${open.id} is parked; squad_run with job "${open.id}" goes back to it.` : undefined;

@@ -1,13 +1,11 @@
-import { type Place, REDACTED } from "../../base/place.ts";
-import { riskOf } from "../../guard/git.ts";
-import { readShellLine } from "../../guard/shell-parse.ts";
+import type { Place } from "../../base/place.ts";
 import { hideSecrets } from "../../store/secrets.ts";
 import type { Plan } from "../../workflow/events.ts";
 import type { StepOf } from "../../workflow/next.ts";
-import { planCommands, planFaults, wholeTreePlan } from "../../workflow/plan.ts";
+import { oneStagePlan, planCommands, planFaults } from "../../workflow/plan.ts";
 import { architectBrief } from "../briefs.ts";
-import { checkRefusal } from "../checks.ts";
 import { patchFor } from "../patch.ts";
+import { forbiddenCommands } from "../plan-faults.ts";
 import { give, refusalOf } from "./give.ts";
 import type { Run } from "./step.ts";
 
@@ -23,16 +21,9 @@ export async function design(run: Run, step: StepOf<"design">): Promise<void> {
     file.append({ type: "plan_submitted", plan });
     squad.workspaces.prepare(file, plan.stages.filter(({ after }) => !after?.length).length);
   };
-  if (!file.job.rules.architect) return adopt(wholeTreePlan(file.job));
+  if (!file.job.rules.architect) return adopt(oneStagePlan(file.job.title, file.job.requirements.length));
   squad.workspaces.prepare(file, 1);
 
-  const commandFaults = (command: string): string[] => {
-    if (command.includes(REDACTED))
-      return [`the check "${command}" holds a placeholder, and must read its secret from a file`];
-    const risk = readShellLine(command, squad.place.dir).commands.map(riskOf).find(Boolean);
-    const why = risk ? `a check may not run ${risk}` : checkRefusal(squad, command)?.replace(/^Refused: |\. .*/g, "");
-    return why ? [`the check "${command}" cannot run: ${why}`] : [];
-  };
   const { change } = await work.soFar();
   const patch = change && (await work.repository.patch(change)).toString();
   await give(run, step, {
@@ -44,7 +35,7 @@ export async function design(run: Run, step: StepOf<"design">): Promise<void> {
     tool: "squad_plan",
     submit(given: Plan) {
       const plan = withTypedChecks(squad.place, given, file.job.plan);
-      const faults = [...planFaults(plan, file.job.requirements), ...planCommands(plan).flatMap(commandFaults)];
+      const faults = [...planFaults(plan, file.job.requirements), ...forbiddenCommands(squad, plan)];
       if (faults.length === 0) adopt(plan);
       return refusalOf("Plan", faults, "squad_plan");
     },
