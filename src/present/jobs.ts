@@ -1,12 +1,29 @@
+import { isLive, Roster } from "../agents/roster.ts";
+import type { JobFile } from "../store/job-file.ts";
 import type { Jobs, Listed } from "../store/jobs.ts";
-import type { Warning } from "../workflow/events.ts";
+import { redChecks } from "../workflow/checks.ts";
+import type { Delivery, Warning } from "../workflow/events.ts";
 import { type Job, phaseOf, roundOf, usdOf } from "../workflow/job.ts";
 import { dueDecision } from "../workflow/next.ts";
 import { jobWarnings } from "../workflow/proof.ts";
-import { costText, decisionTitle, pieceState, standing } from "./labels.ts";
+import { waivedRequirements } from "../workflow/review.ts";
+import { costText, decisionTitle, standing } from "./labels.ts";
+import { type PieceStep, pieceBadge, roundNumber, stepOf } from "./pieces.ts";
+import type { Badge } from "./tones.ts";
+
+export interface StageView extends Badge {
+  id: string;
+  title: string;
+  /** For scripts: the step and the round that it is in, or would go on with. */
+  state: PieceStep;
+  round: number;
+  /** The last round that it has begun, or 1. */
+  lastRound: number;
+  after: string[];
+}
 
 /** A job at a glance. Every way in shows this, so that they cannot disagree. */
-export interface JobView {
+export interface JobView extends Badge {
   id: string;
   title: string;
   state: "running" | "waiting" | "paused" | "done" | "designed" | "cancelled" | "damaged";
@@ -18,8 +35,11 @@ export interface JobView {
   notices: string[];
   /** Of the proof: those that stand now, or stood at its end. */
   warnings: Warning[];
+  /** The requirements that the user has overruled. */
+  unmet: string[];
+  delivered?: Delivery;
   phase?: ReturnType<typeof phaseOf>;
-  stages: { id: string; title: string; state: string; round: number; after: string[] }[];
+  stages: StageView[];
   cost: { text: string; usd: number; childrenUsd: number };
   /** This machine did not write its journal, so nothing vouches for it. */
   foreign: boolean;
@@ -29,6 +49,24 @@ export interface JobView {
 
 function stateOf(job: Job, running: boolean): JobView["state"] {
   return job.outcome ?? (running ? "running" : dueDecision(job) ? "waiting" : "paused");
+}
+
+function badgeOf(file: JobFile, job: Job, state: JobView["state"]): Badge {
+  if (state === "running") return { label: state, tone: "busy" };
+  if (state === "waiting" && file.known) return { label: "needs you", tone: "due" };
+  if (state === "designed") return { label: state, tone: "good" };
+  if (state === "done") {
+    if (job.undone) return { label: "undone", tone: "quiet" };
+    const isOverruled = [...job.stages, job.acceptance].some(({ overruled }) => overruled);
+    if (isOverruled) return { label: "done, overruled", tone: "due" };
+    return redChecks(job.acceptance).length > 0
+      ? { label: "done, red checks", tone: "due" }
+      : { label: state, tone: "good" };
+  }
+  // The orchestrator amends in a turn of its own, while no step of the job runs.
+  const lead =
+    state === "paused" && job.requirementsStatus === "to_amend" && new Roster(file.place).row(job.session, job.session);
+  return lead && isLive(lead) ? { label: "amending", tone: "busy" } : { label: state, tone: "quiet" };
 }
 
 export function jobView({ file, job, fault }: Listed): JobView {
@@ -44,24 +82,30 @@ export function jobView({ file, job, fault }: Listed): JobView {
     foreign: !file.known,
     notices: job?.notices ?? [],
     warnings: job ? jobWarnings(job) : [],
+    unmet: job ? waivedRequirements(job) : [],
   };
-  if (!job) return { ...common, title: file.id, state: "damaged", standing: fault, stages: [] };
+  if (!job)
+    return { ...common, title: file.id, state: "damaged", label: "damaged", tone: "bad", standing: fault, stages: [] };
   const state = stateOf(job, !job.outcome && file.isRunning);
   const decision = state === "waiting" ? dueDecision(job) : undefined;
   return {
     ...common,
     title: job.title,
     state,
+    ...badgeOf(file, job, state),
     standing: standing(job),
     due: decision && decisionTitle(decision),
     phase: phaseOf(job),
     stages: job.stages.map((piece) => ({
       id: piece.id,
       title: piece.stage.title,
-      state: pieceState(piece),
+      state: stepOf(piece),
+      ...pieceBadge(job, piece, state === "running"),
       round: roundOf(piece),
+      lastRound: roundNumber(job, piece),
       after: piece.stage.after ?? [],
     })),
+    delivered: job.delivered,
     session: job.session,
     updatedAt: job.updatedAt,
   };

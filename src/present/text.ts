@@ -9,10 +9,10 @@ const MAX_ENDED = 5;
 function jobText(view: JobView): string {
   const { id, title, phase, state, standing, stages, cost, foreign } = view;
   const origin = foreign && state !== "damaged" ? " (from another machine)" : "";
-  const alarms = view.warnings
-    .filter(isAlarm)
-    .slice(0, 5)
-    .map((warning) => `  ! ${oneLine(warningText(warning), 240)}`);
+  const alarms = [
+    ...(view.unmet.length > 0 ? [`left unmet by overrule: ${view.unmet.join(", ")}`] : []),
+    ...view.warnings.filter(isAlarm).slice(0, 5).map(warningText),
+  ].map((text) => `  ! ${oneLine(text, 240)}`);
   if (hasEnded(view) || !phase)
     return lines(
       oneLine(`${id}: ${state === "damaged" ? "damaged: " : ""}${standing}${phase ? `, ${cost.text}` : ""}${origin}`),
@@ -20,10 +20,10 @@ function jobText(view: JobView): string {
     );
   return lines(
     oneLine(`${id}: ${title}${origin}`),
-    `  ${phase} phase, ${state === "waiting" ? "" : `${state}: `}${oneLine(standing, 300)}`,
+    `  ${phase} phase, ${state === "waiting" ? "" : `${view.label}: `}${oneLine(standing, 300)}`,
     ...stages.map(
       (stage) =>
-        `  - ${oneLine(stage.id)}: ${stage.state}${stage.state === "waiting" && stage.round === 1 ? "" : `, round ${stage.round}`}`,
+        `  - ${oneLine(stage.id)}: ${stage.label}${stage.state === "waiting" && stage.round === 1 ? "" : `, round ${stage.lastRound}`}`,
     ),
     ...alarms,
     `  cost ${cost.text}`,

@@ -1,7 +1,7 @@
 import { isGreen } from "../workflow/checks.ts";
 import type { Entry } from "../workflow/events.ts";
 import type { Job } from "../workflow/job.ts";
-import { CHOICE_LABELS } from "./labels.ts";
+import { decisionViews } from "./signatures.ts";
 
 /** A stretch of somebody's work. A decision takes no time. */
 export interface Span {
@@ -40,9 +40,9 @@ export function timelineOf(job: Job, entries: Entry[], running: boolean): Span[]
     const detail = `${entry.results.filter(isGreen).length} of ${entry.results.length} passed`;
     return [{ who: "checks", kind: entry.results.every(isGreen) ? "checks" : "red", detail, startMs, endMs }];
   });
-  const decisions = job.decisions.map(({ at, kind, choice }): Span => {
+  const decisions = decisionViews(job).map(({ at, about, label }): Span => {
     const atMs = Date.parse(at);
-    return { who: "you", kind: "decision", detail: `${kind}: ${CHOICE_LABELS[choice]}`, startMs: atMs, endMs: atMs };
+    return { who: "you", kind: "decision", detail: `${about}: ${label}`, startMs: atMs, endMs: atMs };
   });
   return [...decisions, ...assignments, ...checks];
 }

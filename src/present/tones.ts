@@ -1,13 +1,27 @@
+import type { AgentState, IntentStep } from "../agents/roster.ts";
+
 /** How a state should strike the eye. The board and the sidebar each have a colour for it. */
 export type Tone = "busy" | "due" | "good" | "bad" | "quiet";
 
-const STATES: Record<Exclude<Tone, "quiet">, string[]> = {
-  busy: ["running", "writing", "checking", "in review", "active"],
-  due: ["to sign", "escalated", "overruled", "interrupted", "unproven"],
-  good: ["done", "designed", "approved", "finished", "passed"],
-  bad: ["damaged", "failed", "rejected", "red", "red checks", "reviewed, with red checks"],
+/** A state in words, with its tone beside it, so that no view has to read the words. */
+export interface Badge {
+  label: string;
+  tone: Tone;
+}
+
+export const AGENT_TONES: Record<AgentState, Tone> = {
+  queued: "quiet",
+  running: "busy",
+  idle: "quiet",
+  finished: "good",
+  failed: "bad",
+  stopped: "quiet",
+  interrupted: "due",
 };
 
-/** Of a job, a stage, a round, an agent or a step of intent. */
-export const toneOf = (state: string): Tone =>
-  (Object.keys(STATES) as (keyof typeof STATES)[]).find((tone) => STATES[tone].includes(state)) ?? "quiet";
+export const INTENT_TONES: Record<IntentStep["status"], Tone> = {
+  pending: "quiet",
+  active: "busy",
+  done: "good",
+  dropped: "quiet",
+};

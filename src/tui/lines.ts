@@ -3,7 +3,7 @@ import type { AgentView } from "../present/agents.ts";
 import { hasEnded, type JobView } from "../present/jobs.ts";
 import { usdText } from "../present/labels.ts";
 import { intentLine } from "../present/text.ts";
-import { type Tone, toneOf } from "../present/tones.ts";
+import { AGENT_TONES, type Badge, type Tone } from "../present/tones.ts";
 
 /** Agents at work always show. Of the others, only the latest. */
 const MAX_ENDED_AGENTS = 4;
@@ -20,22 +20,24 @@ export interface Line {
 
 const MARKS: Record<Tone, string> = { busy: "●", due: "▲", good: "✓", bad: "✗", quiet: "○" };
 
-const stateLine = (text: string, state: string, note: string): Line => ({
+const stateLine = (text: string, { label, tone }: Badge): Line => ({
   text,
-  note: `${note} ${MARKS[toneOf(state)]}`,
-  noteTone: toneOf(state),
+  note: `${label} ${MARKS[tone]}`,
+  noteTone: tone,
 });
 
 function jobLines(job: JobView): Line[] {
-  const { title, state, phase, due, stages } = job;
-  if (hasEnded(job)) return [stateLine(oneLine(title), state, state)];
+  const { title, phase, due, stages } = job;
+  if (hasEnded(job)) return [stateLine(oneLine(title), job)];
   return [
     { text: oneLine(title, 100), wraps: true },
     ...(due
       ? [{ text: `${MARKS.due} Needs you: ${oneLine(due)}`, tone: "due", bold: true, wraps: true } as const]
       : []),
-    { ...stateLine(`${phase} phase`, due ? "to sign" : state, state), tone: "quiet" },
-    ...stages.map(({ id, state, round }) => stateLine(`  ${oneLine(id)}`, state, `round ${round}, ${state}`)),
+    { ...stateLine(`${phase} phase`, due ? { ...job, label: job.state } : job), tone: "quiet" },
+    ...stages.map(({ id, label, tone, lastRound }) =>
+      stateLine(`  ${oneLine(id)}`, { label: `round ${lastRound}, ${label}`, tone }),
+    ),
   ];
 }
 
@@ -49,7 +51,10 @@ function agentLines(agents: AgentView[]): Line[] {
   const shown = agents.filter(({ session }) => kept.has(session));
   const rows = shown.map(({ kind, name, role, title, depth, state }) => {
     const label = kind === "assignment" ? `${role} ${title.replace(/^stage (review )?/, "")}` : name;
-    return stateLine(`${depth > 0 ? `${"  ".repeat(depth - 1)}└ ` : ""}${oneLine(label)}`, state, state);
+    return stateLine(`${depth > 0 ? `${"  ".repeat(depth - 1)}└ ` : ""}${oneLine(label)}`, {
+      label: state,
+      tone: AGENT_TONES[state],
+    });
   });
   const hidden = agents.length - shown.length;
   return hidden > 0 ? [...rows, { text: `+ ${hidden} ended earlier`, tone: "quiet" }] : rows;

@@ -1,21 +1,11 @@
 import { bullets, counted, fenced, lines, listOf, oneLine, paragraphs } from "../../base/text.ts";
-import type { CheckResult, Entry } from "../../workflow/events.ts";
-import { type Job, nameOf, type Piece, phaseOf, piecesOf, type Round, stagesCovering } from "../../workflow/job.ts";
-import { evidenceFor, waivedRequirements } from "../../workflow/review.ts";
-import {
-  CHECK_WORDS,
-  CHOICE_LABELS,
-  costText,
-  findingText,
-  pieceState,
-  roundWords,
-  STALL_WORDS,
-  standing,
-  testsText,
-  VIA_WORDS,
-  whereTheWorkIs,
-} from "../labels.ts";
-import { proofLines } from "../proof-text.ts";
+import type { Entry } from "../../workflow/events.ts";
+import { type Job, type Piece, phaseOf } from "../../workflow/job.ts";
+import { dueDecision } from "../../workflow/next.ts";
+import { costText, findingText, standing, whereTheWorkIs } from "../labels.ts";
+import { type CheckView, checkView, pieceBadge, pieceView, type RoundView, workedPieces } from "../pieces.ts";
+import { requirementViews } from "../requirements.ts";
+import { decisionViews } from "../signatures.ts";
 import { code, inline, quoted, table, timeText } from "./markdown.ts";
 
 export const rolesOf = (job: Job): string[] => [
@@ -28,7 +18,9 @@ export const rolePageName = (role: string): string =>
 
 export function boardPage(job: Job): string {
   const pages = ["requirements.md", ...(job.plan ? ["design.md"] : []), ...rolesOf(job).map(rolePageName)];
-  const worked = piecesOf(job).filter((piece) => piece.rounds.length > 0 || piece.stall || piece.overruled);
+  const worked = workedPieces(job);
+  // The page is written between steps, so it cannot tell a pause. Only a due decision is sure to stop the work.
+  const running = !dueDecision(job);
   return paragraphs(
     `# ${inline(job.title)}`,
     bullets([
@@ -41,23 +33,25 @@ export function boardPage(job: Job): string {
       `Pages: ${pages.map((name) => `[${name}](${name})`).join(", ")}`,
       ...Object.entries(job.holds).map(([command, why]) => `**Held by /${command}:** ${inline(why)}`),
     ]),
-    job.stages.length > 0 && paragraphs("## Stages", graph(job)),
+    job.stages.length > 0 && paragraphs("## Stages", graph(job, running)),
     "## Requirements and evidence",
     evidenceTable(job),
     "## Signatures and decisions",
     decisionTable(job),
-    job.baseline?.length && paragraphs("## Checks before the job", bullets(job.baseline.map(checkLine))),
-    worked.length > 0 && paragraphs("## Rounds", ...worked.map(pieceSection)),
+    job.baseline?.length && paragraphs("## Checks before the job", bullets(job.baseline.map(checkView).map(checkLine))),
+    worked.length > 0 && paragraphs("## Rounds", ...worked.map((piece) => pieceSection(job, piece, running))),
     job.spent.length > 0 && paragraphs("## Cost", costTable(job)),
   );
 }
 
-function graph({ stages }: Job): string {
+function graph(job: Job, running: boolean): string {
+  const { stages } = job;
   const nodeOf = new Map(stages.map((piece, index) => [piece.id, `s${index}`]));
   const label = (text: string): string =>
     oneLine(text, 60).replace(/[^\p{L}\p{N} .,:()/-]/gu, (sign) => `#${sign.codePointAt(0)};`);
   const nodes = stages.map(
-    (piece) => `  ${nodeOf.get(piece.id)}["${label(`${piece.id}: ${piece.stage.title}`)} (${pieceState(piece)})"]`,
+    (piece) =>
+      `  ${nodeOf.get(piece.id)}["${label(`${piece.id}: ${piece.stage.title}`)} (${pieceBadge(job, piece, running).label})"]`,
   );
   const edges = stages.flatMap(({ id, stage }) =>
     (stage.after ?? []).map((after) => `  ${nodeOf.get(after)} --> ${nodeOf.get(id)}`),
@@ -66,21 +60,22 @@ function graph({ stages }: Job): string {
 }
 
 function evidenceTable(job: Job): string {
-  const waived = waivedRequirements(job);
-  const rows = job.requirements.map(({ id, text }) => [
+  const rows = requirementViews(job).map(({ id, text, stages, state, label, evidence, by }) => [
     `**${id}** ${inline(text)}`,
-    inline(stagesCovering(job, id).join(", ")),
-    waived.includes(id) ? "**unmet, overruled**" : inline(evidenceFor(job, id) ?? "none"),
+    inline(stages.join(", ")),
+    state === "unmet" || state === "overruled" ? `**${label}**` : label,
+    inline(evidence ?? "none"),
+    inline(by ?? ""),
   ]);
-  return table(["Requirement", "Stage", "Evidence"], rows);
+  return table(["Requirement", "Stage", "Verdict", "Evidence", "By"], rows);
 }
 
-function decisionTable({ decisions }: Job): string {
-  const rows = decisions.map(({ at, kind, piece, choice, text, by, via, hash }) => [
+function decisionTable(job: Job): string {
+  const rows = decisionViews(job).map(({ at, about, label, text, who, hash }) => [
     timeText(at),
-    inline(piece && piece !== kind ? `${kind}: ${piece}` : kind),
-    CHOICE_LABELS[choice] + (text ? `: ${inline(text)}` : ""),
-    `${inline(by)}, ${VIA_WORDS[via]}`,
+    inline(about),
+    label + (text ? `: ${inline(text)}` : ""),
+    inline(who),
     code(hash.slice(0, 12)),
   ]);
   return rows.length > 0 ? table(["When", "About", "Decision", "Who", "Hash"], rows) : "None yet.";
@@ -92,33 +87,31 @@ const costTable = ({ spent }: Job): string =>
     spent.map((row) => [inline(row.role), inline(row.model), `${row.calls}`, `${row.tokens}`, costText([row])]),
   );
 
-const checkLine = (result: CheckResult): string =>
-  `${code(result.command)} ${CHECK_WORDS[result.status]}${result.tests ? `; ${inline(testsText(result))}` : ""}`;
+const checkLine = ({ command, label }: CheckView): string => `${code(command)} ${inline(label)}`;
 
-const roundItem = (round: Round, index: number): string =>
+const roundItem = (round: RoundView, index: number): string =>
   lines(
-    `${index + 1}. **${roundWords(round)}**`,
-    ...round.checks.map((result) => `    - ${checkLine(result)}`),
-    ...(round.proof ? proofLines(round.proof) : []).map((line) => `    - ${inline(line)}`),
-    ...round.reviews.flatMap(({ role, verdict, findings }) => [
-      `    - ${inline(role)} ${verdict === "approve" ? "approved" : "rejected"}`,
+    `${index + 1}. **${round.label}**`,
+    ...round.checks.map((check) => `    - ${checkLine(check)}`),
+    ...round.proof.map(({ label }) => `    - ${inline(label)}`),
+    ...round.reviews.flatMap(({ role, label, findings }) => [
+      `    - ${inline(role)} ${label}`,
       ...findings.map((finding) => `      - ${inline(findingText(finding))}`),
     ]),
   );
 
-function pieceSection(piece: Piece): string {
-  const { changes, stall, overruled } = piece;
+function pieceSection(job: Job, piece: Piece, running: boolean): string {
+  const { changes } = piece;
+  const { name, label, rounds, trouble } = pieceView(job, piece, running);
   return paragraphs(
-    `### ${inline(nameOf(piece))}: ${pieceState(piece)}`,
-    lines(...piece.rounds.map(roundItem)),
+    `### ${inline(name)}: ${label}`,
+    lines(...rounds.map(roundItem)),
     changes && `Changed ${counted(changes.fileCount, "file")}: ${listOf(changes.files.map(code), 30)}`,
     changes?.tests?.length &&
       `Existing tests touched: ${changes.tests.map(({ path, what }) => `${code(path)} (${inline(what)})`).join(", ")}`,
     changes?.outside?.length &&
       `Changed by the user or a check, outside the job: ${listOf(changes.outside.map(code), 30)}`,
-    stall && `**It ${STALL_WORDS[stall.reason]}:** ${inline(stall.detail)}`,
-    overruled &&
-      `**Overruled by the human.** Left unmet: ${inline([...overruled.unmet, ...overruled.problems].join("; "))}`,
+    trouble && `**${inline(trouble)}**`,
   );
 }
 

@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { AgentView } from "../../present/agents.ts";
+import { AGENT_TONES } from "../../present/tones.ts";
 import { countText, linkTo } from "./format.ts";
 import { useLive } from "./live.ts";
-import { Ago, Card, Empty, Pending, Pill } from "./parts.tsx";
+import { Ago, Card, Empty, Money, Pending, Pill } from "./parts.tsx";
 import { Stop } from "./stop.tsx";
 
 const CONVERSATIONS_PER_PAGE = 10;
@@ -16,10 +17,10 @@ const AgentRow = ({ agent }: { agent: AgentView }): VNode => (
     </a>
     <span class="model muted">{agent.model}</span>
     <span class="state">
-      <Pill state={agent.state} />
+      <Pill label={agent.state} tone={AGENT_TONES[agent.state]} />
     </span>
     <span class="number muted">{countText(agent.usage.tokens)} tokens</span>
-    <span class="number">{agent.cost}</span>
+    <Money text={agent.cost} />
     <span class="action">
       <Stop agent={agent} />
     </span>

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Utterance } from "../../base/host.ts";
 import type { AgentView } from "../../present/agents.ts";
+import { AGENT_TONES, INTENT_TONES } from "../../present/tones.ts";
 import { countText, linkTo, pathTo } from "./format.ts";
 import { useLive } from "./live.ts";
 import { Markdown } from "./markdown.tsx";
@@ -30,7 +31,7 @@ export function Conversation({ session }: { session: string }): VNode {
     <>
       <header class="title">
         <h1>{agent.name}</h1>
-        <Pill state={agent.state} />
+        <Pill label={agent.state} tone={AGENT_TONES[agent.state]} />
         <Stop agent={agent} />
         <p class="muted">
           {[agent.title, agent.model, `${countText(agent.usage.tokens)} tokens`, agent.cost]
@@ -48,7 +49,7 @@ export function Conversation({ session }: { session: string }): VNode {
         <Card title="Intent">
           {agent.intent.map(({ text, status }, index) => (
             <p key={index} class="row decision">
-              {text} <Pill state={status} />
+              {text} <Pill label={status} tone={INTENT_TONES[status]} />
             </p>
           ))}
         </Card>

@@ -1,13 +1,9 @@
 import type { VNode } from "preact";
 import type { JobView } from "../../present/jobs.ts";
-import { toneOf } from "../../present/tones.ts";
 import { capitalized, linkTo } from "./format.ts";
-import { Ago, Card, Empty, Pill } from "./parts.tsx";
+import { Ago, Card, Empty, Money, Pill } from "./parts.tsx";
 
 export const needsYou = ({ due, foreign }: JobView): boolean => due !== undefined && !foreign;
-
-export const JobPill = ({ job }: { job: JobView }): VNode =>
-  needsYou(job) ? <Pill state="to sign">needs you</Pill> : <Pill state={job.state} />;
 
 const GROUPS: [string, (job: JobView) => boolean][] = [
   ["Waiting for you", needsYou],
@@ -24,15 +20,16 @@ const JobRow = ({ job }: { job: JobView }): VNode => (
         {job.foreign && job.state !== "damaged" && " · from another machine"}
       </span>
     </span>
+    <span class="muted">{job.phase && `${capitalized(job.phase)} phase`}</span>
     <span class="segments">
-      {job.stages.map(({ id, state }) => (
-        <i key={id} class={toneOf(state)} title={`${id}: ${state}`} />
+      {job.stages.map(({ id, label, tone }) => (
+        <i key={id} class={tone} title={`${id}: ${label}`} />
       ))}
     </span>
     <span class="state">
-      <JobPill job={job} />
+      <Pill {...job} />
     </span>
-    <span class="number">{job.cost.text}</span>
+    <Money text={job.cost.text} />
     <span class="number muted">{job.updatedAt && <Ago at={job.updatedAt} />}</span>
   </a>
 );

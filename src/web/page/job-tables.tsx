@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { JobRecord } from "../../present/job-detail.ts";
 import { capitalized, countText } from "./format.ts";
-import { Ago, Card, Pill } from "./parts.tsx";
+import { Ago, Card, Money, Pill } from "./parts.tsx";
 
 const Head = ({ names }: { names: string[] }): VNode => (
   <thead>
@@ -13,33 +13,25 @@ const Head = ({ names }: { names: string[] }): VNode => (
   </thead>
 );
 
-export const Evidence = ({ rows }: { rows: JobRecord["evidence"] }): VNode => (
+export const Evidence = ({ rows }: { rows: JobRecord["requirements"] }): VNode => (
   <Card
     title="Requirements and evidence"
-    aside={`${rows.filter((row) => row.evidence && !row.overruled).length} of ${rows.length} met`}
+    aside={`${rows.filter(({ state }) => state === "met").length} of ${rows.length} met`}
   >
-    <table class="evidence">
-      <Head names={["Requirement", "Stage", "Evidence"]} />
-      <tbody>
-        {rows.map(({ id, text, stages, evidence, overruled }) => (
-          <tr key={id}>
-            <td>
-              <b class="muted">{id}</b> {text}
-            </td>
-            <td class="muted">{stages.join(", ")}</td>
-            <td>
-              {overruled ? (
-                <Pill state="overruled">unmet, overruled</Pill>
-              ) : evidence ? (
-                <code class="tinted good">{evidence}</code>
-              ) : (
-                <span class="muted">none</span>
-              )}
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    {rows.map(({ id, text, stages, evidence, by, label, tone }) => (
+      <div key={id} class="row decision">
+        <span class="name">
+          <span>
+            <b class="muted">{id}</b> {text}
+          </span>
+          {evidence && <code class={`tinted ${tone}`}>{evidence}</code>}
+          <span class="muted">
+            {[stages.length > 0 && `Stage ${stages.join(", ")}`, by && `judged by ${by}`].filter(Boolean).join(" · ")}
+          </span>
+        </span>
+        <Pill label={label} tone={tone} />
+      </div>
+    ))}
   </Card>
 );
 
@@ -55,7 +47,9 @@ export const Cost = ({ rows, total }: { rows: JobRecord["spent"]; total: string 
             </td>
             <td>{calls}</td>
             <td>{countText(tokens)}</td>
-            <td>{cost}</td>
+            <td>
+              <Money text={cost} />
+            </td>
           </tr>
         ))}
       </tbody>
@@ -65,11 +59,11 @@ export const Cost = ({ rows, total }: { rows: JobRecord["spent"]; total: string 
 
 export const Decisions = ({ rows }: { rows: JobRecord["decisions"] }): VNode => (
   <Card title="Signatures and decisions">
-    {rows.map(({ at, about, choice, text, who, hash }) => (
+    {rows.map(({ at, about, label, tone, text, who, hash }) => (
       <div key={hash} class="row decision">
         <span class="name">
           <strong>
-            {capitalized(about)}: {choice}
+            {capitalized(about)}: <span class={`tinted ${tone}`}>{label}</span>
           </strong>
           {text && <span class="said">{text}</span>}
           <span class="muted">

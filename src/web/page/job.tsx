@@ -2,13 +2,11 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { JobDetail, JobRecord } from "../../present/job-detail.ts";
 import type { JobView } from "../../present/jobs.ts";
-import { toneOf } from "../../present/tones.ts";
 import { capitalized, pathTo } from "./format.ts";
-import { JobPill } from "./job-list.tsx";
 import { Cost, Decisions, Evidence } from "./job-tables.tsx";
 import { useLive } from "./live.ts";
 import { Markdown } from "./markdown.tsx";
-import { Ago, Card, Fold, Notice, Pending } from "./parts.tsx";
+import { Ago, Card, Fold, Notice, Pending, Pill } from "./parts.tsx";
 import { Rounds } from "./rounds.tsx";
 import { type Outcome, Sign } from "./signing.tsx";
 import { StageGraph } from "./stage-graph.tsx";
@@ -16,10 +14,9 @@ import { Timeline } from "./timeline.tsx";
 
 const PHASES: JobView["phase"][] = ["requirements", "design", "stages", "acceptance"];
 
-function Phases({ job: { phase, state, due } }: { job: JobView }): VNode {
+function Phases({ job: { phase, tone } }: { job: JobView }): VNode {
   const now = PHASES.indexOf(phase);
-  const toneAt = (index: number): string =>
-    index < now ? "good" : index > now ? "ahead" : due ? "due" : toneOf(state);
+  const toneAt = (index: number): string => (index < now ? "good" : index > now ? "ahead" : tone);
   return (
     <ol class="phases" aria-label="Phases">
       {PHASES.map((name = "requirements", index) => (
@@ -31,13 +28,14 @@ function Phases({ job: { phase, state, due } }: { job: JobView }): VNode {
   );
 }
 
-function adviceFor({ state, foreign, standing, id, notices, due }: JobView): Outcome | undefined {
+function adviceFor({ state, foreign, standing, id, notices, due, tone }: JobView): Outcome | undefined {
   if (state === "damaged") return { tone: "bad", text: standing };
   if (foreign && (state === "waiting" || state === "paused"))
     return {
       tone: "quiet",
       text: `This job comes from another machine. To go on, ask the orchestrator to take over \`${id}\`.`,
     };
+  if (state === "paused" && tone === "busy") return { tone, text: "The orchestrator is amending the requirements." };
   // A decision's own text has the notices.
   const texts = [
     ...(due ? [] : notices),
@@ -59,7 +57,7 @@ const Record = ({ job, record }: { job: JobView; record: JobRecord }): VNode => 
     {record.timeline.some(({ kind }) => kind !== "decision") && <Timeline spans={record.timeline} />}
     <div class="columns">
       <div class="stack">
-        <Evidence rows={record.evidence} />
+        <Evidence rows={record.requirements} />
         {record.pieces.length > 0 && <Rounds job={job.id} record={record} />}
         <Card title="Documents">
           {Object.entries(record.documents).map(([name, text]) => (
@@ -95,7 +93,7 @@ export function JobPage({ id }: { id: string }): VNode {
     <>
       <header class="title">
         <h1>{job.title}</h1>
-        <JobPill job={job} />
+        <Pill {...job} />
         {record && (
           <p class="muted">
             {capitalized(job.standing)} · {job.cost.text} · opened <Ago at={record.openedAt} />

@@ -1,13 +1,18 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { type Tone, toneOf } from "../../present/tones.ts";
+import type { Badge, Tone } from "../../present/tones.ts";
 import { agoText, timeText } from "./format.ts";
 import { type Loaded, useNow } from "./live.ts";
 
 type Children = { children?: ComponentChildren };
 
-export const Pill = ({ state, tone = toneOf(state), children }: { state: string; tone?: Tone } & Children): VNode => (
-  <span class={`pill ${tone}`}>{children ?? state}</span>
+export const Pill = ({ label, tone }: Badge): VNode => <span class={`pill ${tone}`}>{label}</span>;
+
+/** The reason why a cost is unknown is long, so a list shows it only to the pointer. */
+export const Money = ({ text }: { text: string }): VNode => (
+  <span class="number money" title={text}>
+    {text}
+  </span>
 );
 
 export const Ago = ({ at }: { at: string }): VNode => (

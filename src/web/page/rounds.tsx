@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import type { CheckView, JobRecord, PieceView, RoundView } from "../../present/job-detail.ts";
+import type { JobRecord } from "../../present/job-detail.ts";
+import type { CheckView, PieceView, RoundView } from "../../present/pieces.ts";
 import { capitalized, durationText, pathTo } from "./format.ts";
 import { useLive } from "./live.ts";
 import { Card, Fold, Pill } from "./parts.tsx";
@@ -9,11 +10,11 @@ function Output({ job, log }: { job: string; log: string }): VNode {
   return <pre>{data ? data.output || "(no output)" : (error ?? "Loading…")}</pre>;
 }
 
-function Check({ job, check }: { job: string; check: CheckView }): VNode {
+export function Check({ job, check }: { job: string; check: CheckView }): VNode {
   const summary = (
     <>
       <code class="heading">{check.command}</code>
-      <span class={`tinted ${check.green ? "good" : "bad"}`}>{check.words}</span>
+      <span class={`tinted ${check.tone}`}>{check.label}</span>
       <span class="number muted">{durationText(check.durationMs)}</span>
     </>
   );
@@ -27,24 +28,24 @@ function Check({ job, check }: { job: string; check: CheckView }): VNode {
 const Round = ({ job, round, number }: { job: string; round: RoundView; number: number }): VNode => (
   <li>
     <h3>
-      Round {number} <Pill state={round.state} />
+      Round {number} <Pill {...round} />
     </h3>
     {round.summary && <p class="said">{round.summary}</p>}
     {round.checks.map((check) => (
       <Check key={check.log} job={job} check={check} />
     ))}
-    {round.proof.map(({ text, isAlarm }) => (
-      <p key={text} class={`finding ${isAlarm ? "bad" : "quiet"}`}>
-        {text}
+    {round.proof.map(({ label, tone }) => (
+      <p key={label} class={`finding ${tone}`}>
+        {label}
       </p>
     ))}
-    {round.reviews.map(({ role, approved, findings }) => (
+    {round.reviews.map(({ role, label, tone, findings }) => (
       <div key={role}>
         <p class="muted">
-          {capitalized(role)} {approved ? "approved" : "rejected"}.
+          {capitalized(role)} {label}.
         </p>
         {findings.map(({ where, dimension, problem }, index) => (
-          <p key={index} class={`finding ${approved ? "quiet" : "bad"}`}>
+          <p key={index} class={`finding ${tone === "bad" ? tone : "quiet"}`}>
             <span>
               <code>{where}</code> <span class="muted">{dimension.replace("_", " ")}</span>
             </span>
@@ -56,12 +57,12 @@ const Round = ({ job, round, number }: { job: string; round: RoundView; number: 
   </li>
 );
 
-function Piece({ job, piece: { name, state, trouble, rounds } }: { job: string; piece: PieceView }): VNode {
+function Piece({ job, piece: { name, label, tone, trouble, rounds } }: { job: string; piece: PieceView }): VNode {
   const summary = (
     <>
       <strong class="heading">{capitalized(name)}</strong>
       <span class="muted">{rounds.length === 1 ? "1 round" : `${rounds.length} rounds`}</span>
-      <Pill state={state} />
+      <Pill label={label} tone={tone} />
     </>
   );
   return (
@@ -70,7 +71,7 @@ function Piece({ job, piece: { name, state, trouble, rounds } }: { job: string; 
       summary={summary}
       open={
         Boolean(trouble) ||
-        rounds.some((round) => round.state !== "passed" || round.proof.some(({ isAlarm }) => isAlarm))
+        rounds.some((round) => round.tone !== "good" || round.proof.some((line) => line.tone === "bad"))
       }
     >
       {() => (

@@ -103,7 +103,7 @@ const Files = ({ files }: { files: FileDiff[] }): VNode => (
         heading={
           <>
             <code>{path || "Not recorded"}</code>
-            {warning && <Pill state={warning} tone="due" />}
+            {warning && <Pill label={warning} tone="due" />}
           </>
         }
       />

@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
 import type { JobView } from "../../present/jobs.ts";
-import { toneOf } from "../../present/tones.ts";
 import { Pill } from "./parts.tsx";
 
 type Stage = JobView["stages"][number];
@@ -46,15 +45,15 @@ export function StageGraph({ stages }: { stages: Stage[] }): VNode {
         <svg {...size} aria-hidden="true">
           {edges}
         </svg>
-        {nodes.map(({ id, title, state, round, after, x, y }) => (
-          <div key={id} class={`node ${toneOf(state)}`} style={{ left: x, top: y, width: WIDTH, height: HEIGHT }}>
+        {nodes.map(({ id, title, label, tone, lastRound, after, x, y }) => (
+          <div key={id} class={`node ${tone}`} style={{ left: x, top: y, width: WIDTH, height: HEIGHT }}>
             <strong title={title}>{title}</strong>
             <span>
               <span class="muted">
-                {id} · round {round}
+                {id} · round {lastRound}
                 {after.length > 0 && <span class="after"> · after {after.join(", ")}</span>}
               </span>
-              <Pill state={state} />
+              <Pill label={label} tone={tone} />
             </span>
           </div>
         ))}
