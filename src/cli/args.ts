@@ -6,6 +6,7 @@ export interface Args {
   "dry-run"?: boolean;
   yes?: boolean;
   json?: boolean;
+  print?: boolean;
   raw?: boolean;
   answer?: string;
   hash?: string;

@@ -89,4 +89,5 @@ export function reportDecided(file: JobFile, preface = ""): void {
     throw new Error(`Not landed. ${whatNext(file)}`);
   say(preface + whatNext(file));
   if (file.job.outcome) discardWorkspaces(file);
+  if (choice === "pull_request" && !file.job.delivered?.url) process.exitCode = 1;
 }

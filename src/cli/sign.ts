@@ -1,5 +1,6 @@
 import { text as readAll } from "node:stream/consumers";
 import type { Presented } from "../present/decision.ts";
+import { wrapped } from "../present/fit.ts";
 import { CHOICE_LABELS } from "../present/labels.ts";
 import { answer, landSigned, NOT_COUNTED, present } from "../runner/decide.ts";
 import type { Project } from "../runner/squad.ts";
@@ -17,12 +18,12 @@ function waitingJob(project: Project): string | undefined {
 }
 
 /** Returns nothing where the user backs out. */
-async function askInTerminal({ options }: Presented): Promise<string> {
+async function askInTerminal({ options, takesText }: Presented): Promise<string> {
   const { select, text } = await import("@clack/prompts");
   const offered = options.map(({ label, description }) => ({ value: label, hint: description }));
   const choice = await select({
     message: "Your answer",
-    options: [...offered, { value: "", label: "Type your own answer" }],
+    options: takesText ? [...offered, { value: "", label: "Type your own answer" }] : offered,
   });
   const given = choice === "" ? await text({ message: "What should change?" }) : choice;
   return typeof given === "string" ? given : "";
@@ -50,7 +51,8 @@ export async function run(args: Args): Promise<void> {
   const shown = present(project, file);
   if (!shown) throw new Error(`No decision is due. ${whatNext(file)}`);
 
-  say(`${shown.question}\n`);
+  const { columns = Number.POSITIVE_INFINITY } = process.stdout;
+  say(`${shown.question.replace(/^ .*/gm, (line) => wrapped(line, columns).join("\n"))}\n`);
   const stale = new Error(`${NOT_COUNTED.stale} Run sign again.`);
   if (args.hash !== undefined && ![shown.hash, shown.hash.slice(0, SHORT_HASH)].includes(args.hash)) throw stale;
   const text = await (args.answer === undefined && canAsk() ? askInTerminal(shown) : askInText(shown, args.answer));

@@ -78,6 +78,20 @@ export const VERBS: Verb[] = [
     load: () => import("./apply.ts"),
   },
   {
+    name: "branch",
+    target: "job",
+    help: "Put a job's work so far on a new branch, one commit per stage",
+    flags: {},
+    load: () => import("./branch.ts"),
+  },
+  {
+    name: "pr",
+    target: "job",
+    help: "The same, then push it and open a pull request with gh",
+    flags: { print: { help: "Only print the pull request's title and text" } },
+    load: () => import("./pr.ts"),
+  },
+  {
     name: "undo",
     target: "job",
     help: "Take a job's work out of your folder again",

@@ -3,10 +3,11 @@ import type { Call, Question } from "../base/host.ts";
 import { messageOf } from "../base/text.ts";
 import { holdCommands, roleShellRanSince } from "../edits/running.ts";
 import { decisionHash } from "../present/decision.ts";
-import { answer, NOT_COUNTED, present } from "../runner/decide.ts";
+import { answer, choiceIn, NOT_COUNTED, present } from "../runner/decide.ts";
 import { outcomeOf, stoppedText, tellUser } from "../runner/outcome.ts";
 import type { Squad } from "../runner/squad.ts";
 import { dueDecision } from "../workflow/next.ts";
+import { askOrchestrator, forgetTyped, isForOrchestrator } from "./typed-text.ts";
 
 const POLL_MS = 250;
 /** How long after a command's end an answer that it gave could still arrive. */
@@ -35,6 +36,7 @@ export async function beginQuestion(squad: Squad, call: Call, session: Session):
   const shown = present(squad, file, (options) => host.room(options));
   if (!shown) return { refuse: outcomeOf(file, session, "Nothing was asked: things have changed since.") };
   session.askingDecision = true;
+  forgetTyped(session);
   if (session.turn.needsQuiet) host.toast("You are asked again once the other job's command has ended.");
   const release = session.turn.needsQuiet ? await holdCommands(place, session.turnEnded) : undefined;
   session.turn.needsQuiet = false;
@@ -51,10 +53,7 @@ export async function beginQuestion(squad: Squad, call: Call, session: Session):
     }
   }, POLL_MS).unref();
 
-  const tell = (preface: string): string => {
-    session.turn.endedJob = file.job.outcome !== undefined;
-    return outcomeOf(file, session, preface);
-  };
+  const tell = (preface: string): string => outcomeOf(file, session, preface);
   const take = async (text?: string): Promise<string | undefined> => {
     if (file.job.decisions.length > decisions) return tell("The user has decided this outside opencode.");
     if (isOvertaken()) return tell(NOT_COUNTED.stale);
@@ -70,6 +69,14 @@ export async function beginQuestion(squad: Squad, call: Call, session: Session):
       return besideOthers ? tell(why) : tellUser(why, "; once that agent has finished, squad_run asks again");
     }
     session.turn.callsOverBudget = 0;
+    const isTyped = choiceIn(text) === "change";
+    if (isTyped && !shown.takesText) {
+      session.decisionPutOff = true;
+      return tellUser(
+        `The user typed: ${text}\nOnly Keep trying raises the cost limit, so job ${file.id} stays stopped. squad_run asks again.`,
+      );
+    }
+    if (isTyped && isForOrchestrator(text)) return askOrchestrator(squad, file, session, { text, hash: shown.hash });
     const result = await answer(squad, file, { hash: shown.hash, text, via: "opencode" });
     if (result === "made") return tell(`The user answered: ${text}`);
     if (result === "not_offered") return tell(`"${text}" is not among the choices here.`);

@@ -1,10 +1,11 @@
 import type { Question, Room } from "../base/host.ts";
-import { hashOf } from "../base/text.ts";
+import { counted, hashOf } from "../base/text.ts";
 import type { JobFile } from "../store/job-file.ts";
 import type { Choice } from "../workflow/events.ts";
 import { commitOf, type Job } from "../workflow/job.ts";
-import { type Decision, dueDecision } from "../workflow/next.ts";
-import { gateText } from "./gate-text.ts";
+import { type Decision, dueDecision, isOnOffer } from "../workflow/next.ts";
+import { hasGh, remoteOf, unpushedCount } from "../workspace/remote.ts";
+import { gateText } from "./gate/text.ts";
 import { CHOICE_LABELS } from "./labels.ts";
 
 export const NOT_NOW = "Not now";
@@ -13,11 +14,24 @@ export const NOT_NOW = "Not now";
 export interface Presented extends Question {
   kind: Decision["kind"];
   hash: string;
+  /** Whether typed text can be an answer. */
+  takesText: boolean;
 }
 
+/** For a dialog whose options take this many pairs of rows. */
 export type RoomFor = (options: number) => Room | undefined;
 
-function descriptionOf(choice: Choice, { kind }: Decision, { inPlace }: Job): string {
+function pushText(root: string, { base }: Job): string {
+  const own = base?.head ? unpushedCount(root, base.head) : 0;
+  return `The same, pushed to ${remoteOf(root, base)}${own > 0 ? ` with ${counted(own, "unpushed commit")} of yours` : ""}`;
+}
+
+/** The journal cannot know whether this machine can open a pull request. */
+export const offeredChoices = ({ job, place }: JobFile, { choices }: Decision): Choice[] =>
+  choices.filter((choice) => choice !== "pull_request" || (hasGh() && remoteOf(place.root, job.base)));
+
+function descriptionOf(choice: Choice, { kind }: Decision, { job, place }: JobFile): string {
+  const { inPlace } = job;
   return {
     approve: kind === "acceptance" && !inPlace ? "Sign this, and merge it into your folder, uncommitted" : "Sign this",
     change: "",
@@ -27,8 +41,8 @@ function descriptionOf(choice: Choice, { kind }: Decision, { inPlace }: Job): st
     cancel: inPlace ? "End the job and keep the files" : "End the job and leave your folder as it is",
     in_place: "Do without a copy, one stage at a time",
     plan_first: "Sign the requirements, and have the architect plan",
-    branch: "Sign this, and put it on a new branch; your folder stays as it is",
-    pull_request: "The same, then push it and open a pull request",
+    branch: "Sign this, and put it on a new branch, not in your folder",
+    pull_request: choice === "pull_request" ? pushText(place.root, job) : "",
   }[choice];
 }
 
@@ -61,16 +75,20 @@ export function decisionHash(file: JobFile): string | undefined {
 export function presented(file: JobFile, roomFor?: RoomFor): Presented | undefined {
   const decision = openDecision(file);
   if (!decision) return undefined;
-  const { job } = file;
+  // A host lists typing last, and to a developer's question it is the answer. The other choices can be typed too.
+  const isQuestion = roomFor && decision.piece?.stall?.reason === "blocked";
+  const choices = offeredChoices(file, decision).filter((choice) => !isQuestion || choice === "cancel");
+  const options = [
+    // First, because a host preselects it: a stray Enter signs nothing.
+    { label: NOT_NOW, description: "Decide later" },
+    ...choices.map((one) => ({ label: CHOICE_LABELS[one], description: descriptionOf(one, decision, file) })),
+  ];
   return {
     kind: decision.kind,
-    hash: hashFor(job, decision),
+    hash: hashFor(file.job, decision),
+    takesText: isOnOffer(decision, "change"),
     header: `Squad: ${decision.kind}`,
-    question: gateText(file, decision, roomFor?.(decision.choices.length + 1)),
-    // First, because a host preselects it: a stray Enter signs nothing.
-    options: [
-      { label: NOT_NOW, description: "Decide later" },
-      ...decision.choices.map((one) => ({ label: CHOICE_LABELS[one], description: descriptionOf(one, decision, job) })),
-    ],
+    question: gateText(file, decision, roomFor?.(options.length)),
+    options,
   };
 }

@@ -138,8 +138,17 @@ export function standing(job: Job): string {
 }
 
 /** Of a job that has ended. */
-export function whereTheWorkIs({ outcome, undone, applied, inPlace, base }: Job, id?: string): string | undefined {
+export function whereTheWorkIs(
+  { outcome, undone, applied, inPlace, base, delivered }: Job,
+  id?: string,
+): string | undefined {
   const verb = (name: string): string => `\`opencode-squad ${name}${id ? ` ${id}` : ""}\``;
+  if (delivered && (undone || !(applied || inPlace))) {
+    const where = delivered.url ? `, with the pull request ${delivered.url}` : "";
+    return `The work is on the branch ${delivered.branch}${where}. The folder is untouched.`;
+  }
+  if (delivered)
+    return `The work is on the branch ${delivered.branch}. What it put into the folder is still there; ${verb("undo")} reverses that.`;
   if (undone) return `Its work has been taken out of the folder again; ${verb("apply")} brings it back.`;
   if (outcome === "done") return `The work is in the folder, uncommitted; ${verb("undo")} reverses it.`;
   if (inPlace || applied) return `The files stay as they are; ${verb("undo")} reverses the job's changes.`;

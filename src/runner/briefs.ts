@@ -1,17 +1,19 @@
 import type { Place } from "../base/place.ts";
-import { bullets, clip, lines, listOf, oneLine, paragraphs } from "../base/text.ts";
+import { bullets, clip, lines, listOf, oneLine, paragraphs, plain } from "../base/text.ts";
 import { checkReport } from "../present/check-report.ts";
 import { findingText, pieceState } from "../present/labels.ts";
 import { proofLines, warningText } from "../present/proof-text.ts";
-import { holdsWork, isGreen, passedChecks } from "../workflow/checks.ts";
-import type { CheckResult, Stage } from "../workflow/events.ts";
+import { builtRows } from "../present/reports.ts";
+import { allChecks, holdsWork, isGreen, passedChecks, projectChecks } from "../workflow/checks.ts";
+import type { CheckResult, Finding, Stage } from "../workflow/events.ts";
 import { hasOneReview, isStage, type Job, nameOf, type Piece, piecesOf, type Round } from "../workflow/job.ts";
 import type { StepOf } from "../workflow/next.ts";
+import { NO_DESIGN } from "../workflow/plan.ts";
 import { lacksTests, standingProof } from "../workflow/proof.ts";
 import { inWorkspace } from "../workspace/environment.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-/** What each child is told. A reviewer's brief never holds an author's own words about the work. */
+/** What each child is told. Of an author's own words, a reviewer gets only the answers that were meant for it. */
 
 export const section = (title: string, body?: string | false | 0): string | undefined =>
   body ? `## ${title}\n${body}` : undefined;
@@ -52,9 +54,22 @@ const planText = ({ plan }: Job): string =>
     `Whole-project checks: ${plan?.checks.join(" ; ") || "none"}`,
   );
 
+/** Spaces and line breaks stay, since a finding may be about them. */
+export const findingRow = (finding: Finding): string =>
+  clip(plain(findingText(finding)), 1500).replaceAll("\n", "\n  ");
+
+export const builtSection = (job: Job, stages = job.stages): string | undefined =>
+  section("Built so far", lines(...builtRows(job, stages)));
+
+/** Without an architect, what the orchestrator found out stands in for a design. */
+const designSections = (job: Job, piece: Piece, heading: string): string =>
+  job.plan?.design === NO_DESIGN
+    ? paragraphs(section("Context", job.context))
+    : paragraphs(section("Design", job.plan?.design), isStage(piece) && section(heading, stageText(piece.stage)));
+
 const findingsOf = (round?: Round): string[] =>
   round?.reviews.flatMap(({ verdict, findings }) =>
-    verdict === "reject" ? findings.map((finding) => oneLine(findingText(finding), 1500)) : [],
+    verdict === "reject" ? findings.map((finding) => findingRow(finding)) : [],
   ) ?? [];
 
 /** The last rejection, also when rounds of red checks came after it. */
@@ -79,7 +94,8 @@ function progressSection(job: Job): string | undefined {
   );
 }
 
-export function architectBrief(job: Job, patch?: string): string {
+export function architectBrief(job: Job, patch?: string, files?: string): string {
+  const hasDesign = job.plan?.design !== NO_DESIGN;
   return paragraphs(
     `Job: ${job.title}`,
     section("The human has asked for a revised plan, because of this", job.replanReason),
@@ -91,10 +107,13 @@ export function architectBrief(job: Job, patch?: string): string {
       "Installs dependencies unless you give setup",
       bullets(job.rules.setup?.length ? job.rules.setup : (job.rules.usualSetup ?? [])),
     ),
-    section("The plan to revise", job.plan && planText(job)),
+    hasDesign
+      ? section("The plan to revise", job.plan && planText(job))
+      : section("Checks that were proposed", bullets(job.plan?.checks ?? [])),
     section("Findings to address", bullets(lastFindings(job.design))),
     progressSection(job),
     section("What the job has changed so far", patch),
+    files,
     "Hand in the whole plan with squad_plan.",
   );
 }
@@ -105,6 +124,9 @@ interface Situation {
   workspace: Workspace;
   /** Of the setup lines that have just run. */
   setup: CheckResult[];
+  /** For an acceptance fix: all that the job has changed. */
+  patch?: string;
+  files?: string;
 }
 
 const CONFLICTS =
@@ -116,7 +138,7 @@ export function developerBrief(
   place: Place,
   job: Job,
   piece: Piece,
-  { knowsJob, workspace, setup }: Situation,
+  { knowsJob, workspace, setup, patch, files }: Situation,
 ): string {
   const last = piece.rounds.at(-1);
   const reds = [...setup, ...(last?.checks ?? [])].filter((result) => holdsWork(job, piece, result));
@@ -124,18 +146,20 @@ export function developerBrief(
   const unproven = last?.proof?.warnings.filter((one) => lacksTests(one) || one.kind === "unnoticed_line") ?? [];
   const obstacles = piece.obstacles?.filter(({ path }) => piece.conflicts.includes(path)) ?? [];
   const brief = paragraphs(
-    !knowsJob && paragraphs(`Job: ${job.title}`, requirementsSection(job), section("Design", job.plan?.design)),
+    !knowsJob && paragraphs(`Job: ${job.title}`, requirementsSection(job), designSections(job, piece, "Your stage")),
+    !knowsJob && !isStage(piece) && "All stages are written. Fix what is named below, and nothing else.",
     !knowsJob &&
-      (isStage(piece)
-        ? section("Your stage", stageText(piece.stage))
-        : "All stages are written. Fix what is named below, and nothing else."),
-    !knowsJob && section("Checks that always run", bullets(job.rules.checks)),
+      builtSection(
+        job,
+        job.stages.filter(({ id }) => !isStage(piece) || piece.buildsOn.includes(id)),
+      ),
+    !knowsJob && section("Checks of the whole project", bullets(isStage(piece) ? projectChecks(job) : allChecks(job))),
     section(
       "Red before the job. No further test may fail, and your stage's own checks must pass",
       !knowsJob && redBefore.length > 0 && checkReport(place, redBefore, 2000),
     ),
     section(
-      "The checks pass, but prove nothing. Write tests that fail without your change and assert its results. If none can, say why in your report",
+      "The checks pass, but prove nothing. Write tests that fail without your change and assert its results. If none can, say why in forReviewer",
       last?.result === "unproven" && bullets(unproven.map(warningText)),
     ),
     section(CONFLICTS, bullets(piece.conflicts.filter((path) => !obstacles.some((one) => one.path === path)))),
@@ -148,10 +172,10 @@ export function developerBrief(
     ),
     (piece.author || (isStage(piece) && piece.commit !== piece.from)) &&
       "Earlier work on this is in the files. Go on from there.",
-    "End with squad_report.",
   );
   // The requirements and the first design were written with the user's folder in view.
-  return workspace.inPlace ? brief : inWorkspace(place.root, workspace.root, brief);
+  const moved = workspace.inPlace ? brief : inWorkspace(place.root, workspace.root, brief);
+  return paragraphs(moved, section("The job's diff", patch), files, "End with squad_report.");
 }
 
 function codeSections(place: Place, job: Job, piece: Piece, patch?: string): string {
@@ -166,8 +190,7 @@ function codeSections(place: Place, job: Job, piece: Piece, patch?: string): str
       "The work adds what looks like a secret, or the placeholder for one. Reject it unless it is made up or required",
       bullets(changes?.secrets ?? []),
     ),
-    section("Design", job.plan?.design),
-    isStage(piece) && section("The stage", stageText(piece.stage)),
+    designSections(job, piece, "The stage"),
     section("Checks, run by the plugin", checkReport(place, checks)),
     section(
       "The same checks before the job. Judge whether they got worse",
@@ -192,11 +215,21 @@ function codeSections(place: Place, job: Job, piece: Piece, patch?: string): str
   );
 }
 
+/** Those since the piece's last review. The final review hears the stages' too, since their warnings still stand. */
+function claimsAbout(job: Job, piece: Piece): string[] {
+  const unheard = piece.rounds.slice(piece.rounds.slice(0, -1).findLastIndex(({ reviews }) => reviews.length > 0) + 1);
+  const ofStages = piece === job.acceptance ? job.stages.flatMap(({ rounds }) => rounds) : [];
+  return [...ofStages, ...unheard]
+    .flatMap(({ forReviewer }) => (forReviewer ? oneLine(forReviewer, 1500) : []))
+    .slice(-10);
+}
+
 export function reviewerBrief(
   place: Place,
   job: Job,
   { piece, requirements }: StepOf<"review">,
   patch?: string,
+  files?: string,
 ): string {
   const earlier = piece.rounds.slice(0, -1).flatMap(findingsOf).slice(-50);
   const evidence =
@@ -209,6 +242,8 @@ export function reviewerBrief(
     wordsSection(job),
     piece === job.design ? section("The plan", planText(job)) : codeSections(place, job, piece, patch),
     section("Earlier findings. Judge whether they are fixed, and what has changed", bullets(earlier)),
+    section("The author's claims. They are no evidence: check each against the code", bullets(claimsAbout(job, piece))),
+    files,
     requirements.length > 0
       ? `Under review: ${requirements.join(", ")}. For each, the evidence is ${evidence}. End with squad_verdict.`
       : "Under review: no requirement is complete with this work, so judge it by its brief. End with squad_verdict.",

@@ -1,13 +1,13 @@
 import { userInfo } from "node:os";
 import { askGit } from "../base/git.ts";
 import { renderJob } from "../present/boards/render.ts";
-import { decisionHash, NOT_NOW, type Presented, presented, type RoomFor } from "../present/decision.ts";
+import { decisionHash, NOT_NOW, offeredChoices, type Presented, presented, type RoomFor } from "../present/decision.ts";
 import { CHOICE_LABELS } from "../present/labels.ts";
 import { hearHandEdits } from "../store/hand-edits.ts";
 import type { JobFile } from "../store/job-file.ts";
 import type { Choice, EntryOf } from "../workflow/events.ts";
 import { commitOf } from "../workflow/job.ts";
-import { dueDecision, isLanding } from "../workflow/next.ts";
+import { dueDecision, isLanding, isOnOffer } from "../workflow/next.ts";
 import { JobWork } from "../workspace/job-work.ts";
 import { land } from "./landing.ts";
 import { saveWorkspaces } from "./prune.ts";
@@ -45,23 +45,27 @@ export async function landSigned({ jobs, changes }: Project, file: JobFile, work
   }
 }
 
+/** Any text but a label is a change request. Nothing stands for putting the decision off. */
+export function choiceIn(text: string): Choice | undefined {
+  const is = (label: string): boolean => label.toLowerCase() === text.trim().toLowerCase();
+  if (is("") || is(NOT_NOW)) return undefined;
+  return (Object.keys(CHOICE_LABELS) as Choice[]).find((one) => is(CHOICE_LABELS[one])) ?? "change";
+}
+
 /** Records the human's answer to what they were shown: an option's label, or typed text. */
 export async function answer(
   project: Project,
   file: JobFile,
   { hash, text, via }: { hash: string; text: string; via: EntryOf<"decision_made">["via"] },
 ): Promise<Answered> {
-  const typed = text.trim();
-  const is = (label: string): boolean => label.toLowerCase() === typed.toLowerCase();
-  if (!typed || is(NOT_NOW)) return "put_off";
-  const choice =
-    (Object.keys(CHOICE_LABELS) as Choice[]).find((one) => one !== "change" && is(CHOICE_LABELS[one])) ?? "change";
+  const choice = choiceIn(text);
+  if (!choice) return "put_off";
   // Only a yes depends on the documents being as they were shown.
-  const isYes = choice === "approve" || choice === "overrule";
+  const isYes = ["approve", "overrule", "branch", "pull_request", "plan_first"].includes(choice);
   if (isYes) present(project, file);
   const decision = dueDecision(file.job);
   if (!decision || decisionHash(file) !== hash) return "stale";
-  if (choice !== "change" && !decision.choices.includes(choice)) return "not_offered";
+  if (!isOnOffer({ ...decision, choices: offeredChoices(file, decision) }, choice)) return "not_offered";
 
   const { kind, piece } = decision;
   const work = new JobWork(file);
@@ -77,7 +81,7 @@ export async function answer(
       piece: piece?.id,
       commit: piece && commitOf(file.job, piece),
       choice,
-      text: choice === "change" ? typed : undefined,
+      text: choice === "change" ? text.trim() : undefined,
       hash,
       by: askGit(project.place.dir, "config", "user.name") ?? userInfo().username,
       via,

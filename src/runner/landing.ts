@@ -10,6 +10,7 @@ import { takeBase } from "../workspace/base.ts";
 import type { JobWork } from "../workspace/job-work.ts";
 import { finishLanding, planLanding, presence, writeLanding } from "../workspace/landing.ts";
 import { isManifest, usualSetup } from "../workspace/setup.ts";
+import { deliver } from "./delivery.ts";
 
 const APPLY_WAIT_MS = 60_000;
 
@@ -62,7 +63,7 @@ export async function installAdvice(work: JobWork, change: Change): Promise<stri
     : undefined;
 }
 
-/** The last step of a job: the signed commit is merged into the user's folder. */
+/** The last step of a job: the signed commit is merged into the user's folder, or put on a branch. */
 export async function land(work: JobWork, changes: ChangeGate): Promise<void> {
   const { file } = work;
   await recoverLanding(work);
@@ -71,6 +72,8 @@ export async function land(work: JobWork, changes: ChangeGate): Promise<void> {
   const { inPlace, acceptance } = file.job;
   if (inPlace) return void file.append({ type: "work_applied", commit: acceptance.commit });
   await work.keepLeftovers(acceptance);
+  const { choice } = file.job.decisions.findLast(({ kind }) => kind === "acceptance") ?? {};
+  if (choice === "branch" || choice === "pull_request") return deliver(work, choice === "pull_request");
   const planned = await applyWork(work, changes, work.changeOf(acceptance), acceptance.commit).catch((error) => {
     throw new Error(`${messageOf(error)}\nThe signature stands, and \`opencode-squad sign\` tries again.`);
   });

@@ -2,6 +2,7 @@ import type { Session } from "../agents/sessions.ts";
 import { clip, counted, lines, messageOf, oneLine } from "../base/text.ts";
 import { costText, standing, testsText, whereTheWorkIs } from "../present/labels.ts";
 import { proofLines } from "../present/proof-text.ts";
+import { builtRows } from "../present/reports.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { redChecks } from "../workflow/checks.ts";
 import type { Job } from "../workflow/job.ts";
@@ -34,6 +35,7 @@ export function outcomeOf(file: JobFile, lead: Session, preface?: string): strin
       const [files, unmet] = [job.acceptance.changes?.fileCount, waivedRequirements(job)];
       const facts = [
         job.outcome === "done" && files && `It changed ${counted(files, "file")}.`,
+        ...(job.outcome === "done" ? builtRows(job) : []),
         ...(job.outcome === "done" ? findingsOf(job) : []),
         whereTheWorkIs(job, file.id),
         ...job.notices,

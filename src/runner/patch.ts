@@ -10,7 +10,7 @@ import { hideSecrets } from "../store/secrets.ts";
 import type { Squad } from "./squad.ts";
 
 const MAX_INLINE_CHARS = 24_000;
-const GENERATED = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|go\.sum|.*\.lockb?|.*\.min\.\w+|.*\.map)$/;
+export const GENERATED = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|go\.sum|.*\.lockb?|.*\.min\.\w+|.*\.map)$/;
 
 function pathOfPart(part: string): string {
   const header = part.slice(0, 4000).split(/^@@/m)[0] ?? "";

@@ -25,3 +25,9 @@ export function keepDisplaced(place: Place, file: string, content: Buffer | stri
   writeWhole(kept, content, { mode: 0o600 });
   return kept;
 }
+
+/** The boards repeat the code's words. ripgrep, and so a host's search, obeys this file, and git does not. */
+export function hideBoardsFromSearches(place: Place): void {
+  const file = join(boardsFolder(place), ".ignore");
+  if (!existsSync(file)) writeWhole(file, "*\n");
+}

@@ -2,13 +2,23 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readText, statOf, writeWhole } from "../base/files.ts";
 import type { Place } from "../base/place.ts";
-import { messageOf, slugOf } from "../base/text.ts";
+import { messageOf } from "../base/text.ts";
 import type { Job } from "../workflow/job.ts";
 import { boardsFolder } from "./boards-folder.ts";
 import { JobFile } from "./job-file.ts";
 import { jobsFolder, sessionPointer } from "./paths.ts";
 
 export type Listed = { file: JobFile; job: Job; fault?: undefined } | { file: JobFile; job?: undefined; fault: string };
+
+/** Accents go, so that a Latin name is easy to type. Other scripts stay as they are. */
+function nameFor(title: string): string {
+  const letters = title
+    .normalize("NFKD")
+    .replace(/(?<=[a-z])\p{M}+/giu, "")
+    .normalize("NFC")
+    .toLowerCase();
+  return [...letters.replace(/[^\p{L}\p{N}\p{M}]+/gu, "-")].slice(0, 40).join("").replace(/^-|-$/g, "") || "job";
+}
 
 /** The jobs of one project folder. */
 export class Jobs {
@@ -59,7 +69,7 @@ export class Jobs {
   }
 
   create(title: string): JobFile {
-    const slug = slugOf(title) || "job";
+    const slug = nameFor(title);
     const taken = this.ids();
     let id = slug;
     for (let number = 2; taken.includes(id); number++) id = `${slug}-${number}`;

@@ -16,7 +16,7 @@ import { isBoards } from "./user-files.ts";
 import { commitOf, gitPath, userGit } from "./user-git.ts";
 
 /** Writes files of a commit as the user's git would check them out. It could download LFS files, so they are copied. */
-async function checkOut(repository: Repository, cwd: string, commit: string, paths: string[]): Promise<Entries> {
+export async function checkOut(repository: Repository, cwd: string, commit: string, paths: string[]): Promise<Entries> {
   const lfs = join(await gitPath(cwd, "objects"), "..", "lfs", "objects");
   const withoutLfs = ["process=", "smudge=", "required=false"].flatMap((setting) => ["-c", `filter.lfs.${setting}`]);
   return repository.scratch(async (folder) => {

@@ -27,7 +27,7 @@ test.skipIf(!hasTmux)("in the TUI, a job lands although the user edits, commits 
   userIsDone = true;
 
   const gate = await tui.waitFor(/sign the acceptance\.[\s\S]*Type your own answer/);
-  expect(gate).toMatch(/Changed 2 files: a.txt, b.txt[\s\S]*Try it in/);
+  expect(gate).toMatch(/Changed 2 files \(\+2 -0\): a.txt, b.txt[\s\S]*Try it in/);
   expect(tui.exists("a.txt")).toBe(false);
   tui.keys("2");
   await tui.waitFor("The work is in the folder");

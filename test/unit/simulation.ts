@@ -4,7 +4,7 @@ import { conclude } from "../../src/workflow/conclude.ts";
 import type { Entry, Event, Plan, Rules } from "../../src/workflow/events.ts";
 import { apply, fold } from "../../src/workflow/fold.ts";
 import { commitOf, type Job } from "../../src/workflow/job.ts";
-import { next, type Step } from "../../src/workflow/next.ts";
+import { isOnOffer, next, type Step } from "../../src/workflow/next.ts";
 import { planOf, stage } from "../actors.ts";
 
 const RULES: Rules = {
@@ -55,7 +55,9 @@ export function eventFor(job: Job, roll: number, plans = PLANS): Event | undefin
     return { ...opening(job.rules), type: "requirements_amended", requirements: [`hello ${roll}`] };
   if (now.do === "work") return outcomeOf(job, pick(now.steps), bad, pick, plans);
   const { kind, piece, choices } = now.decision;
-  const choice = bad ? pick(["change", ...choices.filter((one) => one !== "cancel")] as const) : choices[0];
+  const choice = bad
+    ? pick((["change", ...choices] as const).filter((one) => one !== "cancel" && isOnOffer(now.decision, one)))
+    : choices[0];
   const text = choice === "change" ? "Other" : undefined;
   const commit = piece && commitOf(job, piece);
   return { type: "decision_made", kind, piece: piece?.id, commit, choice, text, hash: "h", by: "me", via: "cli" };

@@ -1,7 +1,6 @@
-import { oneLine, paragraphs } from "../../base/text.ts";
-import { findingText } from "../../present/labels.ts";
+import { bullets, oneLine, paragraphs } from "../../base/text.ts";
 import { assign } from "../../runner/assignment.ts";
-import { requirementsSection, section } from "../../runner/briefs.ts";
+import { findingRow, requirementsSection, section } from "../../runner/briefs.ts";
 import { patchFor, splitPatch } from "../../runner/patch.ts";
 import { refusalOf } from "../../runner/steps/give.ts";
 import type { Reviewed, Verdict } from "../../workflow/events.ts";
@@ -25,6 +24,11 @@ async function review(invocation: Invocation, folder?: JobFolder): Promise<strin
   if (!target.patch.trim() && !target.paths) return `/review found nothing to judge in ${target.name}.`;
   const job = squad.jobs.openOf(session.root.id)?.job;
 
+  const said = await squad.host.transcript(session.root.id, 100).catch(() => []);
+  const wishes = said
+    .flatMap(({ from, text }) => (from === "user" && !/^(\[squad\]|\/)/.test(text) ? oneLine(text, 1500) : []))
+    .slice(-5);
+
   progress(`${reviewers.join(", ")} on ${target.name}`);
   const verdicts: Verdict[] = [];
   const submit = (verdict: Verdict): string | undefined => {
@@ -36,6 +40,7 @@ async function review(invocation: Invocation, folder?: JobFolder): Promise<strin
     paragraphs(
       body,
       job?.requirementsStatus === "signed" && requirementsSection(job),
+      section("What the user has asked for in this conversation", bullets(wishes)),
       section(`What to review: ${target.name}`, target.about ?? "It is all in the diff."),
       section("Diff", target.patch && patchFor(squad, role, target.patch)),
     );
@@ -58,7 +63,7 @@ async function review(invocation: Invocation, folder?: JobFolder): Promise<strin
     return `/review ended without a verdict: ${endings.find(({ stall }) => stall)?.stall?.detail ?? "it was stopped"}.`;
   }
   const findings = (of: Verdict[]): string[] =>
-    of.flatMap((verdict) => verdict.findings.map((finding) => oneLine(findingText(finding), 1000)));
+    of.flatMap((verdict) => verdict.findings.map((finding) => findingRow(finding)));
   const failure = rejections.length > 0 ? `rejected: ${findings(rejections).join("; ")}` : undefined;
   const about = stillRejected(target, job?.rejected);
   const details = findings(verdicts).slice(0, 50);

@@ -8,6 +8,7 @@ import { takeOver } from "../../runner/takeover.ts";
 import type { JobFile } from "../../store/job-file.ts";
 import { next } from "../../workflow/next.ts";
 import { JobWork } from "../../workspace/job-work.ts";
+import { passOnTyped } from "../typed-text.ts";
 import type { Run } from "./tool.ts";
 
 function noJob({ jobs }: Squad, why: string): string {
@@ -38,11 +39,12 @@ export const squadRun: Run<"squad_run"> = async ({ job: id, note }, { squad, ses
   }
   if (own?.isRunning && own !== file) return tellUser(`This session is running job ${own.id}.`);
 
+  const isPassedOn = note && own === file && (await passOnTyped(squad, file, session));
   const held = await holdJob(file);
   if ("busy" in held) return tellUser(held.busy);
   try {
     if (own !== file) await takeOver(squad, file, session.id);
-    if (note?.trim()) file.append({ type: "note_added", text: clip(note.trim(), 8000) });
+    if (note && !isPassedOn) file.append({ type: "note_added", text: clip(note.trim(), 8000) });
     if (session.toldToAmend && next(file.job).do === "amend") askAgain(file);
     session.decisionPutOff = session.toldToAmend = false;
     await runJob(squad, file, session, AbortSignal.any([signal, held.lost]), progress);
@@ -52,7 +54,6 @@ export const squadRun: Run<"squad_run"> = async ({ job: id, note }, { squad, ses
     held.release();
     squad.workspaces.tidy().catch((error) => squad.host.log(messageOf(error)));
   }
-  session.turn.endedJob = file.job.outcome !== undefined;
   const parked = own && own !== file ? `Job ${own.id} is parked.` : undefined;
   if (next(file.job).do !== "work") return outcomeOf(file, session, parked);
   if (!session.userSpoke) return tellUser(`Job ${file.id} is paused. squad_run goes on from here when the user asks.`);

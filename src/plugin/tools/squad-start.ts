@@ -5,6 +5,7 @@ import { outcomeOf, tellUser } from "../../runner/outcome.ts";
 import { forbiddenCommands } from "../../runner/plan-faults.ts";
 import type { Squad } from "../../runner/squad.ts";
 import { jobRules } from "../../runner/takeover.ts";
+import { hideBoardsFromSearches } from "../../store/boards-folder.ts";
 import type { Plan } from "../../workflow/events.ts";
 import type { Job } from "../../workflow/job.ts";
 import { oneStagePlan, unreadableCommands } from "../../workflow/plan.ts";
@@ -71,6 +72,7 @@ export const squadStart: Run<"squad_start"> = async (input, { squad, session }) 
     if (!file.append({ type: "job_opened", ...request, session: session.id, begun }, () => !file.known))
       return `Refused: another session has just opened ${file.id}.\nNext: call squad_start again`;
     smallChanges.forget(session.id);
+    hideBoardsFromSearches(place);
   }
   renderJob(jobs, file);
   // While the user reads, since no architect gives the copy its time.

@@ -22,21 +22,40 @@ export const quoted = (text: string): string =>
 export const table = (head: string[], rows: string[][]): string =>
   [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 
-/** A model's Markdown keeps its structure, but brings no HTML and loads no image. Only top-level fences count as code. */
+const CODE_SPAN = /(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)/g;
+/** Outside code spans, each of these could take a backtick for its own, and so turn code into text. */
+const UNSURE = /[`$]|\\\0|\]:|\]\((?![^\s()\0]*\))|(:\/\/|www\.)\S*\0/;
+
+/** Changes a paragraph outside its code spans. Where it is unsure what is code, it changes all of it. */
+export function outsideCode(paragraph: string, change: (text: string) => string): string {
+  const spans = paragraph.match(CODE_SPAN) ?? [];
+  const rest = paragraph.replace(CODE_SPAN, "\0");
+  const mayBeTable = /^[\s>|:-]*-[\s|:-]*$/m.test(paragraph) && spans.some((span) => span.includes("|"));
+  return UNSURE.test(rest) || mayBeTable ? change(paragraph) : change(rest).replace(/\0/g, () => spans.shift() ?? "");
+}
+
+const withoutTags = (text: string): string => text.replace(/<(?=[a-z/!?])/gi, "&lt;").replace(/!(?=\[)/g, "&#33;");
+
+/** A model's Markdown keeps its structure and its code, but brings no HTML and loads no image. */
 export function defused(markdown: string): string {
-  let fence: string | undefined;
-  const defuse = (line: string): string => {
-    const [, marks, rest = ""] = /^(`{3,}(?!.*`)|~{3,})(.*)$/.exec(fence ? line.replace(/^ {1,3}/, "") : line) ?? [];
-    if (fence) {
-      if (marks?.startsWith(fence) && !rest.trim()) fence = undefined;
-      return line;
+  const [done, prose]: [string[], string[]] = [[], []];
+  const endProse = (): unknown => prose.length > 0 && done.push(outsideCode(prose.splice(0).join("\n"), withoutTags));
+  let fence: { marks: string; indent: RegExp } | undefined;
+  for (const given of plain(markdown).split("\n")) {
+    const line = fence ? given.replace(fence.indent, "") : given;
+    const [, indent = "", marks, rest = ""] = /^( *)(`{3,}(?!.*`)|~{3,})(.*)$/.exec(line) ?? [];
+    if (!fence && !marks && line.trim()) {
+      prose.push(line);
+      continue;
     }
-    fence = marks;
-    // A zero-width space breaks a tag or an image inside a code span as well as outside, and shows in neither.
-    return line.replace(/<(?=[a-z/!?])|!(?=\[)/gi, "$&\u200b").replace(/^( {1,3})(?=```|~~~)/, "$1   ");
-  };
-  const text = plain(markdown).split("\n").map(defuse).join("\n");
-  return fence ? `${text}\n${fence}` : text;
+    endProse();
+    // A fence in a list would end with its item, so each is moved to the top level.
+    done.push(fence ? line : line.trimStart());
+    if (!fence) fence = marks ? { marks, indent: new RegExp(`^ {0,${indent.length}}`) } : undefined;
+    else if (marks?.startsWith(fence.marks) && indent.length < 4 && !rest.trim()) fence = undefined;
+  }
+  endProse();
+  return [...done, ...(fence ? [fence.marks] : [])].join("\n");
 }
 
 /** A formatter or linter that runs over the whole project passes a generated page by. */

@@ -4,6 +4,7 @@ import type { Plan } from "../../workflow/events.ts";
 import type { StepOf } from "../../workflow/next.ts";
 import { oneStagePlan, planCommands, planFaults } from "../../workflow/plan.ts";
 import { architectBrief } from "../briefs.ts";
+import { firstReads, pathsIn } from "../first-reads.ts";
 import { patchFor } from "../patch.ts";
 import { forbiddenCommands } from "../plan-faults.ts";
 import { give, refusalOf } from "./give.ts";
@@ -26,12 +27,17 @@ export async function design(run: Run, step: StepOf<"design">): Promise<void> {
 
   const { change } = await work.soFar();
   const patch = change && (await work.repository.patch(change)).toString();
+  // A first plan is made from the user's folder, while the copy is prepared.
+  const workspace = file.job.base && (await work.openFor(step.piece, signal));
   await give(run, step, {
     role: "architect",
     resume: step.piece.author?.session,
-    // A first plan is made from the user's folder, while the copy is prepared.
-    workspace: file.job.base && (await work.openFor(step.piece, signal)),
-    brief: () => architectBrief(file.job, patch && patchFor(squad, "architect", patch)),
+    workspace,
+    brief(resumed) {
+      const named = pathsIn(file.job.context, ...file.job.requirements.map(({ text }) => text));
+      const files = resumed ? undefined : firstReads(squad, "architect", workspace ?? squad.place, named);
+      return architectBrief(file.job, patch && patchFor(squad, "architect", patch), files);
+    },
     tool: "squad_plan",
     submit(given: Plan) {
       const plan = withTypedChecks(squad.place, given, file.job.plan);

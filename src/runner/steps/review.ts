@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { relativePath } from "../../base/files.ts";
+import { isTestFile } from "../../proof/file-kinds.ts";
 import { readTests } from "../../proof/results.ts";
 import { outputOf } from "../../store/check-output.ts";
 import { hideSecrets } from "../../store/secrets.ts";
@@ -10,6 +11,7 @@ import type { StepOf } from "../../workflow/next.ts";
 import { designEvidenceFault, verdictFaults } from "../../workflow/review.ts";
 import { reviewerBrief } from "../briefs.ts";
 import { evidenceFault } from "../evidence.ts";
+import { firstReads } from "../first-reads.ts";
 import { patchFor } from "../patch.ts";
 import { give, refusalOf } from "./give.ts";
 import type { Run } from "./step.ts";
@@ -41,10 +43,14 @@ export async function review(run: Run, step: StepOf<"review">): Promise<void> {
       after ? [] : [path, relativePath(place.dir, join(place.root, path))],
     ),
   };
+  // The diff shows a new file whole.
+  const toRead = isDesign
+    ? (file.job.plan?.stages.flatMap((stage) => stage.files) ?? []).filter((path) => !isTestFile(path))
+    : files.flatMap(({ path, before }) => (before && !isTestFile(path) ? join(place.root, path) : []));
   await give(run, step, {
     role,
     workspace,
-    brief: () => reviewerBrief(place, file.job, step, patch),
+    brief: () => reviewerBrief(place, file.job, step, patch, firstReads(squad, role, workspace ?? place, toRead)),
     tool: "squad_verdict",
     submit(given: Verdict) {
       // What it says of requirements that are not under review has not been looked up, so it is not kept as evidence.

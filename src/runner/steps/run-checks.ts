@@ -1,22 +1,18 @@
-import { join } from "node:path";
-import { relativePath } from "../../base/files.ts";
-import { linesAddingSecrets } from "../../store/secrets.ts";
-import { allChecks, holdsWork } from "../../workflow/checks.ts";
-import type { Changes, CheckResult } from "../../workflow/events.ts";
+import { listOf, messageOf } from "../../base/text.ts";
+import { allChecks, holdsWork, isGreen, newFailures } from "../../workflow/checks.ts";
+import type { CheckResult } from "../../workflow/events.ts";
 import { hasOneReview, isStage, type Piece, workspaceNumberOf } from "../../workflow/job.ts";
 import type { StepOf } from "../../workflow/next.ts";
-import { covers } from "../../workflow/overlap.ts";
 import { withNewCommits } from "../../workspace/base.ts";
 import type { JobWork } from "../../workspace/job-work.ts";
-import type { ChangedFile } from "../../workspace/repository.ts";
+import { withoutUncommitted } from "../../workspace/uncommitted.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { moveBase, withoutApplied } from "../landing.ts";
+import { MAX_LISTED, measure } from "../measure.ts";
 import { provePiece } from "../proof.ts";
-import { checkUntilSettled } from "../workspace-checks.ts";
+import { checkOnce, checkUntilSettled } from "../workspace-checks.ts";
 import { blobsOf } from "./merge.ts";
 import type { Run } from "./step.ts";
-
-const MAX_LISTED = 200;
 
 export async function runPieceChecks(run: Run, step: StepOf<"run_checks">): Promise<void> {
   const { file, work, signal } = run;
@@ -37,7 +33,8 @@ export async function runPieceChecks(run: Run, step: StepOf<"run_checks">): Prom
   const proof = known || isRed ? undefined : await provePiece(run, step, workspace, checked);
   const fixed = (await work.paths({ before: written, after: commit })).slice(0, MAX_LISTED);
   const changed = await work.repository.files({ before: work.changeOf(piece).before, after: commit });
-  const changes = await measure(work, piece, workspace, changed);
+  const notAsBranch = isStage(piece) || isRed ? undefined : await whyNotAsBranch(run, step, workspace, checked);
+  const changes = { ...(await measure(work, piece, workspace, commit)), notAsBranch };
   file.append({
     type: "changes_measured",
     piece: piece.id,
@@ -63,23 +60,31 @@ async function knownResults(
   return isSame ? { results: round.checks.map((result) => ({ ...result, durationMs: 0 })), commit } : undefined;
 }
 
-async function measure(work: JobWork, piece: Piece, workspace: Workspace, changed: ChangedFile[]): Promise<Changes> {
-  const { repository } = work;
-  const { dir, root } = workspace;
-  const files = changed.map(({ path }) => path);
-  const textIn = await repository.texts(
-    changed.flatMap(({ before, after }) => [before, after]).filter((blob) => blob !== null),
-  );
-  const secrets = changed.flatMap(({ path, before, after }) =>
-    linesAddingSecrets(work.file.place, textIn(before ?? ""), textIn(after ?? "")).map((line) => `${path}:${line}`),
-  );
-  const isDeclared = (path: string): boolean =>
-    !isStage(piece) || covers(piece.stage.files, relativePath(dir, join(root, path)));
-  return {
-    fileCount: files.length,
-    files: files.slice(0, MAX_LISTED),
-    secrets: secrets.length > 0 ? secrets.slice(0, MAX_LISTED) : undefined,
-    unclaimed: files.filter((path) => !isDeclared(path)).slice(0, MAX_LISTED),
-    ignored: (await workspace.changedIgnored()).slice(0, MAX_LISTED),
-  };
+/** A branch lacks the user's uncommitted work, so where there is any, the checks also run without it. */
+async function whyNotAsBranch(
+  run: Run,
+  step: StepOf<"run_checks">,
+  workspace: Workspace,
+  { results, commit }: { results: CheckResult[]; commit: string },
+): Promise<string | undefined> {
+  const { base } = run.file.job;
+  if (!base?.head || workspace.inPlace) return undefined;
+  const alone = await withoutUncommitted(run.work.repository, base, commit).catch((error) => ({
+    fault: messageOf(error),
+  }));
+  if (alone.fault !== undefined || alone.left.length === 0 || step.commands.length === 0) return alone.fault;
+  await run.work.keepAside(workspace, commit);
+  try {
+    await workspace.reset(alone.after);
+    const without = await checkOnce(run, step, workspace, 0, alone.after);
+    const red = without.results.find((result) => !isGreen(result) && isWorse(result, results));
+    return red && `\`${red.command}\` fails without your uncommitted work (${listOf(alone.left, 4)})`;
+  } finally {
+    await workspace.reset(commit);
+  }
+}
+
+function isWorse(result: CheckResult, results: CheckResult[]): boolean {
+  const red = results.filter((one) => one.command === result.command && !isGreen(one));
+  return red.length === 0 || Boolean(newFailures(result, red)?.length);
 }

@@ -2,9 +2,13 @@ import { join } from "node:path";
 import { readText, statOf } from "../../base/files.ts";
 import { clip, listOf } from "../../base/text.ts";
 import { hideSecrets } from "../../store/secrets.ts";
-import { nameOf, workspaceNumberOf } from "../../workflow/job.ts";
+import { isStage, nameOf, type Piece, workspaceNumberOf } from "../../workflow/job.ts";
 import type { StepOf } from "../../workflow/next.ts";
+import { NO_DESIGN } from "../../workflow/plan.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { developerBrief } from "../briefs.ts";
+import { firstReads, pathsIn } from "../first-reads.ts";
+import { patchFor } from "../patch.ts";
 import { installIfNeeded } from "../workspace-checks.ts";
 import { give, refusalOf } from "./give.ts";
 import type { Run } from "./step.ts";
@@ -14,10 +18,33 @@ const MAX_SUMMARY_CHARS = 4000;
 interface Report {
   status: "done" | "blocked";
   summary: string;
+  howToTry?: string;
+  forReviewer?: string;
 }
 
 const hasMarkers = (file: string): boolean =>
   Boolean(statOf(file)?.isFile()) && /^<{7} [\s\S]*?^={7}\r?$[\s\S]*?^>{7} /m.test(readText(file) ?? "");
+
+/** In the user's folder an edit needs a read first, so there the files would be paid for twice. */
+async function startingPoint(
+  { squad, file, work }: Run,
+  piece: Piece,
+  workspace: Workspace,
+): Promise<{ patch?: string; files?: string }> {
+  const { job, place } = file;
+  const reads = (paths: string[]): string | undefined =>
+    workspace.inPlace ? undefined : firstReads(squad, "developer", workspace, paths);
+  if (isStage(piece)) {
+    const found = job.plan?.design === NO_DESIGN ? [job.context, ...job.requirements.map(({ text }) => text)] : [];
+    return { files: reads([...piece.stage.files, ...pathsIn(piece.stage.brief, ...found)]) };
+  }
+  const change = work.changeOf(piece);
+  const changed = (await work.repository.files(change)).flatMap(({ path, before }) =>
+    before ? join(place.root, path) : [],
+  );
+  const patch = patchFor(squad, "developer", (await work.repository.patch(change)).toString());
+  return { patch, files: reads([...piece.conflicts.map((path) => join(place.root, path)), ...changed]) };
+}
 
 export async function write(run: Run, step: StepOf<"write">): Promise<void> {
   const { squad, file, work, signal } = run;
@@ -32,23 +59,37 @@ export async function write(run: Run, step: StepOf<"write">): Promise<void> {
     role: "developer",
     resume: piece.author?.session,
     workspace,
-    brief: (resumed) =>
-      developerBrief(squad.place, file.job, piece, { knowsJob: resumed && !!piece.author?.reported, workspace, setup }),
+    async brief(resumed) {
+      const knowsJob = resumed && !!piece.author?.reported;
+      return developerBrief(squad.place, file.job, piece, {
+        knowsJob,
+        workspace,
+        setup,
+        ...(!knowsJob && (await startingPoint(run, piece, workspace))),
+      });
+    },
     tool: "squad_report",
     submit(given: Report) {
       const marked =
         given.status === "done" ? piece.conflicts.filter((path) => hasMarkers(join(workspace.root, path))) : [];
       if (marked.length > 0)
         return refusalOf("Report", [`conflict markers are left in ${listOf(marked, 20)}`], "squad_report");
-      report = { ...given, summary: clip(hideSecrets(squad.place, given.summary), MAX_SUMMARY_CHARS) };
+      const bounded = (text?: string): string | undefined =>
+        text && clip(hideSecrets(squad.place, text), MAX_SUMMARY_CHARS);
+      report = {
+        ...given,
+        summary: bounded(given.summary) ?? "",
+        howToTry: bounded(given.howToTry),
+        forReviewer: bounded(given.forReviewer),
+      };
       return undefined;
     },
     // Only now, since the tool calls of the report's own message may still have been writing.
     async afterwards() {
       await workspace.commit(`Work on ${nameOf(piece)}`, (commit) => {
+        const { status, ...said } = report ?? { status: "blocked", summary: "" };
         const isReported =
-          report?.status === "done" &&
-          file.append({ type: "work_reported", piece: piece.id, summary: report.summary, commit });
+          status === "done" && file.append({ type: "work_reported", piece: piece.id, ...said, commit });
         if (!isReported && commit !== work.commitOf(piece))
           file.append({ type: "work_saved", piece: piece.id, commit });
       });

@@ -1,0 +1,40 @@
+import { lines, messageOf } from "../base/text.ts";
+import { renderJob } from "../present/boards/render.ts";
+import { landSigned } from "../runner/decide.ts";
+import { branchFor, publish } from "../runner/delivery.ts";
+import { saveWorkspaces } from "../runner/prune.ts";
+import { JobWork } from "../workspace/job-work.ts";
+import type { Args } from "./args.ts";
+import { openHere, ownJob, refuseAgents, whileHeld } from "./project.ts";
+import { say } from "./terminal.ts";
+
+/** Like `apply`, it takes the work so far, and signs nothing. */
+export async function run({ target }: Args, asPullRequest = false): Promise<void> {
+  const project = openHere();
+  await refuseAgents(project.place, asPullRequest ? "open a pull request" : "make a branch");
+  const file = ownJob(project, target);
+  const work = new JobWork(file);
+  await landSigned(project, file, work);
+  await whileHeld(file, async () => {
+    if (!file.job.outcome) await saveWorkspaces(work);
+    const { change, leftOut } = await work.soFar();
+    if (!change) throw new Error(`Job ${file.id} has changed no files.`);
+    const branch = await branchFor(work, change.after).catch((error) => {
+      throw new Error(`No branch was made: ${messageOf(error)}`);
+    });
+    const { delivery, fault } = asPullRequest
+      ? await publish(work, branch, true)
+      : { delivery: branch, fault: undefined };
+    file.append({ type: "work_delivered", delivery, commit: change.after });
+    renderJob(project.jobs, file);
+    if (fault) throw new Error(fault);
+    say(
+      lines(
+        `Job ${file.id} is on the branch ${delivery.branch}. Your folder is as it was.`,
+        delivery.url && `Pull request: ${delivery.url}`,
+        leftOut.length > 0 && `Left out, since it is unfinished and conflicts with the rest: ${leftOut.join(", ")}`,
+        file.job.outcome !== "done" && "This work has not been accepted.",
+      ),
+    );
+  });
+}

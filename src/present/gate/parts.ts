@@ -1,0 +1,35 @@
+import { lines, oneLine } from "../../base/text.ts";
+import type { Job, Piece } from "../../workflow/job.ts";
+import { findingText } from "../labels.ts";
+
+// Models' words are put on one indented line each, so they cannot pose as ours.
+
+/** The text of one kind of decision. */
+export interface Details {
+  body: string;
+  /** What a small window can do without. */
+  extra?: string;
+}
+
+export const IN_PLACE = "whatever is saved there during an assignment counts as the job's.";
+
+export const rows = (items: string[], maxChars = 240, max = 10): string =>
+  lines(
+    ...items.slice(0, max).map((item) => `  ${oneLine(item, maxChars)}`),
+    items.length > max && `  … and ${items.length - max} more`,
+  );
+
+export const titled = (title: string, items: string[], maxChars?: number, max?: number): string | false =>
+  items.length > 0 && lines(title, rows(items, maxChars, max));
+
+/** In a job of one stage, the acceptance has that stage's review. */
+export function reviewOf(job: Job, piece: Piece): { line: string; notes: string | false } {
+  const sole = piece === job.acceptance && piece.rounds.at(-1)?.reviews.length === 0 ? job.stages[0] : undefined;
+  const reviews = (sole ?? piece).rounds.at(-1)?.reviews ?? [];
+  const said = reviews.map(({ role, verdict }) => `${role} ${verdict === "approve" ? "approved" : "rejected"}`);
+  const notes = reviews.flatMap(({ verdict, findings }) => (verdict === "approve" ? findings.map(findingText) : []));
+  return {
+    line: said.length > 0 ? `Review: ${oneLine(said.join(", "))}.` : "Nothing was reviewed.",
+    notes: titled("The review's remarks:", notes, 160, 3),
+  };
+}

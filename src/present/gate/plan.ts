@@ -1,0 +1,118 @@
+import { clip, counted, lines, listOf, oneLine, plain } from "../../base/text.ts";
+import { allChecks, setupOf } from "../../workflow/checks.ts";
+import type { Stage } from "../../workflow/events.ts";
+import { mergedStages } from "../../workflow/facts.ts";
+import { type Job, termsOf } from "../../workflow/job.ts";
+import { type Details, IN_PLACE, reviewOf, rows, titled } from "./parts.ts";
+
+const MAX_DESIGN_ROWS = 30;
+
+const requirementRows = (job: Job): string =>
+  rows(
+    job.requirements.map(({ id, text }) => `${id} ${text}`),
+    400,
+    20,
+  );
+
+/** Never summed up: signing lets each of these run. */
+function whatWillRun(job: Job): string {
+  const checks = allChecks(job);
+  const isInPlace = job.inPlace || job.rules.inPlace;
+  return lines(
+    !job.rules.developer && "No developer is active: the job ends with this signature.",
+    checks.length > 0
+      ? `Signing lets ${counted(checks.length, "check")} run on your machine: ${oneLine(checks.join(" · "))}`
+      : "There are no checks: nothing will be run to test the work.",
+    checks.length > 0 &&
+      job.rules.limits.proof_minutes &&
+      !isInPlace &&
+      "For proof they also run on altered code, in the job's copy.",
+    setupOf(job).length > 0 && `And, where dependencies change: ${oneLine(setupOf(job).join(" · "))}`,
+    isInPlace && `The job works in your folder: ${IN_PLACE}`,
+  );
+}
+
+export function requirementsText(job: Job): Details {
+  const { reviewers, checks, replacedRoles = [] } = job.rules;
+  const wishes = job.words.filter(({ about }) => about.startsWith("requirements")).map(({ text }) => text);
+  const body = lines(
+    ...replacedRoles.map((sentence) => oneLine(sentence, 400)),
+    reviewers.length === 0 && "No reviewer is active: nothing will be reviewed.",
+    titled("The list is UNCHANGED. These words of yours will stand beside it:", wishes),
+    job.quick && whatWillRun(job),
+    requirementRows(job),
+    !job.quick && checks.length > 0 && `Checks from your settings: ${oneLine(checks.join(" · "))}`,
+  );
+  return {
+    body,
+    extra: lines(job.quick && "A quick job: no design, and you are next asked when the work is reviewed."),
+  };
+}
+
+const stageRow = ({ id, title, requirements, files, after, proof }: Stage): string =>
+  `${id}: ${oneLine(title, 80)} (${requirements.join(" ")}) in ${listOf(files, 5)}${after?.length ? `; after ${listOf(after, 4)}` : ""}${proof === false ? "; NO PROOF" : ""}`;
+
+/** Of a plan that the human has seen before, the difference. */
+function stagesText(job: Job): string {
+  const { plan, seenPlan, stages: pieces, requirements, foreign } = job;
+  const stages = plan?.stages ?? [];
+  if (!seenPlan || foreign) {
+    const present = mergedStages(job);
+    return lines(
+      titled("Stages:", stages.map(stageRow)),
+      present.length > 0 && `In this folder already, and not done again: ${listOf(present, 20)}`,
+    );
+  }
+  const seen = (id: string): Stage | undefined => seenPlan.stages.find((stage) => stage.id === id);
+  const changed = stages.filter(
+    (stage) => termsOf(stage, []) !== termsOf(seen(stage.id) ?? { ...stage, title: "" }, []),
+  );
+  const stays = (stage: Stage): boolean =>
+    pieces.some(
+      ({ id, status, terms }) => id === stage.id && status === "merged" && terms === termsOf(stage, requirements),
+    );
+  const ids = (title: string, of: Stage[]): string | false =>
+    of.length > 0 &&
+    `${title}: ${listOf(
+      of.map(({ id }) => id),
+      20,
+    )}`;
+  return lines(
+    JSON.stringify(plan) === JSON.stringify(seenPlan) && "The plan is UNCHANGED since you last saw it.",
+    titled(
+      "Since you last saw it:",
+      changed.map((stage) => `${seen(stage.id) ? "CHANGED" : "NEW"} ${stageRow(stage)}`),
+    ),
+    ids("Stay approved", stages.filter(stays)),
+    ids(
+      "Dropped; what they have merged stays",
+      seenPlan.stages.filter(({ id }) => !stages.some((stage) => stage.id === id)),
+    ),
+    ids(
+      "As before, still to do",
+      stages.filter((stage) => !stays(stage) && !changed.includes(stage)),
+    ),
+  );
+}
+
+/** Line by line as it was written, since names and signatures are what the human signs. */
+function designRows(design = ""): string[] {
+  const all = plain(design)
+    .split("\n")
+    .filter((line) => line.trim() && !/^\s*(```|~~~)/.test(line));
+  const shown = all.slice(0, MAX_DESIGN_ROWS).map((line) => `  ${clip(line.trimEnd().replaceAll("\t", "  "), 400)}`);
+  return all.length > shown.length ? [...shown, `  … and ${counted(all.length - shown.length, "more line")}`] : shown;
+}
+
+export function designText(job: Job): Details {
+  const review = reviewOf(job, job.design);
+  const body = lines(
+    job.foreign && "This job was begun on another machine.",
+    whatWillRun(job),
+    titled("Overruled by you:", job.design.overruled?.problems ?? []),
+    job.foreign && lines("Requirements:", requirementRows(job)),
+    stagesText(job),
+    review.line,
+  );
+  return { body, extra: lines(review.notes, "Design:", ...designRows(job.plan?.design)) };
+}

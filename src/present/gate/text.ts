@@ -1,0 +1,90 @@
+import { askGit } from "../../base/git.ts";
+import type { Room } from "../../base/host.ts";
+import type { Place } from "../../base/place.ts";
+import { lines, listOf, oneLine } from "../../base/text.ts";
+import type { JobFile } from "../../store/job-file.ts";
+import { workspaceDir } from "../../store/paths.ts";
+import { hideSecrets } from "../../store/secrets.ts";
+import { type Job, restlessFiles, workspaceNumberOf } from "../../workflow/job.ts";
+import type { Decision } from "../../workflow/next.ts";
+import { fitToRoom } from "../fit.ts";
+import { costText, decisionTitle, usdText } from "../labels.ts";
+import { type Details, IN_PLACE, titled } from "./parts.ts";
+import { designText, requirementsText } from "./plan.ts";
+import { escalationText, workText } from "./work.ts";
+
+function branchWarning({ root }: Place, { base, inPlace }: Job): string | false {
+  const now = base?.branch && !inPlace ? (askGit(root, "symbolic-ref", "-q", "HEAD") ?? "no branch") : base?.branch;
+  const short = (ref = ""): string => oneLine(ref.replace("refs/heads/", ""), 60);
+  return now !== base?.branch && `CHECKED ON ${short(base?.branch)}, but your folder is now on ${short(now)}.`;
+}
+
+function detailsOf({ job, place }: JobFile, { kind, piece = job.design }: Decision): Details {
+  switch (kind) {
+    case "requirements":
+      return requirementsText(job);
+    case "design":
+      return designText(job);
+    case "stage":
+    case "acceptance":
+      return workText(place, job, piece);
+    case "escalation":
+      return escalationText(place, job, piece);
+    case "budget":
+      return {
+        body: `The limit is ${usdText(job.allowanceUsd)} (limits.job_usd). Keep trying allows ${usdText(job.rules.limits.job_usd)} more.`,
+      };
+  }
+}
+
+function whatToType({ kind, piece }: Decision): string | undefined {
+  if (kind === "budget") return undefined;
+  if (piece?.stall?.reason === "blocked") return "Type your answer, or Keep trying, Revise plan or Overrule.";
+  return kind === "escalation" ? "Or type guidance for more rounds." : "Or type what should change.";
+}
+
+/** What the human reads before deciding, the gravest first, since a small window cuts the end. */
+export function gateText(file: JobFile, decision: Decision, room?: Room): string {
+  const { job, place, id } = file;
+  const { kind, piece = job.design } = decision;
+  const details = detailsOf(file, decision);
+  const body = lines(
+    `${oneLine(job.title, 100)}: ${decisionTitle(decision)}.`,
+    titled("ADDS A SECRET, or the placeholder for one. Look before you commit:", piece.changes?.secrets ?? [], 240, 5),
+    ...Object.entries(job.holds).map(([command, why]) => `HELD by /${command}: ${oneLine(why, 400)}`),
+    titled("PUT BACK after an agent's command:", job.putBack),
+    ...job.notices.map((notice) => oneLine(notice, 600)),
+    titled("ROLE FILES LEFT OUT, so any review of theirs is missing:", job.rules.roleFaults ?? []),
+    kind === "acceptance" && branchWarning(place, job),
+    restlessFiles(job).length > 0 &&
+      `KEEPS CHANGING in the workspace, so only the version shown is signed: ${oneLine(listOf(restlessFiles(job), 8))}`,
+    details.body,
+  );
+  const isOfWork = kind === "stage" || kind === "acceptance";
+  const page = file.shown(kind === "requirements" || kind === "design" ? `${kind}.md` : "board.md");
+  const footer = lines(
+    isOfWork &&
+      (job.inPlace
+        ? `It was built in your folder: ${IN_PLACE}`
+        : `Try it in ${workspaceDir(place, id, workspaceNumberOf(piece))}`),
+    isOfWork && `See the diff: opencode-squad diff ${id}`,
+    `Cost so far: ${costText(file.spent())}. In full: ${page}`,
+    whatToType(decision),
+  );
+  const shortFooter = lines(
+    isOfWork && "Try it: cd $(opencode-squad path) · Diff: opencode-squad diff",
+    `In full: ${page}`,
+  );
+  const split = (text = ""): string[] => (text ? hideSecrets(place, text).split("\n") : []);
+  const fitted = fitToRoom(
+    {
+      body: split(body),
+      extra: split(details.extra),
+      footer: footer.split("\n"),
+      shortFooter: shortFooter.split("\n"),
+      file: page,
+    },
+    room,
+  );
+  return lines(...fitted);
+}
