@@ -1,14 +1,15 @@
 import type { Question, Room } from "../base/host.ts";
-import { counted, hashOf } from "../base/text.ts";
+import { hashOf } from "../base/text.ts";
 import type { JobFile } from "../store/job-file.ts";
 import type { Choice } from "../workflow/events.ts";
 import { commitOf, type Job } from "../workflow/job.ts";
 import { type Decision, dueDecision, isOnOffer } from "../workflow/next.ts";
-import { hasGh, remoteOf, unpushedCount } from "../workspace/remote.ts";
+import { hasGh, remoteOf } from "../workspace/remote.ts";
 import { gateText } from "./gate/text.ts";
 import { CHOICE_LABELS } from "./labels.ts";
 
 export const NOT_NOW = "Not now";
+const TIGHT_ROWS = 16;
 
 /** A decision as the human sees it, the same in opencode, on the command line and on the web board. */
 export interface Presented extends Question {
@@ -18,20 +19,13 @@ export interface Presented extends Question {
   takesText: boolean;
 }
 
-/** For a dialog whose options take this many pairs of rows. */
-export type RoomFor = (options: number) => Room | undefined;
-
-function pushText(root: string, { base }: Job): string {
-  const own = base?.head ? unpushedCount(root, base.head) : 0;
-  return `The same, pushed to ${remoteOf(root, base)}${own > 0 ? ` with ${counted(own, "unpushed commit")} of yours` : ""}`;
-}
+export type RoomFor = (options: number, areDescribed: boolean) => Room | undefined;
 
 /** The journal cannot know whether this machine can open a pull request. */
 export const offeredChoices = ({ job, place }: JobFile, { choices }: Decision): Choice[] =>
   choices.filter((choice) => choice !== "pull_request" || (hasGh() && remoteOf(place.root, job.base)));
 
-function descriptionOf(choice: Choice, { kind }: Decision, { job, place }: JobFile): string {
-  const { inPlace } = job;
+function descriptionOf(choice: Choice, { kind }: Decision, { inPlace }: Job): string {
   return {
     approve: kind === "acceptance" && !inPlace ? "Sign this, and merge it into your folder, uncommitted" : "Sign this",
     change: "",
@@ -42,7 +36,7 @@ function descriptionOf(choice: Choice, { kind }: Decision, { job, place }: JobFi
     in_place: "Do without a copy, one stage at a time",
     plan_first: "Sign the requirements, and have the architect plan",
     branch: "Sign this, and put it on a new branch, not in your folder",
-    pull_request: choice === "pull_request" ? pushText(place.root, job) : "",
+    pull_request: "The same, then push it and open a pull request",
   }[choice];
 }
 
@@ -81,14 +75,17 @@ export function presented(file: JobFile, roomFor?: RoomFor): Presented | undefin
   const options = [
     // First, because a host preselects it: a stray Enter signs nothing.
     { label: NOT_NOW, description: "Decide later" },
-    ...choices.map((one) => ({ label: CHOICE_LABELS[one], description: descriptionOf(one, decision, file) })),
+    ...choices.map((one) => ({ label: CHOICE_LABELS[one], description: descriptionOf(one, decision, file.job) })),
   ];
+  // In a small window the labels speak for themselves, and the rows of their descriptions go to the text.
+  const [room, wider] = [true, false].map((areDescribed) => roomFor?.(options.length, areDescribed));
+  const isTight = room && wider && room.rows < TIGHT_ROWS && wider.rows > room.rows;
   return {
     kind: decision.kind,
     hash: hashFor(file.job, decision),
     takesText: isOnOffer(decision, "change"),
     header: `Squad: ${decision.kind}`,
-    question: gateText(file, decision, roomFor?.(options.length)),
-    options,
+    question: gateText(file, decision, isTight ? wider : room, choices),
+    options: isTight ? options.map(({ label }) => ({ label, description: "" })) : options,
   };
 }

@@ -1,6 +1,8 @@
 import type { Room } from "../base/host.ts";
 import { clip, counted } from "../base/text.ts";
 
+const FEW_ROWS = 3;
+
 /** Further rows keep the indent of the first. A word that is too long stays whole. */
 export function wrapped(line: string, columns: number): string[] {
   const indent = /^ *(- )?/.exec(line)?.[0] ?? "";
@@ -50,8 +52,9 @@ export function fitToRoom({ body, extra, footer, shortFooter, file }: Page, room
     .filter((some) => !some.at(-1)?.endsWith(":"));
   const short = shortened(body);
   const whole = [
-    ...[extra, ...someExtra, []].map((some) => [...body, ...some, ...footer]),
-    [...body, ...shortFooter],
+    ...[extra, ...someExtra.slice(0, -FEW_ROWS)].map((some) => [...body, ...some, ...footer]),
+    ...someExtra.map((some) => [...body, ...some, ...shortFooter]),
+    ...[footer, shortFooter].map((end) => [...body, ...end]),
     [...short, ...shortFooter],
   ].find(fits);
   if (whole) return laidOut(whole);

@@ -1,7 +1,7 @@
 import { counted, listOf } from "../base/text.ts";
-import { isGreen, redChecks } from "../workflow/checks.ts";
+import { redChecks } from "../workflow/checks.ts";
 import type { CheckResult, Choice, EntryOf, Finding, Spend, Stall } from "../workflow/events.ts";
-import { activePieces, isStage, type Job, nameOf, type Piece, type Round, roundOf } from "../workflow/job.ts";
+import { activePieces, isStage, type Job, nameOf, type Piece, roundOf } from "../workflow/job.ts";
 import { type Decision, next, type Step, stepsFor } from "../workflow/next.ts";
 
 /** One wording for each thing, shared by boards, gates, briefs and views. */
@@ -32,12 +32,6 @@ export function testsText({ tests }: CheckResult, maxNames = 5): string {
   if (!tests) return "";
   const ran = tests.count === 0 ? "no test ran" : `${counted(tests.count, "test")} ran`;
   return tests.failed.length > 0 ? `${ran}; failing: ${listOf(tests.failed, maxNames)}` : ran;
-}
-
-/** Nothing that is red reads as passed. */
-export function roundWords({ result, checks }: Round): string {
-  if (result === "passed" && !checks.every(isGreen)) return "reviewed, with red checks";
-  return result === "red" ? "red checks" : (result ?? "no verdict");
 }
 
 export const STALL_WORDS: Record<Stall["reason"], string> = {
@@ -74,22 +68,6 @@ export function decisionTitle({ kind, piece }: Decision): string {
   if (piece?.stall?.reason === "workspace") return `the job ${STALL_WORDS.workspace}`;
   if (piece?.stall) return `${nameOf(piece)} ${STALL_WORDS[piece.stall.reason]}`;
   return `sign ${piece && isStage(piece) ? nameOf(piece) : `the ${kind}`}`;
-}
-
-export function pieceState(piece: Piece): string {
-  if (piece.stall) return "escalated";
-  if (piece.overruled) return "overruled";
-  if (piece.status === "writing" && isStage(piece) && !piece.author) return "queued";
-  const words = {
-    waiting: "waiting",
-    writing: "writing",
-    written: "checking",
-    checked: "in review",
-    passed: "to sign",
-    approved: "approved",
-    merged: "approved",
-  };
-  return words[piece.status];
 }
 
 const withRound = (piece: Piece): string => `${nameOf(piece)} (round ${roundOf(piece)})`;

@@ -5,11 +5,11 @@ import { isGreen, passedChecks } from "../workflow/checks.ts";
 import type { Job } from "../workflow/job.ts";
 import { NO_DESIGN } from "../workflow/plan.ts";
 import { isAlarm, standingProof } from "../workflow/proof.ts";
-import { evidenceFor, waivedRequirements } from "../workflow/review.ts";
 import { code, defused, outsideCode } from "./boards/markdown.ts";
 import { CHECK_WORDS, testsText } from "./labels.ts";
 import { shownBy, warningText } from "./proof-text.ts";
 import { howToTry, overruledProblems, whatWasBuilt } from "./reports.ts";
+import { requirementViews } from "./requirements.ts";
 
 /** GitHub refuses more than 65,536. */
 const MAX_BODY_CHARS = 60_000;
@@ -42,17 +42,13 @@ function sectionsOf(job: Job): Section[] {
   const { acceptance } = job;
   const proof = standingProof(job, acceptance);
   const unnoticed = proof.warnings.filter((warning) => !isAlarm(warning)).map(({ where }) => code(where));
-  const waived = waivedRequirements(job);
   const checks = (acceptance.rounds.at(-1)?.checks ?? []).filter(
     (one) => !isGreen(one) || passedChecks(job, acceptance).includes(one),
   );
-  const requirements = job.requirements.map(({ id, text }) => {
-    const evidence = waived.includes(id) ? undefined : evidenceFor(job, id);
-    const state = evidence
-      ? `Evidence: ${said(evidence, 300)}`
-      : `**${waived.includes(id) ? "Unmet, and overruled" : "No evidence"}.**`;
-    return `**${id}** ${said(text)}\n  - ${state}`;
-  });
+  const requirements = requirementViews(job).map(
+    ({ id, text, state, label, evidence = "" }) =>
+      `**${id}** ${said(text)}\n  - ${state === "met" ? `Evidence: ${said(evidence, 300)}` : `**${label.toUpperCase()}**`}`,
+  );
   const results = checks.map(
     (result) =>
       `${code(result.command)} ${CHECK_WORDS[result.status]}${result.tests ? `: ${said(testsText(result))}` : ""}`,

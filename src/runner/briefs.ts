@@ -1,7 +1,8 @@
 import type { Place } from "../base/place.ts";
 import { bullets, clip, lines, listOf, oneLine, paragraphs, plain } from "../base/text.ts";
 import { checkReport } from "../present/check-report.ts";
-import { findingText, pieceState } from "../present/labels.ts";
+import { findingText } from "../present/labels.ts";
+import { stepOf } from "../present/pieces.ts";
 import { proofLines, warningText } from "../present/proof-text.ts";
 import { builtRows } from "../present/reports.ts";
 import { allChecks, holdsWork, isGreen, passedChecks, projectChecks } from "../workflow/checks.ts";
@@ -81,7 +82,7 @@ const lastFindings = (piece: Piece): string[] => {
 function progressSection(job: Job): string | undefined {
   const rows = [...job.stages, job.acceptance].map((piece) =>
     lines(
-      `${nameOf(piece)}: ${piece.status === "merged" ? pieceState(piece) : "not approved"}`,
+      `${nameOf(piece)}: ${piece.status === "merged" ? stepOf(piece) : "not approved"}`,
       ...(piece.status === "merged" ? [] : lastFindings(piece)).map((finding) => `  ${finding}`),
       ...(piece.rounds.at(-1)?.checks ?? []).flatMap((result) =>
         holdsWork(job, piece, result) ? `  red: ${result.command}` : [],

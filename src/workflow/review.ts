@@ -53,12 +53,3 @@ export function designEvidenceFault(job: Job, evidence: string, id: string): str
     ? undefined
     : `the evidence must name a stage that covers it (${covering.join(", ")})`;
 }
-
-/** The latest approval that speaks of a requirement in code. */
-export function evidenceFor(job: Job, id: string): string | undefined {
-  return [...job.stages, job.acceptance]
-    .filter((piece) => piece.rounds.at(-1)?.result === "passed" && piece.status !== "waiting")
-    .flatMap((piece) => piece.rounds.at(-1)?.reviews.toReversed() ?? [])
-    .flatMap((review) => (review.verdict === "approve" ? review.requirements : []))
-    .findLast((row) => row.id === id && row.met)?.evidence;
-}

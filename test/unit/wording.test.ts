@@ -65,6 +65,6 @@ test("a small window loses the extra first, and wrapped lines keep their indent"
   const fitted = (rows: number) => fitToRoom(page, { rows, columns: 16 });
   const body = ["WARNINGS:", "  one two three", "  four five"];
   expect(fitted(7)).toEqual([...body, "Proof:", "  six", "a", "b"]);
-  expect(fitted(6)).toEqual([...body, "a", "b"]);
+  expect(fitted(5)).toEqual([...body, "a", "b"]);
   expect(fitted(4)).toEqual([...body, "c"]);
 });

@@ -1,12 +1,14 @@
 import { askGit } from "../../base/git.ts";
 import type { Room } from "../../base/host.ts";
 import type { Place } from "../../base/place.ts";
-import { lines, listOf, oneLine } from "../../base/text.ts";
+import { counted, lines, listOf, oneLine } from "../../base/text.ts";
 import type { JobFile } from "../../store/job-file.ts";
 import { workspaceDir } from "../../store/paths.ts";
 import { hideSecrets } from "../../store/secrets.ts";
+import type { Choice } from "../../workflow/events.ts";
 import { type Job, restlessFiles, workspaceNumberOf } from "../../workflow/job.ts";
 import type { Decision } from "../../workflow/next.ts";
+import { unpushedCount } from "../../workspace/remote.ts";
 import { fitToRoom } from "../fit.ts";
 import { costText, decisionTitle, usdText } from "../labels.ts";
 import { type Details, IN_PLACE, titled } from "./parts.ts";
@@ -17,6 +19,11 @@ function branchWarning({ root }: Place, { base, inPlace }: Job): string | false 
   const now = base?.branch && !inPlace ? (askGit(root, "symbolic-ref", "-q", "HEAD") ?? "no branch") : base?.branch;
   const short = (ref = ""): string => oneLine(ref.replace("refs/heads/", ""), 60);
   return now !== base?.branch && `CHECKED ON ${short(base?.branch)}, but your folder is now on ${short(now)}.`;
+}
+
+function pushWarning({ root }: Place, { base }: Job): string | false {
+  const own = base?.head ? unpushedCount(root, base.head) : 0;
+  return own > 0 && `A pull request would also publish ${counted(own, "commit")} of yours.`;
 }
 
 function detailsOf({ job, place }: JobFile, { kind, piece = job.design }: Decision): Details {
@@ -44,7 +51,7 @@ function whatToType({ kind, piece }: Decision): string | undefined {
 }
 
 /** What the human reads before deciding, the gravest first, since a small window cuts the end. */
-export function gateText(file: JobFile, decision: Decision, room?: Room): string {
+export function gateText(file: JobFile, decision: Decision, room: Room | undefined, offered: Choice[]): string {
   const { job, place, id } = file;
   const { kind, piece = job.design } = decision;
   const details = detailsOf(file, decision);
@@ -59,6 +66,7 @@ export function gateText(file: JobFile, decision: Decision, room?: Room): string
     restlessFiles(job).length > 0 &&
       `KEEPS CHANGING in the workspace, so only the version shown is signed: ${oneLine(listOf(restlessFiles(job), 8))}`,
     details.body,
+    offered.includes("pull_request") && pushWarning(place, job),
   );
   const isOfWork = kind === "stage" || kind === "acceptance";
   const page = file.shown(kind === "requirements" || kind === "design" ? `${kind}.md` : "board.md");

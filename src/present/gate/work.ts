@@ -5,10 +5,10 @@ import { doubtfulChecks, isGreen, passedChecks } from "../../workflow/checks.ts"
 import type { CheckResult, Size } from "../../workflow/events.ts";
 import { isStage, type Job, type Piece } from "../../workflow/job.ts";
 import { isAlarm, standingProof } from "../../workflow/proof.ts";
-import { evidenceFor, waivedRequirements } from "../../workflow/review.ts";
 import { CHECK_WORDS, findingText, testsText } from "../labels.ts";
 import { shownBy, warningText } from "../proof-text.ts";
 import { howToTry, overruledProblems } from "../reports.ts";
+import { requirementViews } from "../requirements.ts";
 import { type Details, IN_PLACE, reviewOf, titled } from "./parts.ts";
 
 const lastLines = (place: Place, result: CheckResult): string =>
@@ -38,16 +38,15 @@ export function workText(place: Place, job: Job, piece: Piece): Details {
   const passed = passedChecks(job, piece).flatMap(({ status, command }) => (status === "passed" ? command : []));
   const proof = standingProof(job, piece);
   const unnoticed = proof.warnings.filter((warning) => !isAlarm(warning)).map(({ where }) => where);
-  const waived = waivedRequirements(job);
-  const own = job.requirements.filter(({ id }) => !isStage(piece) || piece.stage.requirements.includes(id));
-  const evidence = own.flatMap(({ id }) =>
-    evidenceFor(job, id) && !waived.includes(id) ? `${id} ${oneLine(evidenceFor(job, id) ?? "", 60)}` : [],
-  );
+  const requirements = requirementViews(job);
+  const own = requirements.filter(({ id }) => !isStage(piece) || piece.stage.requirements.includes(id));
+  const met = own.filter(({ state }) => state === "met");
+  const unmet = requirements.filter(({ state }) => state === "overruled" || state === "unmet");
   const review = reviewOf(job, piece);
   const body = lines(
     titled(
       "LEFT UNMET:",
-      job.requirements.filter(({ id }) => waived.includes(id)).map(({ id, text }) => `${id} ${text}`),
+      unmet.map(({ id, text }) => `${id} ${text}`),
     ),
     troubledChecks(place, job, checks),
     doubtfulChecks(job, piece).length > 0 &&
@@ -63,7 +62,7 @@ export function workText(place: Place, job: Job, piece: Piece): Details {
     checks.length === 0
       ? "No checks were run."
       : passed.length > 0 && `Checks passed: ${oneLine(listOf(passed, 4), 400)}`,
-    `${review.line} Evidence for ${evidence.length} of ${counted(own.length, "requirement")}.`,
+    `${review.line} ${met.length} of ${counted(own.length, "requirement")} met.`,
     changes?.notAsBranch && `Not offered as a branch: ${oneLine(changes.notAsBranch, 300)}.`,
   );
   const extra = lines(
@@ -71,7 +70,12 @@ export function workText(place: Place, job: Job, piece: Piece): Details {
     titled("Proof:", shownBy(proof), 200, 3),
     unnoticed.length > 0 && `No test notices a fault in ${oneLine(listOf(unnoticed, 8))}`,
     review.notes,
-    evidence.length > 0 && `Evidence: ${listOf(evidence, 10)}`,
+    titled(
+      "Evidence:",
+      met.map(({ id, evidence = "" }) => `${id} ${evidence}`),
+      100,
+      5,
+    ),
   );
   return { body, extra };
 }
