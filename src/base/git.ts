@@ -10,11 +10,27 @@ export interface ProgramOptions {
   accept?: number[];
 }
 
-/** Inherited variables, as inside a git hook, must not point git at another repository. Reads take no locks. */
-function environment(extra?: Record<string, string>): NodeJS.ProcessEnv {
-  const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE, GIT_OBJECT_DIRECTORY, GIT_COMMON_DIR, ...rest } = process.env;
-  return { ...rest, GIT_OPTIONAL_LOCKS: "0", GIT_LITERAL_PATHSPECS: "1", ...extra };
+/** Inherited, as inside a git hook, these would point git at another repository or change what it prints. */
+const NOT_INHERITED =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|DIFF_OPTS|\w+_PATHSPECS)$/;
+
+/** Reads take no locks. */
+export function gitEnvironment(extra?: Record<string, string>): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name));
+  return { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0", GIT_LITERAL_PATHSPECS: "1", ...extra };
 }
+
+/** For git's work on the plugin's own files, where the user's config would run their hooks and could hide changes. */
+export const WITHOUT_USER_CONFIG = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_CONFIG_COUNT: "0",
+  GIT_CONFIG_PARAMETERS: "'core.attributesFile=/dev/null' 'core.longpaths=true'",
+  GIT_ATTR_NOSYSTEM: "1",
+};
+
+/** Even a read of the user's index would start their file monitor, which is a hook or a daemon. */
+const ALWAYS = ["-c", "core.fsmonitor=false"];
 
 export function runProgram(program: string, args: string[], options: ProgramOptions): Promise<Buffer> {
   const { cwd, env, input, signal, accept } = options;
@@ -22,7 +38,7 @@ export function runProgram(program: string, args: string[], options: ProgramOpti
     const child = execFile(
       program,
       args,
-      { cwd, signal, env: environment(env), encoding: "buffer", maxBuffer: 2 ** 30, windowsHide: true },
+      { cwd, signal, env: gitEnvironment(env), encoding: "buffer", maxBuffer: 2 ** 30, windowsHide: true },
       (error, stdout, stderr) => {
         if (!error || accept?.includes(Number(error.code))) resolve(stdout);
         else if (codeOf(error) === "ENOENT") reject(new Error(`${program} is not installed, or not on the PATH.`));
@@ -35,14 +51,19 @@ export function runProgram(program: string, args: string[], options: ProgramOpti
 }
 
 export const gitBytes = (args: string[], options: ProgramOptions): Promise<Buffer> =>
-  runProgram("git", ["-c", "core.quotePath=false", ...args], options);
+  runProgram("git", [...ALWAYS, "-c", "core.quotePath=false", ...args], options);
 
 export const git = async (args: string[], options: ProgramOptions): Promise<string> =>
   (await gitBytes(args, options)).toString();
 
 /** One short answer, or nothing where git has none. */
 export function askGit(cwd: string, ...args: string[]): string | undefined {
-  const { status, stdout } = spawnSync("git", args, { cwd, env: environment(), encoding: "utf8", windowsHide: true });
+  const { status, stdout } = spawnSync("git", [...ALWAYS, ...args], {
+    cwd,
+    env: gitEnvironment(),
+    encoding: "utf8",
+    windowsHide: true,
+  });
   return status === 0 ? stdout.trim() || undefined : undefined;
 }
 

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { structuredPatch } from "diff";
 import { remove } from "../base/files.ts";
+import { gitEnvironment, WITHOUT_USER_CONFIG } from "../base/git.ts";
 import { isBinary, type Version } from "./version.ts";
 
 const MAX_DIFF_BYTES = 8192;
@@ -62,8 +63,9 @@ function hunksOf(old: Buffer, now: Buffer): string[] {
   try {
     for (const [name, content] of Object.entries({ old, now })) writeFileSync(join(cwd, name), content);
     const args = ["diff", "--no-index", "--no-color", "--no-ext-diff", "--no-textconv", "--text", "-U3", "old", "now"];
+    const env = gitEnvironment(WITHOUT_USER_CONFIG);
     const printed =
-      spawnSync("git", args, { cwd, encoding: "utf8", maxBuffer: 2 ** 28, windowsHide: true }).stdout ?? "";
+      spawnSync("git", args, { cwd, env, encoding: "utf8", maxBuffer: 2 ** 28, windowsHide: true }).stdout ?? "";
     return printed.slice(printed.indexOf("\n@@") + 1, -1).split("\n");
   } finally {
     remove(cwd);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isReadable, readBytes, remove, statOf, writeWhole } from "../base/files.ts";
-import { askGit, git, gitBytes, readBlobs, splitNul } from "../base/git.ts";
+import { askGit, git, gitBytes, readBlobs, splitNul, WITHOUT_USER_CONFIG } from "../base/git.ts";
 import type { Place } from "../base/place.ts";
 import { statePath } from "../store/paths.ts";
 import { isSecret } from "../store/secret-files.ts";
@@ -21,13 +21,7 @@ export function createGitDir(place: Place): void {
   const dir = privateGitDir(place);
   if (existsSync(join(dir, "HEAD"))) return;
   const fileMode = process.platform !== "win32";
-  const core = [
-    "autocrlf = false",
-    "fsmonitor = false",
-    "compression = 1",
-    "splitIndex = false",
-    `fileMode = ${fileMode}`,
-  ];
+  const core = ["autocrlf = false", "compression = 1", "splitIndex = false", `fileMode = ${fileMode}`];
   writeWhole(join(dir, "config"), `[core]\n${core.join("\n")}\n`);
   writeWhole(join(dir, "info", "attributes"), "* -text -filter -ident -working-tree-encoding\n");
   for (const folder of ["objects", "refs"]) writeWhole(join(dir, folder, ".keep"), "");
@@ -43,7 +37,7 @@ export class Snapshot {
 
   private git(args: string[], input?: string, env?: Record<string, string>): Promise<string> {
     const { root } = this.place;
-    const all = { GIT_DIR: privateGitDir(this.place), GIT_WORK_TREE: root, ...env };
+    const all = { ...WITHOUT_USER_CONFIG, GIT_DIR: privateGitDir(this.place), GIT_WORK_TREE: root, ...env };
     return git(args, { cwd: all.GIT_WORK_TREE, input, env: all });
   }
 
@@ -120,7 +114,7 @@ export class Snapshot {
   }
 
   contents(ids: string[]): Promise<Map<string, Buffer>> {
-    const where = { cwd: this.place.root, env: { GIT_DIR: privateGitDir(this.place) } };
+    const where = { cwd: this.place.root, env: { ...WITHOUT_USER_CONFIG, GIT_DIR: privateGitDir(this.place) } };
     return readBlobs(ids, (args, options) => gitBytes(args, { ...where, ...options }));
   }
 }

@@ -22,6 +22,16 @@ export interface Target {
 const PULL_REQUEST = /^(?:(?:pr)?#?(\d{1,6})|(https?:\/\/\S+\/pull\/\d+)\S*)$/i;
 const OTHER_TREE = "The files on disk may differ from this diff; the diff is what you judge.";
 
+/** The user's own values for these would leave changes out of a patch, or put other text into it. */
+const GIT_DEFAULTS = [
+  "diff.relative=false",
+  "diff.context=3",
+  "diff.submodule=short",
+  "diff.ignoreSubmodules=none",
+  "log.showRoot=true",
+  "log.showSignature=false",
+].flatMap((setting) => ["-c", setting]);
+
 const FILLER = /^(the|my|commit|branch|changes|staged|unstaged|uncommitted|current|all)$/i;
 
 /** What /review was asked to look at. The first words may name it; the rest is passed on as the user's guidance. */
@@ -57,13 +67,28 @@ export async function reviewTarget(place: Place, args: string, signal: AbortSign
   return withGuidance({ name: "the uncommitted changes", patch: await uncommitted(place, [], signal) }, first ? 0 : 1);
 }
 
+async function pullRequest(request: string, cwd: string, signal: AbortSignal): Promise<Target> {
+  // Forced colour would get into the JSON.
+  const env = { CLICOLOR_FORCE: "0", GH_FORCE_TTY: "" };
+  const gh = async (verb: string, flag: string): Promise<string> =>
+    (await runProgram("gh", ["pr", verb, request, flag], { cwd, env, signal })).toString();
+  // Without named fields, gh before 2.82.1 also asks for project cards, which GitHub now refuses.
+  const [view, patch] = await Promise.all([
+    gh("view", "--json=title,body,baseRefName,headRefName"),
+    gh("diff", "--color=never"),
+  ]);
+  const { title, body, baseRefName, headRefName }: Record<string, string> = JSON.parse(view);
+  const about = clip(paragraphs(`${title} (${headRefName} into ${baseRefName})`, body), 6000);
+  return { name: `pull request ${request}`, patch, about: paragraphs(OTHER_TREE, about) };
+}
+
 async function revision(
   { dir: cwd }: Place,
   name: string,
   isPath: boolean,
   signal: AbortSignal,
 ): Promise<Target | undefined> {
-  const run = (...words: string[]): Promise<string> => git(["-c", "diff.relative=false", ...words], { cwd, signal });
+  const run = (...words: string[]): Promise<string> => git([...GIT_DEFAULTS, ...words], { cwd, signal });
   const diff = async (range: string, about?: string): Promise<Target> => ({
     name: range,
     patch: await run("diff", ...PLAIN_DIFF, range, "--"),
@@ -75,12 +100,7 @@ async function revision(
 
   const [, number, url] = PULL_REQUEST.exec(name) ?? [];
   const request = url ?? (number && !isPath && !isCommit(name) ? number : undefined);
-  if (request) {
-    const gh = async (verb: string): Promise<string> =>
-      (await runProgram("gh", ["pr", verb, request], { cwd, signal })).toString();
-    const [view, patch] = await Promise.all([gh("view"), gh("diff")]);
-    return { name: `pull request ${request}`, patch, about: `${OTHER_TREE}\n\n${clip(view, 6000)}` };
-  }
+  if (request) return pullRequest(request, cwd, signal);
   const ends = name.split(/\.{2,3}/);
   if (ends.length === 2 && !isPath && ends.every((end) => isCommit(end || "HEAD"))) return diff(name, OTHER_TREE);
 
