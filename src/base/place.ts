@@ -2,7 +2,10 @@ import { existsSync, mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, relative, resolve } from "node:path";
 import { ancestorsOf, isInside, realPath } from "./files.ts";
+import { adoptDesktopState, stateHome, xdg } from "./state-home.ts";
 import { keyOf, slugOf } from "./text.ts";
+
+export { stateHome, xdg };
 
 /** Set for every command that an agent or a check runs, so that the CLI can refuse to sign there. */
 export const AGENT_VARIABLE = "OPENCODE_SQUAD_AGENT";
@@ -27,12 +30,7 @@ export interface Place extends Folder {
   keys: Set<string>;
 }
 
-export const xdg = (variable: string, ...fallback: string[]): string =>
-  process.env[variable] || join(homedir(), ...fallback);
-
 export const holdsHome = (folder: string): boolean => isInside(folder, realPath(homedir()));
-
-export const stateHome = (): string => join(xdg("XDG_STATE_HOME", ".local", "state"), "opencode-squad");
 
 export function locate(folder: string): Place {
   const dir = realPath(resolve(folder));
@@ -40,9 +38,15 @@ export function locate(folder: string): Place {
   // A repository of dotfiles does not make the home folder a project.
   const root = worktree && !holdsHome(worktree) ? worktree : dir;
   const state = join(stateHome(), `${slugOf(basename(root))}-${keyOf(root)}`);
+  adoptDesktopState(state);
   const config = join(xdg("XDG_CONFIG_HOME", ".config"), "opencode");
   return { dir, root, state, config, keys: new Set() };
 }
+
+/** opencode's config folders that hold for every project, weakest first. */
+export const globalFolders = ({ config }: Place): string[] => [
+  ...new Set([config, resolve(process.env.OPENCODE_CONFIG_DIR || config)]),
+];
 
 /** The project folder and those above it within its worktree, nearest first. */
 export const projectFolders = ({ dir, root }: Place): string[] =>
