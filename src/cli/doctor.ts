@@ -5,6 +5,7 @@ import { counted, lines, messageOf } from "../base/text.ts";
 import { loadRoles } from "../config/roles/load.ts";
 import { type LoadedSettings, loadSettings } from "../config/settings/load.ts";
 import { connect } from "../hosts/connect.ts";
+import { olderHostWarning } from "../hosts/versions.ts";
 import { hideSecrets } from "../store/secrets.ts";
 import type { Args } from "./args.ts";
 import {
@@ -16,9 +17,11 @@ import {
   ownPlugins,
   pluginFaults,
   shadowFaults,
+  stateFaults,
 } from "./doctor/faults.ts";
 import { modelFaults, rolesTable } from "./doctor/roles.ts";
 import { manifestOf, packageRoot } from "./package.ts";
+import { FREE_TIER_NOTE, isFreeTier } from "./setup/free-models.ts";
 import { say, table } from "./terminal.ts";
 
 function showSettings(place: Place, { settings, files }: LoadedSettings, hasOptions: boolean): void {
@@ -35,7 +38,9 @@ function showSettings(place: Place, { settings, files }: LoadedSettings, hasOpti
 async function examine(place: Place, faults: Fault[], program?: string): Promise<void> {
   const host = await connect(place, program);
   say(`opencode ${host.version}, in ${place.dir}`, "bold");
-  // The host would only repeat the fault.
+  const tooOld = olderHostWarning(host.version);
+  if (tooOld) faults.push({ what: tooOld });
+  // The host would only repeat the fault of a config, and an old one may not answer as expected.
   if (faults.length > 0) return;
   const loaded = await host.loaded();
   const ours = ownPlugins(loaded);
@@ -59,7 +64,10 @@ async function examine(place: Place, faults: Fault[], program?: string): Promise
   say("\nRoles", "bold");
   say(rolesTable(roles, loaded, settings));
   faults.push(...shadowFaults(loaded, roles, place));
-  faults.push(...modelFaults(roles, loaded, settings, await host.models(), place));
+  const offered = await host.models();
+  // The orchestrator runs on whatever is picked in opencode, so no fault can be named beforehand.
+  if (offered.some(isFreeTier)) say(`\nNote: ${FREE_TIER_NOTE}`);
+  faults.push(...modelFaults(roles, loaded, settings, offered, place));
 }
 
 export async function run({ host }: Args): Promise<void> {
@@ -68,6 +76,7 @@ export async function run({ host }: Args): Promise<void> {
   const faults = brokenConfigs(place);
   await examine(place, faults, host).catch((error) => faults.push({ what: messageOf(error) }));
   if (!askGit(place.dir, "--version")) faults.push(MISSING_GIT);
+  faults.push(...stateFaults(place));
   if (faults.length === 0) return say("\nNo faults found.", "green");
   say(`\n${counted(faults.length, "fault")}`, "red");
   for (const { what, mend } of faults) say(hideSecrets(place, lines(`- ${what}`, mend && `  To mend: ${mend}`)));

@@ -2,8 +2,12 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { relativePath } from "../base/files.ts";
 import { askGit } from "../base/git.ts";
+import { loadRoles } from "../config/roles/load.ts";
+import { replacingAgents } from "../config/roles/replaced.ts";
+import { loadSettings } from "../config/settings/load.ts";
 import type { Args } from "./args.ts";
-import { CLI_FILE, isOnPath, manifestOf, NAME, ownCommand } from "./package.ts";
+import { ownAgentFault } from "./doctor/faults.ts";
+import { CLI_FILE, isOnPath, manifestOf, NAME, ownCommand, packageRoot } from "./package.ts";
 import { carryOut, showPlan } from "./setup/carry-out.ts";
 import { planInstall } from "./setup/plan.ts";
 import { namedTarget, type Target } from "./setup/target.ts";
@@ -17,12 +21,23 @@ function sayHowToShare({ place, copy }: Target, configs: string[]): void {
   );
 }
 
+function sayReplacedRoles({ place }: Target): void {
+  const { roles } = loadRoles(packageRoot, place, loadSettings(place).settings);
+  for (const agent of replacingAgents(place, roles)) {
+    const { what, mend } = ownAgentFault(agent, place);
+    say(`\n${what}\n  To mend: ${mend}`, "red");
+  }
+}
+
 export async function run(args: Args): Promise<void> {
   const target = namedTarget(args);
   if (!target) throw new UsageError("Say where to install: --global, or --project [dir].");
   const { copy } = target;
   const plan = planInstall(target);
-  if (args["dry-run"]) return showPlan(target, plan);
+  if (args["dry-run"]) {
+    showPlan(target, plan);
+    return sayReplacedRoles(target);
+  }
 
   const earlier = manifestOf(copy)?.version;
   carryOut(target, plan);
@@ -38,6 +53,7 @@ export async function run(args: Args): Promise<void> {
       plan.configs.map(({ file }) => file),
     );
   if (!args.yes && canAsk()) await (await import("./setup/pick-models.ts")).pickModels(target, args.host);
+  sayReplacedRoles(target);
 
   say("\nStart opencode, and press Tab (Shift+Tab on opencode 2) until it says Orchestrator.");
   say(`To check the setup: ${ownCommand(copy)} doctor`);

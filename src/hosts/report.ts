@@ -1,8 +1,5 @@
 /** What `doctor` and the model picker learn from a host, in the same words for each. */
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Readable } from "node:stream";
-import { ancestorsOf } from "../base/files.ts";
 import type { Rule } from "../base/host.ts";
 import type { Place } from "../base/place.ts";
 
@@ -28,7 +25,7 @@ export interface LoadedAgent {
   /** As the host applies them. What no rule matches is allowed. */
   rules: Rule[];
   /** Set where the user's own config gives an agent of this name a prompt. */
-  shadow?: { file?: string };
+  ownPrompt?: boolean;
 }
 
 export interface Loaded {
@@ -46,13 +43,4 @@ export interface Probe {
   loaded(program: Program, place: Place): Promise<Loaded>;
   /** The models that can call tools. */
   models(program: Program, place: Place): Promise<OfferedModel[]>;
-}
-
-/** The Markdown file in which the user defines an agent of this name. */
-export function agentFile(place: Place, name: string): string | undefined {
-  const inProject = ancestorsOf(place.dir).map((folder) => join(folder, ".opencode"));
-  return [process.env.OPENCODE_CONFIG_DIR ?? [], inProject, place.config]
-    .flat()
-    .flatMap((folder) => ["agent", "agents"].map((kind) => join(folder, kind, `${name}.md`)))
-    .find(existsSync);
 }

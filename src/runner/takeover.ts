@@ -8,10 +8,14 @@ import { takeBase } from "../workspace/base.ts";
 import { Repository } from "../workspace/repository.ts";
 import { usualSetup } from "../workspace/setup.ts";
 
-export const jobRules = async (crew: Crew, { dir, root }: Place): Promise<Rules> => ({
-  ...crew.jobRules(),
-  usualSetup: await usualSetup(dir, root),
-});
+export async function jobRules(crew: Crew, { dir, root }: Place): Promise<Rules> {
+  const replaced = crew.replacedRoles();
+  return {
+    ...crew.jobRules(),
+    replacedRoles: replaced.length > 0 ? replaced : undefined,
+    usualSetup: await usualSetup(dir, root),
+  };
+}
 
 /** The stages whose files are in the folder, as their own merge or later work left them. */
 async function stagesPresent({ place, id, job, entries }: JobFile): Promise<string[]> {

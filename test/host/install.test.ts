@@ -151,7 +151,7 @@ describe.concurrent("doctor", () => {
     };
     const project = await openProject({ ownHost: true, files: { "opencode.json": JSON.stringify({ agent }) } });
     const { text } = await doctorIn(project);
-    for (const fault of ["disables the orchestrator", "shadows the architect", "model scripted/no,"])
+    for (const fault of ["disables the orchestrator", "replaces the architect's prompt", "model scripted/no,"])
       expect(text).toMatch(new RegExp(`${fault}.*\\n +To mend: .* ${project.dir}/opencode\\.json`));
   });
 
@@ -169,7 +169,7 @@ describe.concurrent("doctor", () => {
     const { code, text } = await doctorIn(project);
     expect(code).toBe(1);
     expect(text).toMatch(/scripted\/nope, set in .*\.squad\.json, does not exist.*\n.*opencode models/);
-    expect(text).toMatch(/reviewer\.md shadows the reviewer\.\n.*mv /);
+    expect(text).toMatch(/reviewer\.md replaces the reviewer's prompt.*\n.*mv /);
     expect(text).toMatch(/auditor\.md: it extends "nobody".*\n.*auditor\.md/);
     expect(text).toMatch(/ocateam\.js is another squad plugin.*\n.*mv -i .*\.opencode\/ocateam\.js\.off/);
     expect(text).toMatch(/could not load it\.\n.*install --project/);

@@ -101,6 +101,18 @@ describe.concurrent("roles", () => {
     expect(result[2]).toContain("is not in the squad");
   });
 
+  test("a job records which role an agent of the user's has replaced, and what that lets it do", async () => {
+    const { project } = await runJob({
+      files: {
+        "opencode.json": JSON.stringify({ agent: { explorer: { prompt: "Mine.", permission: { bash: "allow" } } } }),
+      },
+      onQuestion: () => "Not now",
+    });
+    expect(eventsOf(project)[0].rules.replacedRoles).toEqual([
+      expect.stringMatching(/opencode\.json replaces the explorer's prompt and lets it run commands\.$/),
+    ]);
+  });
+
   test("the user's role files add to a prompt, define roles, and fail one by one", async () => {
     const files = {
       ".opencode/squad/Explorer.md": "\uFEFFAnswer in haiku.\r\n",

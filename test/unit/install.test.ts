@@ -37,6 +37,26 @@ describe("install", () => {
     expect(tree()).toEqual(before);
   });
 
+  test("says which roles the user's own agents replace, and nothing of one that only picks a model", async () => {
+    const { cli } = setUp({
+      [`${GLOBAL}/agent/orchestrator.md`]: "---\r\ntools:\r\n  bash: true\r\n---\r\nMine.",
+      ".opencode/agents/strict.md": "---\nname: 'reviewer'\ndescription: Not: YAML\n---\nMine.",
+      ".opencode/agents/explorer.md": "---\nname: scout\n---\nMine.",
+      "opencode.jsonc": '{"agent": {"architect": {"prompt": "Mine."}, "developer": {"model": "a/b"},},}',
+    });
+    const { code, text } = await cli("install --project");
+    expect(code).toBe(0);
+    expect(
+      [...text.matchAll(/([\w.]+) replaces the (\w+)'s prompt.*\n +To mend: (mv)?/g)].map((found) => found.slice(1)),
+    ).toEqual([
+      ["orchestrator.md", "orchestrator", "mv"],
+      ["opencode.jsonc", "architect", undefined],
+      ["strict.md", "reviewer", undefined],
+      ["explorer.md", "explorer", "mv"],
+    ]);
+    expect(text).toMatch(/On opencode 1, .*strict\.md[\s\S]*On opencode 2, .*explorer\.md/);
+  });
+
   test("globally takes the one list that the host would not drop", async () => {
     const { cli, read } = setUp({ [`${GLOBAL}/opencode.json`]: MINE, [`${GLOBAL}/opencode.jsonc`]: "{}" });
     await cli("install --global");

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { locate } from "../../src/base/place.ts";
 import { loadRoles } from "../../src/config/roles/load.ts";
 import { loadSettings } from "../../src/config/settings/load.ts";
+import { Protected } from "../../src/guard/protected.ts";
 import { loadCommands } from "../../src/plugin/commands/files.ts";
 import { tempProject } from "./folder.ts";
 
@@ -19,6 +20,28 @@ describe("settings", () => {
       proof_minutes: 3,
       assignment_calls: 200,
     });
+  });
+
+  test("settings and roles in OPENCODE_CONFIG_DIR lie between the global ones and the project's, and are protected", () => {
+    const { dir, place, write } = tempProject({
+      ".squad.json": '{"limits": {"job_usd": 1}}',
+      "../extra/squad.json": '{"limits": {"job_usd": 2, "idle_minutes": 2}}',
+      "../extra/squad/auditor.md": "---\nextends: reviewer\n---\nExtra.",
+      ".opencode/squad/auditor.md": "Project.",
+    });
+    write(join(place.config, "squad.json"), '{"limits": {"idle_minutes": 3, "check_minutes": 3}}');
+    vi.stubEnv("OPENCODE_CONFIG_DIR", join(dir, "../extra"));
+    const { settings } = loadSettings(place);
+    expect(settings.limits).toMatchObject({ job_usd: 1, idle_minutes: 2, check_minutes: 3 });
+    expect(loadRoles(process.cwd(), place, settings).roles.at(-1)?.body).toMatch(/Extra\.\s+Project\.$/);
+    for (const file of [
+      join(dir, "../extra/squad.json"),
+      join(dir, "../extra/squad/new.md"),
+      join(place.config, "squad.json"),
+    ])
+      expect(JSON.stringify(new Protected(place, process.cwd()).writes([file]))).toContain(
+        "only the plugin and the user write",
+      );
   });
 
   test("an OCATeam file stands in for a missing .squad.json", () => {

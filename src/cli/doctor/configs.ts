@@ -1,18 +1,14 @@
 // Finds the user's config that a fault comes from. The hosts say what they merged, not where each value stood.
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
 import { findNodeAtLocation } from "jsonc-parser";
+import { readText, realPath } from "../../base/files.ts";
 import type { Place } from "../../base/place.ts";
-import { projectFolders } from "../../base/place.ts";
-import { configKinds, opencode1Config } from "../../hosts/config-files.ts";
+import { configFiles, opencode1Config } from "../../config/opencode-files.ts";
+import { ownAgents } from "../../config/roles/replaced.ts";
 import { readJsonc } from "../setup/changes.ts";
 import type { Jsonc } from "../setup/jsonc.ts";
-
-/** Weakest first. */
-export function configFiles(place: Place): string[] {
-  const folders = projectFolders(place);
-  const inProject = folders.reverse().flatMap((dir) => configKinds("project", { ...place, dir }));
-  return [...new Set([...configKinds("global", place), ...inProject].flatMap(({ read }) => read))].filter(existsSync);
-}
 
 /** The strongest that passes the test. Where none does, the global one is the likeliest. */
 export function configWhere(place: Place, test: (config: Jsonc) => unknown): string {
@@ -24,4 +20,16 @@ export function configWhere(place: Place, test: (config: Jsonc) => unknown): str
 export const configOfAgent = (place: Place, name: string, keys: string[]): string =>
   configWhere(place, ({ root }) =>
     ["agent", "agents"].some((group) => keys.some((key) => root && findNodeAtLocation(root, [group, name, key]))),
+  );
+
+/** The Markdown file in which the user defines an agent of this name. */
+export const agentFile = (place: Place, name: string): string | undefined =>
+  ownAgents(place).findLast((agent) => agent.name === name && agent.file.endsWith(".md"))?.file;
+
+/** The configs that take in this file with `{file:…}`. opencode does not start once it is gone. */
+export const configsNaming = (place: Place, file: string): string[] =>
+  configFiles(place).filter((config) =>
+    [...(readText(config) ?? "").matchAll(/\{file:([^}]+)\}/g)].some(
+      ([, path = ""]) => realPath(resolve(dirname(config), path.replace(/^~(?=\/)/, homedir))) === realPath(file),
+    ),
   );

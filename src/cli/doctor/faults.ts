@@ -1,15 +1,18 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isInside, statOf } from "../../base/files.ts";
+import { isInside, readText, statOf } from "../../base/files.ts";
 import type { Place } from "../../base/place.ts";
+import { desktopStates } from "../../base/state-home.ts";
 import { messageOf } from "../../base/text.ts";
+import { configFiles } from "../../config/opencode-files.ts";
 import { promptOf, type Role } from "../../config/roles/load.ts";
-import { agentFile, type Loaded } from "../../hosts/report.ts";
+import { type OwnAgent, replacedSentence, replacingAgents } from "../../config/roles/replaced.ts";
+import type { Loaded } from "../../hosts/report.ts";
 import { NAME, ownCommand } from "../package.ts";
 import { readJsonc } from "../setup/changes.ts";
 import { isOurs, isRegistryName, ownEntries } from "../setup/entry.ts";
 import { shellWord } from "../terminal.ts";
-import { configFiles, configOfAgent } from "./configs.ts";
+import { agentFile, configOfAgent, configsNaming } from "./configs.ts";
 
 export interface Fault {
   what: string;
@@ -77,29 +80,37 @@ export function pluginFaults(loaded: Loaded, place: Place): Fault[] {
   return [...own, ...others];
 }
 
+/** Moving a file is the cure only where the agent has its name from it, and no config would miss it. */
+export function ownAgentFault(agent: OwnAgent, place: Place): Fault {
+  const { name, file } = agent;
+  const what = `${replacedSentence(agent)} Its permissions win too. Rename that agent, or move its text to .opencode/squad/${name}.md, which adds to the role.`;
+  const namesItself = file.endsWith(".md") && new RegExp(`^name:\\W*${name}\\W*$`, "m").test(readText(file) ?? "");
+  if (basename(file) !== `${name}.md` || namesItself) return { what, mend: editCommand(file) };
+  const move = `mv -i ${shellWord(file)} ${shellWord(join(dirname(file), `my-${name}.md`))}`;
+  const configs = configsNaming(place, file);
+  if (configs.length === 0) return { what, mend: move };
+  return {
+    what: `${what} ${configs.join(" and ")} names the file with {file:…}: first change that to my-${name}.md, and the agent's name there to my-${name}.`,
+    mend: [...configs.map(editCommand), move].join(" && "),
+  };
+}
+
 function shadowFault(role: Role, loaded: Loaded, place: Place): Fault | undefined {
   const { name } = role;
-  const { shadow, prompt, disabled } = loaded.agents[name] ?? {};
+  const { ownPrompt, prompt, disabled } = loaded.agents[name] ?? {};
   if (disabled) {
     if (name !== "orchestrator") return undefined;
     const file = agentFile(place, name) ?? configOfAgent(place, name, ["disable", "disabled"]);
     return { what: `${file} disables the orchestrator. Remove that setting.`, mend: editCommand(file) };
   }
-  if (shadow?.file) {
-    const renamed = join(dirname(shadow.file), `my-${name}.md`);
-    return {
-      what: `Your agent ${shadow.file} shadows the ${name}.`,
-      mend: `mv -i ${shellWord(shadow.file)} ${shellWord(renamed)}`,
-    };
-  }
-  if (shadow) {
-    const file = configOfAgent(place, name, ["prompt", "system"]);
-    return {
-      what: `The prompt of your agent ${name} in ${file} shadows the ${name}. Rename that agent, or move the text to .opencode/squad/${name}.md, which adds to the role.`,
-      mend: editCommand(file),
-    };
-  }
   if (prompt === promptOf(role)) return undefined;
+  const [agent] = replacingAgents(place, [role]);
+  if (agent) return ownAgentFault(agent, place);
+  if (ownPrompt)
+    return {
+      what: `A config that opencode reads gives its own prompt to the ${name}. Rename that agent.`,
+      mend: "opencode debug config",
+    };
   // No host says which plugin it was, and the one loaded last has the last word.
   const ours = ownPlugins(loaded);
   const suspect = loaded.plugins.findLast((plugin) => !ours.includes(plugin));
@@ -111,6 +122,12 @@ function shadowFault(role: Role, loaded: Loaded, place: Place): Fault | undefine
 
 export const shadowFaults = (loaded: Loaded, roles: Role[], place: Place): Fault[] =>
   roles.flatMap((role) => shadowFault(role, loaded, place) ?? []);
+
+export const stateFaults = ({ state }: Place): Fault[] =>
+  desktopStates(state).map((old) => ({
+    what: `What the desktop app stored in ${old} could not be moved to ${state}, so its jobs count as another machine's. Close the app, and try again.`,
+    mend: `${ownCommand()} doctor`,
+  }));
 
 const INSTALL_GIT: Record<string, string> = { darwin: "xcode-select --install", win32: "winget install Git.Git" };
 

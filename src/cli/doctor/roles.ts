@@ -3,9 +3,10 @@ import type { Place } from "../../base/place.ts";
 import type { Role } from "../../config/roles/load.ts";
 import { actionFor } from "../../config/roles/rules.ts";
 import type { LoadedSettings } from "../../config/settings/load.ts";
-import { agentFile, type Loaded, type OfferedModel } from "../../hosts/report.ts";
+import type { Loaded, OfferedModel } from "../../hosts/report.ts";
+import { FREE_TIER_NOTE, isFreeTier } from "../setup/free-models.ts";
 import { table } from "../terminal.ts";
-import { configWhere } from "./configs.ts";
+import { agentFile, configWhere } from "./configs.ts";
 import { editCommand, type Fault } from "./faults.ts";
 
 const RIGHTS = { read: "read", search: "grep", edit: "edit", shell: "bash", web: "webfetch" };
@@ -49,18 +50,19 @@ export function modelFaults(
   return roles.flatMap((role) => {
     const given = modelsOf(role, loaded, settings);
     const used = given.length === 0 && role.name === "orchestrator" ? [loaded.defaultModel ?? []].flat() : given;
-    return used
-      .filter((model) => !offered.some(({ id }) => id === model))
-      .map((model) => {
-        const file =
-          [...settings.files, agentFile(place, role.name) ?? []]
-            .flat()
-            .findLast((one) => readText(one)?.includes(model)) ??
-          configWhere(place, ({ text }) => text.includes(model));
-        return {
-          what: `The ${role.name}'s model ${model}, set in ${file}, does not exist here or cannot call tools.`,
-          mend: `opencode models && ${editCommand(file)}`,
-        };
-      });
+    const hasShell = actionFor(loaded.agents[role.name]?.rules ?? [], "bash", "*") !== "deny";
+    return used.flatMap((model) => {
+      const found = offered.find(({ id }) => id === model);
+      if (found && (hasShell || !isFreeTier(found))) return [];
+      const file =
+        [...settings.files, agentFile(place, role.name) ?? []]
+          .flat()
+          .findLast((one) => readText(one)?.includes(model)) ?? configWhere(place, ({ text }) => text.includes(model));
+      const cause = found ? `is a free one. ${FREE_TIER_NOTE}` : "does not exist here or cannot call tools.";
+      return {
+        what: `The ${role.name}'s model ${model}, set in ${file}, ${cause}`,
+        mend: `opencode models && ${editCommand(file)}`,
+      };
+    });
   });
 }

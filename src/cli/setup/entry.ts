@@ -3,7 +3,7 @@ import { dirname, isAbsolute, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Node } from "jsonc-parser";
 import { relativePath } from "../../base/files.ts";
-import { type ListKey, PLUGIN_LISTS } from "../../hosts/config-files.ts";
+import { type ListKey, PLUGIN_LISTS } from "../../config/opencode-files.ts";
 import { manifestOf, NAME } from "../package.ts";
 import { append, faultAt, type Jsonc, lineEndOf, member, parseJsonc, replace, withObject, without } from "./jsonc.ts";
 

@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { autocomplete, confirm, log, spinner } from "@clack/prompts";
 import { messageOf, oneLine } from "../../base/text.ts";
 import { BASE_ROLES, type BaseRole } from "../../config/roles/rights.ts";
-import { globalSettingsFile, loadSettings, settingsCandidates } from "../../config/settings/load.ts";
+import { globalSettingsFile, loadSettings, projectSettingsFiles } from "../../config/settings/load.ts";
 import { connect } from "../../hosts/connect.ts";
 import type { OfferedModel } from "../../hosts/report.ts";
 import { applyChanges, changeTo, readJsonc } from "./changes.ts";
+import { FREE_TIER_NOTE, isFreeTier } from "./free-models.ts";
 import { append, type Jsonc, lineEndOf, member, replace, withObject } from "./jsonc.ts";
 import type { Target } from "./target.ts";
 
@@ -22,7 +23,7 @@ const ADVICE: Record<BaseRole, string> = {
 const settingsFile = ({ scope, place }: Target): string =>
   scope === "global"
     ? globalSettingsFile(place)
-    : (settingsCandidates(place).find(existsSync) ?? join(place.dir, ".squad.json"));
+    : (projectSettingsFiles(place).find(existsSync) ?? join(place.dir, ".squad.json"));
 
 export function withModel(settings: Jsonc, role: string, model: string): Jsonc {
   const [models, value, eol] = [member(settings.root, "models"), JSON.stringify(model), lineEndOf(settings.text)];
@@ -33,13 +34,16 @@ export function withModel(settings: Jsonc, role: string, model: string): Jsonc {
 }
 
 /** Price is the only sign of strength that a host gives, so the dearest come first, and for the explorer the cheapest. */
-function optionsFor(role: BaseRole, models: OfferedModel[]): { value: string; label: string }[] {
+export function optionsFor(role: BaseRole, models: OfferedModel[]): { value: string; label: string }[] {
   const order = role === "explorer" ? 1 : -1;
+  const refuses = (model: OfferedModel): boolean => role !== "developer" && isFreeTier(model);
+  const price = ({ inputUsd, outputUsd }: OfferedModel): string =>
+    inputUsd + outputUsd > 0 ? `$${inputUsd} in, $${outputUsd} out` : "free or unpriced";
   return models
-    .toSorted((a, b) => order * (a.inputUsd + a.outputUsd - b.inputUsd - b.outputUsd))
-    .map(({ id, inputUsd, outputUsd }) => ({
-      value: id,
-      label: `${oneLine(id)}  ${inputUsd + outputUsd > 0 ? `$${inputUsd} in, $${outputUsd} out` : "free or unpriced"}`,
+    .toSorted((a, b) => +refuses(a) - +refuses(b) || order * (a.inputUsd + a.outputUsd - b.inputUsd - b.outputUsd))
+    .map((model) => ({
+      value: model.id,
+      label: `${oneLine(model.id)}  ${refuses(model) ? "free, but may refuse this role" : price(model)}`,
     }));
 }
 
@@ -65,6 +69,7 @@ async function pick(target: Target, program?: string): Promise<void> {
   const message = "Pick a model for each role? Otherwise they keep theirs, or use your current one.";
   if ((await confirm({ message, initialValue: Object.keys(settings.models).length === 0 })) !== true) return;
   const models = await offeredModels(target, program);
+  if (models.some(isFreeTier)) log.warn(FREE_TIER_NOTE);
   log.info("Prices are per million tokens. Type to search.");
 
   const picked: [BaseRole, string][] = [];

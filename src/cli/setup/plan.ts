@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { realPath, relativePath, statOf } from "../../base/files.ts";
-import type { ConfigKind } from "../../hosts/config-files.ts";
+import type { ConfigKind } from "../../config/opencode-files.ts";
 import { type Change, changeTo, readJsonc } from "./changes.ts";
 import { copyChanges, type Receipt, receiptOf, removalChanges } from "./copy.ts";
 import { ownEntries, pluginList, repointed, withEntry, withoutEntries } from "./entry.ts";

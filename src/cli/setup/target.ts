@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { locate, type Place } from "../../base/place.ts";
-import { type ConfigKind, configKinds, PROJECT_MARKS, type Scope } from "../../hosts/config-files.ts";
+import { type ConfigKind, configKinds, PROJECT_MARKS, type Scope } from "../../config/opencode-files.ts";
 import type { Args } from "../args.ts";
 import { NAME } from "../package.ts";
 import { nearestPlace } from "../place.ts";

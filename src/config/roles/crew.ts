@@ -4,10 +4,13 @@ import type { Rules } from "../../workflow/events.ts";
 import { type LoadedSettings, loadSettings } from "../settings/load.ts";
 import type { Settings } from "../settings/schema.ts";
 import { loadRoles, type Role } from "./load.ts";
+import { replacedSentence, replacingAgents } from "./replaced.ts";
 import { grants, SQUAD_TOOLS } from "./rights.ts";
 import { rule, rulesFor } from "./rules.ts";
 
 type UserSide = Pick<Host, "userConfig" | "smallModel">;
+
+const RISKY_RIGHTS = { bash: "run commands", edit: "edit files" };
 
 /** The roles at work, with what the settings and the user's own config make of them. */
 export class Crew {
@@ -97,6 +100,17 @@ export class Crew {
   stamp(role: Role): Rule[] {
     const allowed = role.base === "orchestrator" ? this.delegates : [];
     return [rule("task", "deny"), ...allowed.map((name) => rule("task", "allow", name))];
+  }
+
+  /** One sentence for each role whose prompt an agent of the user's replaces. */
+  replacedRoles(): string[] {
+    return replacingAgents(this.place, this.roles).map((agent) => {
+      const role = this.role(agent.name);
+      const gains = Object.entries(RISKY_RIGHTS).flatMap(([permission, words]) =>
+        role && !grants(role.rights, permission) && this.may(role, permission) ? words : [],
+      );
+      return replacedSentence(agent, gains);
+    });
   }
 
   /** What a job that opens now is signed under. */

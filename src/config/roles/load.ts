@@ -1,6 +1,6 @@
 import { basename, extname, join } from "node:path";
 import * as z from "zod";
-import { type Place, projectFolders } from "../../base/place.ts";
+import { globalFolders, type Place, projectFolders } from "../../base/place.ts";
 import { messageOf, paragraphs } from "../../base/text.ts";
 import { trustedNames } from "../../store/distrust.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -37,7 +37,7 @@ export const promptOf = (role: Role): string => `You are the ${role.name} of a s
 
 /** Weakest first. */
 export const roleFolders = (place: Place): string[] => [
-  join(place.config, "squad"),
+  ...globalFolders(place).map((folder) => join(folder, "squad")),
   ...projectFolders(place)
     .map((folder) => join(folder, ".opencode", "squad"))
     .reverse(),

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findNodeAtLocation, type ParseError, parse, parseTree } from "jsonc-parser";
 import { ancestorsOf } from "../../base/files.ts";
-import type { Place } from "../../base/place.ts";
+import { globalFolders, type Place } from "../../base/place.ts";
 import { messageOf } from "../../base/text.ts";
 import { distrustedFiles, trustedText } from "../../store/distrust.ts";
 import { causeOf, lineAt } from "./jsonc-fault.ts";
@@ -23,17 +23,29 @@ const ONCE = { jitless: true };
 
 type Layer = { value: unknown; faults: string[] };
 
-export const settingsCandidates = (place: Place): string[] =>
+/** Nearest first. Only the first that exists is read. */
+export const projectSettingsFiles = (place: Place): string[] =>
   ancestorsOf(place.dir).flatMap((folder) => SETTINGS_NAMES.map((name) => join(folder, name)));
 
-export const globalSettingsFile = (place: Place): string => join(place.config, "squad.json");
+const globalSettingsFiles = (place: Place): string[] =>
+  globalFolders(place).map((folder) => join(folder, "squad.json"));
+
+/** The strongest of the global ones. */
+export const globalSettingsFile = (place: Place): string =>
+  join(globalFolders(place).at(-1) ?? place.config, "squad.json");
+
+/** Every file that would be read if it were there. */
+export const settingsCandidates = (place: Place): string[] => [
+  ...globalSettingsFiles(place),
+  ...projectSettingsFiles(place),
+];
 
 /** A broken layer is left out whole and reported; the others, and with them the guards, stay in force. */
 export function loadSettings(place: Place, options: unknown = {}): LoadedSettings {
   const distrusted = distrustedFiles();
   const exists = (file: string): boolean =>
     distrusted.includes(file) ? trustedText(file) !== undefined : existsSync(file);
-  const files = [globalSettingsFile(place), settingsCandidates(place).find(exists)].filter(
+  const files = [...globalSettingsFiles(place), projectSettingsFiles(place).find(exists)].filter(
     (file): file is string => file !== undefined && exists(file),
   );
   const layers = [validate(options, () => "the plugin's options in opencode's config"), ...files.map(readLayer)];

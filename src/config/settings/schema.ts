@@ -1,4 +1,8 @@
 import * as z from "zod";
+import english from "zod/v4/locales/en.js";
+
+// zod does this itself, but the bundler drops that line, and every message of every schema is then "Invalid input".
+z.config(english());
 
 const model = z.string().regex(/^[^/\s]+\/\S+$/, 'expected "provider/model"');
 const whole = z.int().positive();

@@ -4,8 +4,8 @@ import type { Config, Model } from "@opencode-ai/sdk/v2";
 import { parse } from "jsonc-parser";
 import { isInside, readText, realPath } from "../../base/files.ts";
 import type { Place } from "../../base/place.ts";
-import { opencode1Config } from "../config-files.ts";
-import { agentFile, type LoadedAgent, type Probe, type Program } from "../report.ts";
+import { opencode1Config } from "../../config/opencode-files.ts";
+import type { LoadedAgent, Probe, Program } from "../report.ts";
 import { type PermissionConfig, rulesFrom } from "./permissions.ts";
 
 type Resolved = Config & { plugin_origins?: { spec: string | [string, unknown]; source: string }[] };
@@ -37,7 +37,7 @@ export const probe: Probe = {
         prompt: agent?.prompt,
         disabled: agent?.disable,
         rules: [config.permission, agent?.permission].flatMap((given) => rulesFrom(given as PermissionConfig)),
-        shadow: own.agent?.[name]?.prompt ? { file: agentFile(place, name) } : undefined,
+        ownPrompt: Boolean(own.agent?.[name]?.prompt),
       },
     ]);
     // The host does not say which plugins loaded, but the squad that runs adds its own skills folder.

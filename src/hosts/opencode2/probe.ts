@@ -5,7 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { realPath } from "../../base/files.ts";
 import type { Place } from "../../base/place.ts";
-import { agentFile, type Loaded, type LoadedAgent, type Probe, type Program } from "../report.ts";
+import type { Loaded, LoadedAgent, Probe, Program } from "../report.ts";
 import { BLANK, TASK_NOTE } from "./agents.ts";
 import type { Context } from "./context.ts";
 import { modelFrom, rulesFrom } from "./names.ts";
@@ -89,12 +89,11 @@ export const probe: Probe = {
       const agents: Record<string, LoadedAgent> = {};
       for (const [name, agent] of own) if (agent?.disabled) agents[name] = { disabled: true, rules: [] };
       for (const { id, model, system, permissions } of listed) {
-        const file = agentFile(place, id);
         agents[id] = {
           model: model && modelFrom(model).id,
           prompt: system?.replace(TASK_NOTE, ""),
           rules: rulesFrom(permissions),
-          shadow: file || own.some(([name, agent]) => name === id && agent?.system) ? { file } : undefined,
+          ownPrompt: own.some(([name, agent]) => name === id && agent?.system),
         };
       }
       const model = sources.findLast(({ info }) => info?.model)?.info?.model;
