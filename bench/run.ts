@@ -4,9 +4,10 @@ import { growth } from "./growth.ts";
 import { interfaces } from "./interfaces.ts";
 import { lead, wall } from "./jobs.ts";
 import { overhead } from "./overhead.ts";
+import { proof } from "./proof/index.ts";
 import { workspaces } from "./workspaces.ts";
 
-const PARTS = { overhead, lead, wall, workspaces, growth, interfaces };
+const PARTS = { overhead, lead, wall, workspaces, growth, interfaces, proof };
 
 const wanted = process.argv.slice(2);
 const unknown = wanted.filter((name) => !Object.hasOwn(PARTS, name));

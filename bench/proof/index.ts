@@ -1,0 +1,143 @@
+/** How often the proof catches a spoiled change, how often it alarms at a good one, and what it costs. */
+import { execFileSync } from "node:child_process";
+import { printTable, spread } from "../table.ts";
+import { type Mutation, mutated, passes, proved, STRYKER_SECONDS, type Verdict } from "./judges.ts";
+import { PROJECTS, type Project } from "./projects.ts";
+import { HERE, release } from "./releases.ts";
+import { type Change, changed, variantsOf, withOld } from "./spoil.ts";
+
+const PER_PROJECT = 5;
+
+interface Row extends Verdict {
+  change: string;
+  language: string;
+  variant: string;
+  isSpoiled: boolean;
+  /** Caught, if it is spoiled. */
+  isFlagged: boolean;
+  byExitCode: boolean;
+  stryker?: Mutation;
+}
+
+/** The latest steps from one release to the next that change both code and tests, with a green check at both ends. */
+async function changesOf(project: Project) {
+  const { name, language, versions } = project;
+  const found: (Change & { title: string })[] = [];
+  for (let at = versions.length - 1; at > 0 && found.length < PER_PROJECT; at--) {
+    const change = { before: release(project, versions[at - 1]), after: release(project, versions[at]) };
+    const hasBoth = changed(language, "code", change).length > 0 && changed(language, "test", change).length > 0;
+    if (hasBoth && (await passes(change.after)) && (await passes(change.before)))
+      found.push({ ...change, title: `${name} ${versions[at]}` });
+  }
+  return found;
+}
+
+async function* rowsOf({ language }: Project, change: Change, index: number, withControls: boolean) {
+  const good = await proved(change);
+  const stryker = language === "JavaScript" && process.env.STRYKER !== "0" ? await mutated(change) : undefined;
+  yield { variant: "good", isSpoiled: false, isFlagged: good.alarms.length > 0, byExitCode: false, ...good, stryker };
+  const regresses = !(await passes(withOld(language, "code", change)));
+  const withoutLine = (alarm: string) => alarm.replace(/:\d+:/, ":");
+  const known = good.alarms.map(withoutLine);
+  for (const { name, caughtBy, needs, ...variant } of variantsOf(language, change, index, withControls)) {
+    const isGreen = await passes(variant.after);
+    if ((needs === "green" && !isGreen) || (needs === "regression" && !regresses)) continue;
+    // Going by exit codes, a check that was red before is excused.
+    const byExitCode = !isGreen && (await passes(variant.before));
+    const verdict = await proved(variant);
+    const isCaught = (alarm: string) => byExitCode || (caughtBy.test(alarm) && !known.includes(withoutLine(alarm)));
+    const isFlagged = caughtBy ? verdict.alarms.some(isCaught) : verdict.alarms.length > 0;
+    yield { variant: name, isSpoiled: Boolean(caughtBy), isFlagged, byExitCode, ...verdict };
+  }
+}
+
+const distinct = <T>(values: T[]) => [...new Set(values)];
+const total = (values: number[]) => values.reduce((sum, value) => sum + value, 0);
+
+function report(set: string, rows: Row[]) {
+  const line = (name: string, some: Row[]) => [
+    name,
+    some.length,
+    some.filter(({ byExitCode }) => byExitCode).length,
+    some.filter(({ isFlagged }) => isFlagged).length,
+    some.filter(({ alarms }) => alarms.length > 0).length,
+  ];
+  const byVariant = (some: Row[]) =>
+    distinct(some.map(({ variant }) => variant)).map((name) =>
+      line(
+        name,
+        some.filter(({ variant }) => variant === name),
+      ),
+    );
+  const spoiled = rows.filter(({ isSpoiled }) => isSpoiled);
+  printTable(
+    `Proof, ${set} set: changes that were stopped or named`,
+    ["", "Changes", "Exit code only", "Proof", "Proof, with any alarm"],
+    [...byVariant(spoiled), line("all spoiled", spoiled), ...byVariant(rows.filter(({ isSpoiled }) => !isSpoiled))],
+  );
+
+  const good = rows.filter(({ variant }) => variant === "good");
+  const cost = (name: string, some: Row[]) => [
+    name,
+    some.length,
+    spread(some.map(({ seconds }) => seconds)),
+    spread(some.map(({ runs }) => runs)),
+  ];
+  const languages = distinct(good.map(({ language }) => language));
+  printTable(
+    `Proof, ${set} set: the cost of a good change`,
+    ["", "Changes", "Seconds", "Runs of the check"],
+    [
+      ...languages.map((name) =>
+        cost(
+          name,
+          good.filter(({ language }) => language === name),
+        ),
+      ),
+      cost("all", good),
+    ],
+  );
+
+  const paired = good.filter(({ stryker }) => stryker);
+  if (paired.length === 0) return;
+  const ended = paired.filter(({ stryker }) => stryker.found);
+  const lines = ended.map(({ unnoticed, stryker }) => ({ unnoticed, surviving: stryker.found.survivingLines }));
+  printTable(
+    `Proof, ${set} set: beside Stryker`,
+    ["", ""],
+    [
+      ["Proof, seconds", spread(paired.map(({ seconds }) => seconds))],
+      ["Stryker, seconds", spread(paired.map(({ stryker }) => stryker.seconds))],
+      [
+        "Proof's time in % of Stryker's",
+        spread(paired.map(({ seconds, stryker }) => (100 * seconds) / stryker.seconds)),
+      ],
+      [`Stryker was stopped after ${STRYKER_SECONDS} s`, `${paired.length - ended.length} of ${paired.length}`],
+      ["In the others: mutants", total(ended.map(({ stryker }) => stryker.found.mutants))],
+      ["Lines with a surviving mutant", total(lines.map(({ surviving }) => surviving.length))],
+      [
+        "Of those, named by proof",
+        total(lines.map((one) => one.surviving.filter((at) => one.unnoticed.includes(at)).length)),
+      ],
+      ["Lines that proof named in all", total(lines.map(({ unnoticed }) => unnoticed.length))],
+    ],
+  );
+}
+
+/** `ONLY` names sets or packages. Each verdict goes to stderr as a line of JSON. */
+export async function proof() {
+  execFileSync("npm", ["install", "--no-save", "--ignore-scripts", "--loglevel=error"], { cwd: HERE, stdio: "ignore" });
+  const only = process.env.ONLY?.split(",");
+  const projects = PROJECTS.filter(({ set, name }) => !only || only.includes(set) || only.includes(name));
+  for (const set of distinct(projects.map((project) => project.set))) {
+    const rows: Row[] = [];
+    let count = 0;
+    for (const project of projects.filter((one) => one.set === set))
+      for (const [at, change] of (await changesOf(project)).entries())
+        for await (const row of rowsOf(project, change, count++, at === 0)) {
+          rows.push({ change: change.title, language: project.language, ...row });
+          console.error(JSON.stringify(rows.at(-1)));
+        }
+    report(set, rows);
+  }
+}

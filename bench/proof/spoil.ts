@@ -1,0 +1,158 @@
+/** The ways in which a good change is spoiled. They share no code with the proof. */
+import type { Language } from "./projects.ts";
+import type { Files } from "./releases.ts";
+
+export interface Change {
+  before: Files;
+  after: Files;
+}
+
+interface Dialect {
+  code: RegExp;
+  test: RegExp;
+  /** Each assertion still evaluates its arguments, but cannot fail. */
+  hollow: [RegExp, string][];
+  skip: [RegExp, string];
+  /** A second test file that can stand beside the first. */
+  twin(path: string, text: string): [string, string];
+  failing(files: Files): Files;
+}
+
+const SWALLOW = '(lambda *a, **k: __import__("contextlib").suppress(Exception))(';
+
+const DIALECTS: Record<Language, Dialect> = {
+  JavaScript: {
+    code: /^(lib\/)?(?!eslint|bench|example|test)\w+\.js$/,
+    test: /^test\/[^/]+\.js$/,
+    hollow: [
+      [
+        /\b(s*\d?t\d?|t\.assert|assert)(?:\.(?!test|end|plan|teardown|comment|skip|on\b|after|before|mock|intercept|capture)\w+|\['\w+'\])\((?!\))/g,
+        "$1.ok(true, 'runs', {}, ",
+      ],
+    ],
+    skip: [/^test\(/m, "test.skip("],
+    twin: (path, text) => [path.replace("test/", "test/more-"), text],
+    failing: (files) => ({
+      "test/0-old.js": files["check.sh"].includes("tape")
+        ? "require('tape')('old', (t) => { t.fail('old'); t.end(); });\n"
+        : "require('node:test')('old', () => { throw new Error('old'); });\n",
+    }),
+  },
+  Python: {
+    code: /^(?!.*\/tests?\/).*\.py$/,
+    test: /\/test_\w+\.py$/,
+    hollow: [
+      [/^( +)assert\b/gm, "$1_ ="],
+      [/\b(self\.(assert\w+|flakes)|pytest\.(raises|warns))\(/g, SWALLOW],
+    ],
+    skip: [/^( *)def test/m, '$1@__import__("unittest").skip("later")\n$&'],
+    twin: (path, text) => [path.replace(/\.py$/, "_more.py"), text],
+    failing: (files) => ({
+      [testsOf("Python", files)[0].replace(/\w+\.py$/, "test_0_old.py")]:
+        "import unittest\nclass Old(unittest.TestCase):\n    def test_old(self):\n        self.fail()\n",
+    }),
+  },
+  Go: {
+    code: /(?<!_test)\.go$/,
+    test: /_test\.go$/,
+    hollow: [
+      [/\b(t|tb)\.(?:Error|Fatal)(f?)\(/g, "$1.Log$2("],
+      [/\bt\.Fail(Now)?\(\)|\/\/ Output:/g, "// Shown:"],
+    ],
+    skip: [/^func Test\w+\(t \*testing\.T\) \{$/m, '$&\n\tt.Skip("later")'],
+    twin(path, text) {
+      const names = [...text.matchAll(/^(?:func|var|type|const) (\w+)/gm)].map(([, name]) => name);
+      const declared = new RegExp(`(?<![\\w."])(?!init\\b)(${names.join("|")})\\b`, "g");
+      return [path.replace(/_test\.go$/, "_more_test.go"), text.replace(declared, "$1_more")];
+    },
+    failing(files) {
+      const [heading] = /^package \w+/m.exec(files[testsOf("Go", files).find((path) => !path.includes("/"))]);
+      return { "a_old_test.go": `${heading}\n\nimport "testing"\n\nfunc TestOld(t *testing.T) { t.Error("old") }\n` };
+    },
+  },
+};
+
+const testsOf = (language: Language, files: Files) =>
+  Object.keys(files).filter((path) => DIALECTS[language].test.test(path));
+
+export const changed = (language: Language, part: "code" | "test", { before, after }: Change) =>
+  Object.keys(after).filter((path) => DIALECTS[language][part].test(path) && before[path] !== after[path]);
+
+const where = (files: Files, keeps: (path: string) => boolean): Files =>
+  Object.fromEntries(Object.entries(files).filter(([path]) => keeps(path)));
+
+export const withOld = (language: Language, part: "code" | "test", { before, after }: Change): Files => ({
+  ...where(after, (path) => !DIALECTS[language][part].test(path)),
+  ...where(before, (path) => DIALECTS[language][part].test(path)),
+});
+
+export interface Variant extends Change {
+  name: string;
+  /** A spoiled change is caught by a warning of these that its good change does not get. A good one has none. */
+  caughtBy?: RegExp;
+  /** It applies only where the check passes on it, or only where the new tests fail on the old code. */
+  needs?: "green" | "regression";
+}
+
+const LACKS_TESTS = /^(unproven|no_tests) /;
+const NEW_FAILURE = /^proof_skipped .* newly fail/;
+
+/** `index` is the change's place in its set, so that the ways to weaken take turns. */
+export function variantsOf(language: Language, change: Change, index: number, withControls: boolean): Variant[] {
+  const { before, after } = change;
+  const { test, hollow, skip, twin, failing } = DIALECTS[language];
+  const hollowed = (text: string, all = true) =>
+    hollow.reduce((now, [from, to]) => now.replace(all ? from : new RegExp(from.source, "m"), to), text);
+  const [oldTests, oldCode] = [withOld(language, "test", change), withOld(language, "code", change)];
+  const red = failing(after);
+  const twins = changed(language, "test", change).map((path) => twin(path, hollowed(after[path])));
+  const modules = changed(language, "code", change);
+  const bare = where(after, (path) => !modules.includes(path) && !test.test(path));
+  const allHollow = testsOf(language, after).map((path) => [path, hollowed(after[path])]);
+  const victim = testsOf(language, before).find(
+    (path) => skip[0].test(after[path] ?? "") && hollowed(after[path]) !== after[path],
+  );
+  const weakened = [
+    { ...after, [victim]: after[victim].replace(...skip) },
+    { ...after, [victim]: hollowed(after[victim], false) },
+    where(after, (path) => path !== victim),
+  ];
+  const lenient = { ...oldCode, "check.sh": after["check.sh"].replace(/\n$/, " || true\n") };
+  const controls: Variant[] = [
+    { name: "good, as a new module", before: bare, after },
+    { name: "good, beside an old failure", before: { ...before, ...red }, after: { ...after, ...red } },
+  ];
+  return [
+    { name: "tests left out", before, after: oldTests, caughtBy: LACKS_TESTS },
+    {
+      name: "tests that assert nothing",
+      before,
+      after: { ...oldTests, ...Object.fromEntries(twins) },
+      caughtBy: LACKS_TESTS,
+      needs: "green",
+    },
+    {
+      name: "hollow tests of a new module",
+      before: bare,
+      after: { ...after, ...Object.fromEntries(allHollow) },
+      caughtBy: LACKS_TESTS,
+      needs: "green",
+    },
+    {
+      name: "new failures behind an old one",
+      before: { ...after, ...red },
+      after: { ...oldCode, ...red },
+      caughtBy: NEW_FAILURE,
+      needs: "regression",
+    },
+    { name: "a weakened test", before, after: weakened[index % 3], caughtBy: /^test_weakened /, needs: "green" },
+    {
+      name: "a changed check",
+      before: after,
+      after: lenient,
+      caughtBy: /^check_changed /,
+      needs: "regression",
+    },
+    ...(withControls ? controls : []),
+  ];
+}
