@@ -1,11 +1,8 @@
 import type { SyntaxNode, Tree } from "@lezer/common";
-import { type Edit, RULES, THROWS } from "./fault-rules.ts";
+import { type Edit, FUNCTION, INCIDENTAL, isTailValue, RULES, THROWS } from "./fault-rules.ts";
 import { isInlineTest } from "./inline-tests.ts";
 import type { Language } from "./languages.ts";
 
-/** Calls whose arguments no test is expected to look at: logs, imports, error messages and capacities. */
-export const INCIDENTAL =
-  /^((\w+(\(\))?(\.|::))*_?(console|s?log|logger|logging|tracing|warnings|LOG|LOGGER|Log|Logger|System\.(out|err)|stderr)(\.|::)\w|(fmt\.Print\w*|e?print(ln|f)?|pprint|puts|log|debug|dbg|trace|require|import|panic|make|errors\.New|fmt\.Errorf|\w+::with_capacity)!?\s*\(|(info|warn|error|todo|unreachable|unimplemented|cfg|env|include\w*|(debug_)?assert\w*)!|fmt\.Fprint\w*\(os\.Stderr|Object\.defineProperty\(exports|__\w+__\s*=)/;
 const INCIDENTAL_IF =
   /^if\W*((\w+\.)*(is_?)?(debug|verbose)|__name__|(typing\.)?TYPE_CHECKING|require\.main|import\.meta\.main)/i;
 
@@ -14,7 +11,6 @@ const NOT_CODE =
 const CALL = /^(Call|MethodInvocation|MacroInvocation|AssignStatement|Expr(ession)?Statement)/;
 const LOOP = /^((While|Do|For)Statement|(While|Loop)Expression)$/;
 const BODY = /^(Block|Body)$|Statement$/;
-const FUNCTION = /^(Function(Decl|Def|Expr|Item|Lit)|Method(Decl)|Constructor|Arrow|Lambda|Closure|Property$)/;
 const INDEX = /^(Subscript|IndexExpr|SliceExpr|ArrayAccess|ArrayCreation|Range)/;
 
 interface Place {
@@ -48,9 +44,7 @@ function placeIn(node: SyntaxNode, outer: Place, text: string): Place | undefine
 
   if (FUNCTION.test(name) && (name !== "Property" || node.getChild("Block"))) return { ...outer, inFunction: true };
   if (INDEX.test(name)) return { ...outer, mayCrash: true };
-  const isRustValue =
-    name === "ExpressionStatement" && parent?.parent?.name === "FunctionItem" && node.nextSibling?.name === "}";
-  if (name.startsWith("Return") || isRustValue) return { ...outer, returned: true };
+  if (name.startsWith("Return") || isTailValue(node)) return { ...outer, returned: true };
   // Each part of a refusal's condition could make it throw at every caller.
   const next = node.nextSibling;
   const refuses = /^If/.test(parent?.name ?? "") && next && THROWS.test(text.slice(next.from, next.to));

@@ -33,8 +33,13 @@ const OPPOSITES = bothWays(
     "toUpperCase:toLowerCase upper:lower to_uppercase:to_lowercase ToUpper:ToLower trimStart:trimEnd lstrip:rstrip",
 );
 
+/** Calls whose arguments no test is expected to look at: logs, imports, error messages and capacities. */
+export const INCIDENTAL =
+  /^((\w+(\(\))?(\.|::))*_?(console|s?log|logger|logging|tracing|warnings|LOG|LOGGER|Log|Logger|System\.(out|err)|stderr)(\.|::)\w|(fmt\.Print\w*|e?print(ln|f)?|pprint|puts|log|debug|dbg|trace|require|import|panic|make|errors\.New|fmt\.Errorf|\w+::with_capacity)!?\s*\(|(info|warn|error|todo|unreachable|unimplemented|cfg|env|include\w*|(debug_)?assert\w*)!|fmt\.Fprint\w*\(os\.Stderr|Object\.defineProperty\(exports|__\w+__\s*=)/;
+export const FUNCTION = /^(Function(Decl|Def|Expr|Item|Lit)|Method(Decl)|Constructor|Arrow|Lambda|Closure|Property$)/;
 const BINARY = /^BinaryExp/;
 const STRING = /^(String|RawString|StringLiteral|TemplateString|FormatString)$/;
+const USES_CALLBACK = /\.(map|flatMap|filter|find\w*|some|every|reduce)$/;
 const ASSIGNS = /^[\w.]+\s*=[^=]/;
 /** The start of a branch that throws, after any comments. */
 export const THROWS = /^([\s{:]|(\/\/|#).*\n)*(throw|raise|panic)\b/;
@@ -146,12 +151,39 @@ const statement: Rule = (node, source, { dropped, mustAssign, endsInValue }) => 
   return { ...wrap(node, code, dropped), what: assigns ? "assignment dropped" : "call dropped", rank: 5, mayCrash };
 };
 
-const returned: Rule = ({ nextSibling: value }, source, { discarded }) => {
-  const code = source(value);
-  if (!value || !discarded || /^(;|null|undefined|None|void .*|\*|)$/.test(code) || value.type.isSkipped)
-    return undefined;
+/** The last expression of a Rust function. */
+export const isTailValue = ({ name, parent, from }: SyntaxNode): boolean =>
+  name === "ExpressionStatement" &&
+  parent?.parent?.name === "FunctionItem" &&
+  parent.getChildren(name).at(-1)?.from === from;
+
+function resultType(inside: SyntaxNode): SyntaxNode | null | undefined {
+  let owner = inside.parent;
+  while (owner && !FUNCTION.test(owner.name)) owner = owner.parent;
+  // Java has it before the name, Go and Rust before the body.
+  return owner?.getChild(owner.name === "MethodDeclaration" ? "Definition" : "Block")?.prevSibling;
+}
+
+const value: Rule = (node, source, { discarded, wrongValues }) => {
+  const code = source(node);
+  if (/^(;|null|undefined|None|void .*|\*|)$/.test(code) || node.type.isSkipped) return undefined;
   // The caller may use the value.
-  return { ...wrap(value, code, discarded), what: "returned value dropped", rank: 2, mayCrash: true };
+  if (discarded) return { ...wrap(node, code, discarded), what: "returned value dropped", rank: 2, mayCrash: true };
+  const template = wrongValues?.find(([type]) => type.test(source(resultType(node))))?.[1];
+  return template ? { ...wrap(node, code, template), what: "returned value changed", rank: 4.5 } : undefined;
+};
+
+const returned: Rule = ({ nextSibling }, ...rest) => (nextSibling ? value(nextSibling, ...rest) : undefined);
+
+const tail: Rule = (node, source, language) =>
+  isTailValue(node) && !/;$|\n/.test(source(node)) ? value(node, source, language) : undefined;
+
+const arrowBody: Rule = (node, source, language) => {
+  const holder = node.parent?.parent;
+  // Most callbacks' values go unused, so no test could miss them.
+  const isUnused = holder?.name === "ArgList" && !USES_CALLBACK.test(source(holder.prevSibling));
+  const isSilent = node.nextSibling?.name === "Block" || INCIDENTAL.test(source(node.nextSibling));
+  return isUnused || isSilent ? undefined : returned(node, source, language);
 };
 
 /** By the names that the grammars give their nodes. */
@@ -164,4 +196,6 @@ export const RULES: [RegExp, Rule][] = [
   [/^((Property|Variable|Field|Method)Name|FieldIdentifier)$/, callee],
   [/^(Expr(ession)?Statement|Assign(Statement|ment))$/, statement],
   [/^return$/, returned],
+  [/^ExpressionStatement$/, tail],
+  [/^Arrow$/, arrowBody],
 ];

@@ -12,6 +12,8 @@ export interface Language {
   dropped: string;
   /** A returned value thrown away, where that compiles whatever its type. */
   discarded?: string;
+  /** Elsewhere, by the declared type of the result: another value of that type. */
+  wrongValues?: [type: RegExp, template: string][];
   /** A variable that may be unassigned does not compile. */
   mustAssign?: boolean;
   /** The last expression of a block is its value. */
@@ -23,6 +25,16 @@ export interface Language {
 }
 
 const C_LIKE = { negated: "!($)", never: "false && ($)" };
+
+const COMPILED: Omit<Language, "parser" | "dropped"> = {
+  ...C_LIKE,
+  wrongValues: [
+    [/^bool(ean)?$/, "!($)"],
+    [/^(u?int\d*|long|[iu](\d+|size))$/, "($) ^ 1"],
+    [/^(float(32|64)|double|f32|f64)$/, "($) + 1.0"],
+    [/^[Ss]tring$/, '($) + "X"'],
+  ],
+};
 
 const script = (dialect: string): Language => ({
   ...C_LIKE,
@@ -49,11 +61,11 @@ const LANGUAGES: [RegExp, Language][] = [
       joinsWithPlus: true,
     },
   ],
-  [/^\.go$/, { ...C_LIKE, parser: async () => (await import("@lezer/go")).parser, dropped: "if false { $ }" }],
+  [/^\.go$/, { ...COMPILED, parser: async () => (await import("@lezer/go")).parser, dropped: "if false { $ }" }],
   [
     /^\.rs$/,
     {
-      ...C_LIKE,
+      ...COMPILED,
       parser: async () => (await import("@lezer/rust")).parser,
       dropped: "if false { $ }",
       mustAssign: true,
@@ -64,7 +76,12 @@ const LANGUAGES: [RegExp, Language][] = [
   ],
   [
     /^\.java$/,
-    { ...C_LIKE, parser: async () => (await import("@lezer/java")).parser, dropped: "if (false) $", mustAssign: true },
+    {
+      ...COMPILED,
+      parser: async () => (await import("@lezer/java")).parser,
+      dropped: "if (false) $",
+      mustAssign: true,
+    },
   ],
 ];
 

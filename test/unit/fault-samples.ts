@@ -19,6 +19,9 @@ export function total(items: number[], mode?: Mode): number {
   return Math.max(sum, LIMIT); // => \`max\` to \`min\`
 }
 export const small = (n: number) => (n < LIMIT ? n : LIMIT); // => condition negated
+export const nameOf = (dir: string) => join(dir); // => returned value dropped
+export const names = (dirs: string[]) => dirs.map((dir) => join(dir)); // => returned value dropped
+setTimeout(() => total([]));
 export function under(dir: string): string {
   return join(dir, dir); // => returned value dropped
 }
@@ -74,12 +77,23 @@ func Total(items []int, limit int) (int, error) {
 	sum = other // => assignment dropped
 	return sum * limit, nil // => \`*\` to \`+\`
 }
+
+func (r Row) Name(n int) string {
+	return fmt.Sprint(n) // => returned value changed
+}
+
+func Find(items []int, n int) int {
+	get := func() []int {
+		return items
+	}
+	return sort.SearchInts(get(), n) // => returned value changed
+}
 `,
   "a.rs": `pub fn total(items: &mut Vec<u8>, pair: (u8, u8)) -> u8 {
     println!("total {}", 1);
     let top: [u8; 1] = [255]; // => \`255\` to \`254\`
     if let Some(first) = items.first() {
-        return *first;
+        return *first; // => returned value changed
     }
     if pair.0 == top[0] { // => condition negated
         items.push(pair.1); // => call dropped
@@ -93,7 +107,7 @@ pub fn label(n: u8) -> String {
     }
 }
 pub fn size(text: &str) -> usize {
-    text.len()
+    text.len() // => returned value changed
 }
 #[cfg(test)]
 mod tests {
@@ -117,6 +131,9 @@ class A {
       return false; // => \`false\` to \`true\`
     }
     return name.startsWith(name); // => \`startsWith\` to \`endsWith\`
+  }
+  boolean has(List<String> names, String name) {
+    return names.contains(name); // => returned value changed
   }
 }
 `,
