@@ -119,6 +119,10 @@ test.each([
   expect([passed[0], skipped, failed[0].message]).toEqual([pass, [skip], message]);
 });
 
+test.each(["node-tap-load", "node-spec-load"])("%s: a file that does not load says why", (name) => {
+  expect(read(name).failed[0].message).toBe("Error: Cannot find module './missing'");
+});
+
 test("a runner that found no tests counts none", () => {
   const names = readdirSync("test/proof/outputs").flatMap((file) => /.*-(?:none|nofiles|unmatched)/.exec(file) ?? []);
   expect(names).toHaveLength(12);
