@@ -37,6 +37,8 @@ interface Source {
 const MAX_STATEMENT = 400;
 // A project's own helper, such as `assertParses("1.0")`, tests something even when given only constants.
 const PLAIN_ASSERTION = /^(\w+\.\w+|assert(True|False|Equals?|That|_eq)?|expect|ok|equal)(?!\w|\(\))/;
+// What follows the first argument is only a message.
+const ALWAYS_TRUE = /^(\w+\.)*(ok|assert(True)?!?)\(?true,/i;
 
 function sourceOf(raw: string, language: Language): Source {
   // Code for old engines spells `t.throws` as `t["throws"]`.
@@ -74,7 +76,7 @@ function assertionAt(source: Source, from: number): string | undefined {
     .replace(/,(?=[)\]}])/g, "");
   const failsOutright = /^(\.should|panic|t\w?\.(Error|Fatal|Fail)|[\w.]*fail\b|assert(\.ok|!)?[( ]false)/i.test(code);
   const operands = code.replace(/^[\w.]+|\.\s*\w+|\b(t|true|false|null|undefined|nil|none|not|is|\d\w*)\b/gi, "");
-  const isConstant = PLAIN_ASSERTION.test(code) && !/[a-z_$]/i.test(operands);
+  const isConstant = ALWAYS_TRUE.test(text) || (PLAIN_ASSERTION.test(code) && !/[a-z_$]/i.test(operands));
   const isTautology = /^(?:assert|[\w.!]+\((?:t,)?)([\w.]+)(?:,|===?|\)\.to\w+\()\1\)?$|(\|\|true|orTrue)\)?$/.test(
     text,
   );
@@ -125,6 +127,7 @@ export function testCases(path: string, raw: string, language: Language): TestCa
   let marks: string[] = [];
   let line = 1;
   let counted = 0;
+  let asserted = 0;
   for (const { groups = {}, index } of source.code.matchAll(SYNTAXES[language].marks)) {
     while ((open.at(-1) ?? outer).end <= index) open.pop();
     const around = open.at(-1) ?? outer;
@@ -138,7 +141,10 @@ export function testCases(path: string, raw: string, language: Language): TestCa
       else test.skip = Math.max(test.skip, skipOf(skip));
     }
     const assertion = check && assertionAt(source, index);
-    if (assertion) test.assertions.push(assertion);
+    // An assertion that repeats the statement before it adds nothing.
+    const isRepeat = assertion === test.assertions.at(-1) && /^[\s;]*$/.test(source.code.slice(asserted, index));
+    if (assertion && !isRepeat) test.assertions.push(assertion);
+    if (assertion) asserted = reach(source, index, "\n;,)}");
     if (!head) continue;
 
     const own = name ? marks : [head];

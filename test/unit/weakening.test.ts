@@ -120,6 +120,16 @@ describe.each(RUNNERS)("%s", (_, path, template, check, skip, trivial) => {
 const down = 'test("rounds down", () => {\n  expect(f(1.2)).toBe(1);\n  expect(g()).toBe(0);\n});\n';
 const up = 'test("rounds up", () => {\n  expect(f(1.7)).toBe(2);\n});\n';
 
+test("an assertion of `true` is none whatever its message, and a repeated one may go", () => {
+  const file = (...lines) => `test("a", (t) => {\n  ${lines.join("\n  ")}\n});\n`;
+  const check = "t.equal(f(1), 2);";
+  expect(said("a.test.js", file(check), file("t.ok(true, f(1));"))).toEqual([
+    'the test "a" has lost all its assertions',
+  ]);
+  expect(said("a.test.js", file(check, check), file(check))).toEqual([]);
+  expect(said("a.test.js", file(check, "reset();", check), file(check, "reset();"))).toHaveLength(1);
+});
+
 test("a renamed file reports its skipped case, and no deletion", () => {
   expect(
     weakenedTests([
