@@ -16,7 +16,7 @@ import { isGreen } from "../workflow/checks.ts";
 import type { CheckResult, Proof } from "../workflow/events.ts";
 import { isAlarm } from "../workflow/proof.ts";
 import { prunePassingCopies, withPassingCopy } from "../workspace/passing-copy.ts";
-import { isManifest } from "../workspace/setup.ts";
+import { hasDependencies, isManifest } from "../workspace/setup.ts";
 import { committedChange, uncommittedChange } from "../workspace/user-change.ts";
 import { usualTest } from "../workspace/usual-test.ts";
 import type { Args } from "./args.ts";
@@ -84,21 +84,30 @@ function proveHere(place: Place, args: Args, shard: ProofOrder["shard"], signal:
         `No test command was found in ${place.dir}. Give one with --check, or set "checks" in .squad.json.`,
       );
     const check: ProofOrder["check"] = (command, terms) => checkInTurn(place, command, terms);
-    const order = { repository, workspace, change, commands, limits, shard, signal, progress, check };
+    const isInstalled =
+      hasDependencies(workspace.dir, workspace.root) &&
+      !(await repository.files(change)).some(({ path }) => isManifest(path));
+    const setup = isInstalled ? [] : settings.setup;
+    const order = { repository, workspace, change, commands, setup, limits, shard, signal, progress, check };
     const hasCode = await changesCodeOrTests(order, workspace.dir);
     return { ...(await proveChange(order)), idle: hasCode ? undefined : "no code or test has changed" };
   });
 }
 
-function lastLine({ proof, results, idle }: Outcome): string {
-  const reds = results.filter((result) => !isGreen(result)).map(({ command }) => command);
-  const alarms = proof.warnings.filter(isAlarm).length;
-  if (reds.length > 0) return `Not proven: ${listOf(reds, 3)} did not pass on the new code.`;
-  if (alarms > 0) return `Not proven: ${counted(alarms, "warning")}.`;
+function lastLine(outcome: Outcome): string {
+  const reds = outcome.results.filter((result) => !isGreen(result)).map(({ command }) => command);
+  const alarms = outcome.proof.warnings.filter(isAlarm).length;
+  if (reds.length === 0 && alarms > 0) return `Not proven: ${counted(alarms, "warning")}.`;
+  if (alarms > 0) return `Not proven: ${listOf(reds, 3)} did not pass on the new code.`;
+  const still = `${listOf(reds, 3)} still fails, in tests that failed before the change.`;
+  return reds.length > 0 ? `${allClear(outcome)} But ${still}` : allClear(outcome);
+}
+
+function allClear({ proof, idle }: Outcome): string {
   if (idle) return `Nothing to prove: ${idle}.`;
   const unnoticed = proof.warnings.length > 0 ? `, but not a fault in ${counted(proof.warnings.length, "line")}` : "";
   if (proof.failedBefore?.length || proof.noticed?.length) return `The tests notice the change${unnoticed}.`;
-  return `The checks pass, and ${unnoticed ? "the proof raises no alarm" : "there is no warning"}.`;
+  return "The proof raises no alarm.";
 }
 
 function report(place: Place, outcome: Outcome, json?: boolean): void {
@@ -111,7 +120,7 @@ function report(place: Place, outcome: Outcome, json?: boolean): void {
   if (json) return void say(spelledOut(JSON.stringify({ warnings: proof.warnings }, null, 2)));
   // A line break in a file's name must not start a line of the report.
   for (const line of proofLines(proof)) say(safe(line).replace(/\r?\n/g, " "));
-  say(safe(lastLine(outcome)), isAlarming ? "red" : "green");
+  say(safe(lastLine(outcome)), isAlarming || reds.length > 0 ? "red" : "green");
 }
 
 export async function run(args: Args): Promise<void> {

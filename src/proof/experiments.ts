@@ -10,7 +10,8 @@ import { withOldChecks } from "./file-kinds.ts";
 import { withTestsOf } from "./inline-tests.ts";
 import { type Bench, runningTests, type Trial, Trials } from "./trials.ts";
 
-const MAX_RUNS = 15;
+/** Which makes 15, with the runs before and after the change. */
+const MAX_RUNS = 13;
 const MAX_FAULTS = 8;
 /** Even a test that asserts nothing fails like this without the code that it calls. */
 const MISSING =

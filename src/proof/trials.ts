@@ -39,10 +39,18 @@ export function runningTests(checks: CheckResult[]): CheckResult[] {
 }
 
 function outcomeOf(run: CheckRun, usual: CheckResult): Trial["outcome"] {
-  if (isGreen(run) || newFailures(run, [usual])?.length === 0) return "green";
+  // A check that hides its failures, as with `|| true`, excuses none.
+  if (isGreen(run) || (!isGreen(usual) && newFailures(run, [usual])?.length === 0)) return "green";
   if (run.status !== "failed") return run.status === "timed_out" ? "hung" : "unstartable";
   if (buildFailed(run.output)) return "broken";
   return usual.tests?.count && !run.tests?.failed.length ? "aside" : "red";
+}
+
+/** `paths` are the files that differ. */
+export async function switchTo(workspace: Workspace, commit: string, paths: string[]): Promise<void> {
+  await workspace.reset(commit);
+  // Python takes its cache for current if the source has the same size and was written in the same second.
+  for (const path of paths) if (path.endsWith(".py")) remove(join(workspace.root, dirname(path), "__pycache__"));
 }
 
 /** Runs checks on altered versions of one commit, within one allowance of time. */
@@ -71,7 +79,7 @@ export class Trials {
     let lacksTests = false;
     for (const usual of checks) {
       // The usual run may have come from a cache, so only a fault is given up on early.
-      const limitMs = 3 * Math.max(usual.durationMs, this.longestMs) + 10_000;
+      const limitMs = 3 * Math.max(usual.durationMs, this.longestMs) + 3000;
       const leftMs = mayLoop ? 0 : minutes * 60_000 - this.spentMs;
       const result = await run(usual.command, Math.max(limitMs, leftMs) / 60_000);
       this.spentMs += result.durationMs;
@@ -95,10 +103,7 @@ export class Trials {
 
     const tree = entries.size > 0 && (await repository.tree(commit, entries));
     this.at = tree ? await repository.commit(tree, commit, "An experiment of the proof") : commit;
-    await workspace.reset(this.at);
-    // Python takes its cache for current if the source has the same size and was written in the same second.
-    for (const path of [...this.alteredPaths, ...entries.keys()])
-      if (path.endsWith(".py")) remove(join(workspace.root, dirname(path), "__pycache__"));
+    if (change?.after !== this.at) await switchTo(workspace, this.at, [...this.alteredPaths, ...entries.keys()]);
     this.alteredPaths = [...entries.keys()];
   }
 }

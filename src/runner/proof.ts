@@ -1,10 +1,10 @@
-import { outputOf } from "../store/check-output.ts";
-import { hideSecretsIn } from "../store/secrets.ts";
+import type { Subject } from "../proof/prove.ts";
 import type { CheckResult, Proof } from "../workflow/events.ts";
 import type { StepOf } from "../workflow/next.ts";
 import { proversOf } from "../workflow/proof.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { runChecks } from "./checks.ts";
+import { proveWith } from "./prove-change.ts";
 import type { Run } from "./steps/step.ts";
 import { checkOrder } from "./workspace-checks.ts";
 
@@ -20,9 +20,7 @@ export async function provePiece(
   const earlier = piece.rounds.slice(0, -1).flatMap((round) => round.commit ?? []);
   // A job that was taken over names commits that are on another machine.
   const isHere = await Promise.all(earlier.map((id) => work.repository.has(id)));
-  // Loaded on first use, since it brings parsers.
-  const { prove } = await import("../proof/prove.ts");
-  const proof = await prove({
+  const subject: Omit<Subject, "run"> = {
     repository: work.repository,
     workspace,
     change: { before: work.changeOf(piece).before, after: commit },
@@ -33,12 +31,11 @@ export async function provePiece(
     minutes: job.rules.limits.proof_minutes ?? 0,
     progress: (text) => run.show(step, text),
     keep: (change) => work.keepAsPatch(change),
-    async run(command, minutes) {
-      const order = { ...checkOrder(run, step), progress: () => {}, retry: false };
-      const [result] = (await runChecks(squad, { ...order, commands: [command], minutes, workspace })) ?? [];
-      if (!result) throw signal.reason;
-      return { ...result, output: outputOf(squad.place, result) };
-    },
+  };
+  return proveWith(subject, async (command, minutes) => {
+    const order = { ...checkOrder(run, step), progress: () => {}, retry: false };
+    const [result] = (await runChecks(squad, { ...order, commands: [command], minutes, workspace })) ?? [];
+    if (!result) throw signal.reason;
+    return result;
   });
-  return hideSecretsIn(squad.place, proof);
 }

@@ -1,10 +1,13 @@
-/** The proof of a change that is no piece of a job, for `prove` and /test. It needs no host. */
+/** The proof of a change, with its own first runs of the checks for `prove` and /test. It needs no host. */
+import { listOf } from "../base/text.ts";
 import { CHECK_WORDS, testsText } from "../present/labels.ts";
+import { changesCode, editsOf } from "../proof/edits.ts";
 import { fileKinds } from "../proof/file-kinds.ts";
 import type { Subject } from "../proof/prove.ts";
+import { switchTo } from "../proof/trials.ts";
 import { outputOf } from "../store/check-output.ts";
 import { hideSecretsIn, watchSecretsIn } from "../store/secrets.ts";
-import { isGreen } from "../workflow/checks.ts";
+import { isGreen, newFailures } from "../workflow/checks.ts";
 import type { CheckResult, Proof, Warning } from "../workflow/events.ts";
 import type { CheckTerms } from "./checks.ts";
 
@@ -17,29 +20,70 @@ export interface ProofOrder
   check(command: string, terms: CheckTerms): Promise<CheckResult | undefined>;
   /** How the commands did in this workspace, if they have run there already. */
   results?: CheckResult[];
+  /** How they did before the change, if that is known. */
+  checksBefore?: CheckResult[];
+  /** Lines to run before the first check. */
+  setup?: string[];
+  /** Only the changes to tests and checks are tried, as for a refactoring. */
+  needsNoProof?: boolean;
 }
+
+type RunOnce = (command: string, minutes: number) => Promise<CheckResult>;
 
 /** Whether a change holds code or tests, as the checks that run in `dir` see it. */
 export async function changesCodeOrTests(
   { repository, change, commands }: Pick<ProofOrder, "repository" | "change" | "commands">,
   dir: string,
 ): Promise<boolean> {
-  const kindOf = fileKinds(dir, commands);
-  return (await repository.files(change)).some(({ path }) => ["code", "test"].includes(kindOf(path)));
+  const edits = await editsOf(repository, change, fileKinds(dir, commands));
+  return edits.some((edit) => edit.kind === "test" || changesCode(edit));
 }
 
-const redWarning = (result: CheckResult): Warning => ({
-  kind: "proof_skipped",
-  where: result.command,
-  text: [`on the new code: ${CHECK_WORDS[result.status]}`, testsText(result)].filter(Boolean).join("; "),
-});
+/** The parsers are loaded on first use. */
+export async function proveWith(subject: Omit<Subject, "run">, check: RunOnce): Promise<Proof> {
+  const { place } = subject.repository;
+  const { prove } = await import("../proof/prove.ts");
+  const run: Subject["run"] = async (command, minutes) => {
+    const result = await check(command, minutes);
+    return { ...result, output: outputOf(place, result) };
+  };
+  return hideSecretsIn(place, await prove({ ...subject, run }));
+}
+
+/** How the checks did before the change, of those whose tests can be compared. */
+async function baselineOf(order: ProofOrder, results: CheckResult[], check: RunOnce): Promise<CheckResult[]> {
+  const { repository, workspace, change, limits, progress } = order;
+  const comparable = results.filter(({ tests }) => tests?.count || tests?.failed.length);
+  if (comparable.length === 0) return [];
+  const paths = (await repository.files(change)).map(({ path }) => path);
+  await switchTo(workspace, change.before, paths);
+  workspace.beginChecks();
+  const baseline: CheckResult[] = [];
+  for (const { command } of comparable) {
+    progress(`before the change: ${command}`);
+    baseline.push(await check(command, limits.check_minutes));
+  }
+  await switchTo(workspace, change.after, paths);
+  return baseline;
+}
+
+/** A red check is excused only if the same tests failed before the change. */
+function redWarnings(result: CheckResult, baseline: CheckResult[]): Warning[] {
+  const fresh = newFailures(
+    result,
+    baseline.filter(({ command }) => command === result.command),
+  );
+  if (isGreen(result) || fresh?.length === 0) return [];
+  const tests = fresh ? `newly failing: ${listOf(fresh, 5)}` : testsText(result);
+  const text = [`on the new code: ${CHECK_WORDS[result.status]}`, tests].filter(Boolean).join("; ");
+  return [{ kind: "proof_skipped", where: result.command, text }];
+}
 
 /** The workspace is open at the new code. A red check is a warning, so that it cannot read as fine. */
 export async function proveChange(order: ProofOrder): Promise<{ proof: Proof; results: CheckResult[] }> {
-  const { repository, workspace, change, commands, limits, signal, shard, progress } = order;
-  const { place } = repository;
-  watchSecretsIn(place, workspace);
-  const check = async (command: string, minutes: number, retry: boolean): Promise<CheckResult> => {
+  const { repository, workspace, change, commands, setup = [], limits, signal, progress } = order;
+  watchSecretsIn(repository.place, workspace);
+  const check = async (command: string, minutes: number, retry = false): Promise<CheckResult> => {
     const result = await order.check(command, { workspace, minutes, signal, retry });
     signal.throwIfAborted();
     if (!result) throw new Error(`The check ${command} did not run.`);
@@ -48,33 +92,19 @@ export async function proveChange(order: ProofOrder): Promise<{ proof: Proof; re
   const results = order.results ?? [];
   if (!order.results) {
     workspace.beginChecks();
-    for (const command of commands) {
+    for (const command of [...setup, ...commands]) {
       progress(`check: ${command}`);
       results.push(await check(command, limits.check_minutes, true));
     }
     await workspace.reset(change.after);
   }
-  // Loaded on first use, since it brings parsers.
-  const { prove } = await import("../proof/prove.ts");
-  const proof = await prove({
-    repository,
-    workspace,
-    change,
-    shard,
-    progress,
-    keep: order.keep,
-    earlier: [],
-    checks: results,
-    checksBefore: [],
-    provers: commands,
-    minutes: limits.proof_minutes,
-    async run(command, minutes) {
-      const result = await check(command, minutes, false);
-      return { ...result, output: outputOf(place, result) };
-    },
-  });
-  const reds = results.filter((result) => !isGreen(result)).map(redWarning);
+  const checks = results.slice(setup.length);
+  const checksBefore = order.checksBefore ?? (await baselineOf(order, checks, check));
+  const provers = order.needsNoProof ? undefined : commands;
+  const minutes = limits.proof_minutes;
+  const proof = await proveWith({ ...order, earlier: [], checks, checksBefore, provers, minutes }, check);
+  const reds = results.flatMap((result) => redWarnings(result, checksBefore));
   const isSaid = ({ kind, where }: Warning): boolean => reds.some((red) => red.kind === kind && red.where === where);
   const warnings = [...reds, ...proof.warnings.filter((warning) => !isSaid(warning))];
-  return hideSecretsIn(place, { proof: { ...proof, warnings }, results });
+  return hideSecretsIn(repository.place, { proof: { ...proof, warnings }, results });
 }

@@ -97,6 +97,34 @@ describe.concurrent("prove", () => {
     expect(await warningsOf(project, "--check", "exit 1", "--check", CHECK)).toEqual([1, "proof_skipped exit 1"]);
   });
 
+  test("judges a red check test by test, and sees that fewer tests ran", async () => {
+    const tap = (name, body) => `require("node:test")("${name}", () => require("assert").ok(${body}));\n`;
+    const files = {
+      ...FILES,
+      "total.test.js": tap("old", false) + tap("off", 'require("./total.js").total(5, 2) === 3'),
+    };
+    const project = await open({ files });
+    project.write("README.md", "Totals\n");
+    expect(await cli(project, "prove")).toMatchObject({
+      code: 0,
+      text: expect.stringContaining(`${CHECK} still fails`),
+    });
+    project.write("total.js", codeWith("  return 1;\n"));
+    expect(await cli(project, "prove")).toMatchObject({ code: 1, text: expect.stringMatching(/newly failing: off$/m) });
+
+    commit(project, { "total.test.js": tap("one", "process") + tap("two", "global"), "only.txt": "one|two" });
+    project.write("only.txt", "one");
+    const filtered = 'node --test-name-pattern "$(cat only.txt)" total.test.js';
+    expect((await cli(project, "prove", "--check", filtered)).text).toContain("it ran 2 tests before, and 1 now");
+  });
+
+  test("runs setup where the copy has no dependencies", async () => {
+    const settings = { setup: ["mkdir node_modules && touch node_modules/dep.js"], checks: ["node -r dep -e 0"] };
+    const project = await open({ files: { ...FILES, ".gitignore": "node_modules\n" }, settings });
+    project.write("README.md", "Totals\n");
+    expect(await warningsOf(project)).toEqual([0]);
+  });
+
   test("removes its copy when it is stopped, and one that a killed run left", async () => {
     const project = await open();
     project.write("total.js", FIXED);
@@ -127,18 +155,25 @@ describe.concurrent("/test", () => {
     expect(workspacesOf(project)).toEqual([]);
   });
 
-  test("includes the proof of an open job's work, which holds no gate", async () => {
-    const { project, session } = await runJob({
-      files: FILES,
-      plan: planOf([stage("a", { files: ["*"], checks: [CHECK], proof: false })]),
-      onQuestion: answering({ acceptance: ["Not now"] }),
-      script: { developer: (agent) => bash(agent, "echo 'exports.tax = 2;' >> total.js").then(() => done(agent)) },
-    });
-    project.script.orchestrator = () => "Relayed.";
-    project.script.reviewer = (agent) => (assignmentOf(agent) === "test" ? "testable" : approve(agent));
-    await session.command("test");
-    const transcript = await session.transcript();
-    expect(transcript).toMatch(/checks passed; testable[\s\S]*the tests pass without the change/);
-    expect(transcript).not.toContain("is held");
-  });
+  test.each([true, false])(
+    "includes the proof of an open job's work (proof: %s), which holds no gate",
+    async (proof) => {
+      const { project, session } = await runJob({
+        files: FILES,
+        plan: planOf([stage("a", { files: ["*"], checks: [CHECK], proof })]),
+        onQuestion: answering({ acceptance: ["Not now"] }),
+        script: {
+          developer: (agent) =>
+            bash(agent, "grep -q tax total.js || echo 'exports.tax = 2;' >> total.js").then(() => done(agent)),
+        },
+      });
+      project.script.orchestrator = () => "Relayed.";
+      project.script.reviewer = (agent) => (assignmentOf(agent) === "test" ? "testable" : approve(agent));
+      await session.command("test");
+      const transcript = await session.transcript();
+      expect(transcript).toContain("checks passed; testable");
+      expect(/checks passed; testable[\s\S]*the tests pass without the change/.test(transcript)).toBe(proof);
+      expect(transcript).not.toContain("is held");
+    },
+  );
 });

@@ -34,12 +34,16 @@ export async function proofForTest(
   try {
     if (folder) {
       const { work, workspace, change } = folder;
+      const { stages, baseline = [] } = work.file.job;
+      const begun = stages.filter(({ rounds }) => rounds.length > 0);
       const order = {
         ...shared,
         repository: work.repository,
         workspace,
         change,
         results,
+        checksBefore: baseline,
+        needsNoProof: begun.length > 0 && begun.every(({ stage }) => stage.proof === false),
         keep: work.keepAsPatch.bind(work),
       };
       return (await changesCodeOrTests(order, workspace.dir)) ? await linesOf(order) : [];

@@ -1,0 +1,82 @@
+// The experiments on a real copy, with checks that answer as a runner would.
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { locate } from "../../src/base/place.ts";
+import { testsIn } from "../../src/proof/check-run.ts";
+import { prove } from "../../src/proof/prove.ts";
+import { withPassingCopy } from "../../src/workspace/passing-copy.ts";
+import { uncommittedChange } from "../../src/workspace/user-change.ts";
+import { tempProject } from "./folder.ts";
+
+const OLD = { "a.js": "exports.a = () => 5;\n" };
+const NEW = { "a.js": "exports.a = () => 7;\n" };
+const tap = (passes) => `TAP version 13\n${passes ? "ok" : "not ok"} 1 - a\n1..1\n`;
+
+function resultOf(command, { passes = true, output = "", durationMs = 1, status = passes ? "passed" : "failed" }) {
+  return { command, status, durationMs, output, log: "", tests: testsIn("/none", output, { command, status }) };
+}
+
+/** Each check is given a way to read the copy, and its time limit. */
+function proofOf(before, after, checks, checksBefore = []) {
+  const { dir, write } = tempProject(before);
+  for (const line of ["init -q", "add -A", "-c user.name=a -c user.email=a@example.com commit -qm old"])
+    execFileSync("git", line.split(" "), { cwd: dir });
+  for (const [path, text] of Object.entries(after)) write(path, text);
+  return withPassingCopy(locate(dir), async (repository, workspace) => {
+    const change = await uncommittedChange(repository);
+    await workspace.open(change.after);
+    const read = (path) =>
+      existsSync(join(workspace.root, path)) ? readFileSync(join(workspace.root, path), "utf8") : "";
+    const run = async (command, minutes) => resultOf(command, checks[command](read, minutes * 60_000));
+    const provers = Object.keys(checks);
+    const results = await Promise.all(provers.map((command) => run(command, 10)));
+    const rest = { earlier: [], minutes: 3, progress() {} };
+    return prove({ repository, workspace, change, run, provers, checks: results, checksBefore, ...rest });
+  });
+}
+
+test("a check that came from a cache gets the time to build altered code", async () => {
+  const check = (read, limitMs) => {
+    if (read("a.js") === NEW["a.js"]) return {};
+    return limitMs < 20_000 ? { status: "timed_out" } : { passes: false, durationMs: 20_000 };
+  };
+  expect(await proofOf(OLD, NEW, { check })).toMatchObject({ warnings: [], noticed: ["a.js:1"] });
+});
+
+test("a check with an unknown runner can prove what the known one does not test", async () => {
+  const checks = { unit: () => ({ output: tap(true) }), golden: (read) => ({ passes: read("a.js").includes("7") }) };
+  expect(await proofOf(OLD, NEW, checks)).toMatchObject({ warnings: [], noticed: ["a.js:1"] });
+});
+
+test("go's count of a red run is not compared with its count of packages", async () => {
+  const red = resultOf("go", { passes: false, output: readFileSync("test/proof/outputs/go.txt", "utf8") });
+  const go = () => ({ output: "ok  \texample.com/m/a\t0.1s\nok  \texample.com/m/g\t0.1s\n" });
+  expect(red.tests.count).toBeGreaterThan(2);
+  expect((await proofOf(OLD, { "README.md": "a\n" }, { go }, [red])).warnings).toEqual([]);
+});
+
+test("a new Rust module, whose tests go away with it, is judged by its faults", async () => {
+  const tests = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn seven() { assert_eq!(super::a(), 7); }\n}\n";
+  const cargo = (read) => {
+    const count = read("src/lib.rs").includes("mod a") ? 1 : 0;
+    const failed = count && !read("src/a.rs").includes("{ 7 }") ? 1 : 0;
+    const list = failed ? "failures:\n    a::tests::seven\n\n" : "";
+    const output = `running ${count} tests\n${list}test result: ok. ${count - failed} passed; ${failed} failed\n`;
+    return { passes: !failed, output };
+  };
+  const after = { "src/lib.rs": "pub mod a;\n", "src/a.rs": `pub fn a() -> u8 { 7 }\n${tests}` };
+  const proof = await proofOf({ "src/lib.rs": "\n" }, after, { cargo });
+  expect(proof).toMatchObject({ warnings: [], noticed: ["src/a.rs:1"] });
+});
+
+test("a check that is made to hide a failure that it still prints is named", async () => {
+  const check = (read) => ({ output: tap(false), passes: read("check.sh").includes("|| true") });
+  const { warnings } = await proofOf(
+    { "check.sh": "run\n" },
+    { "check.sh": "run || true\n" },
+    { "sh check.sh": check },
+  );
+  expect(warnings).toMatchObject([{ kind: "check_changed", where: "check.sh" }]);
+});
