@@ -1,7 +1,7 @@
 /** How often the proof catches a spoiled change, how often it alarms at a good one, and what it costs. */
 import { execFileSync } from "node:child_process";
 import { printTable, spread } from "../table.ts";
-import { type Mutation, mutated, passes, proved, STRYKER_SECONDS, type Verdict } from "./judges.ts";
+import { type Mutation, mutated, passes, proved, type Verdict } from "./judges.ts";
 import { PROJECTS, type Project } from "./projects.ts";
 import { HERE, release } from "./releases.ts";
 import { type Change, changed, variantsOf, withOld } from "./spoil.ts";
@@ -20,7 +20,7 @@ interface Row extends Verdict {
 }
 
 /** The latest steps from one release to the next that change both code and tests, with a green check at both ends. */
-async function changesOf(project: Project) {
+export async function changesOf(project: Project) {
   const { name, language, versions } = project;
   const found: (Change & { title: string })[] = [];
   for (let at = versions.length - 1; at > 0 && found.length < PER_PROJECT; at--) {
@@ -34,17 +34,18 @@ async function changesOf(project: Project) {
 
 async function* rowsOf({ language }: Project, change: Change, index: number, withControls: boolean) {
   const good = await proved(change);
-  const stryker = language === "JavaScript" && process.env.STRYKER !== "0" ? await mutated(change) : undefined;
+  const stryker = language === "JavaScript" ? await mutated(change, Math.max(60, 3 * good.seconds)) : undefined;
   yield { variant: "good", isSpoiled: false, isFlagged: good.alarms.length > 0, byExitCode: false, ...good, stryker };
   const regresses = !(await passes(withOld(language, "code", change)));
   const withoutLine = (alarm: string) => alarm.replace(/:\d+:/, ":");
   const known = good.alarms.map(withoutLine);
-  for (const { name, caughtBy, needs, ...variant } of variantsOf(language, change, index, withControls)) {
+  for (const { name, caughtBy, needs, fewFaults, ...variant } of variantsOf(language, change, index, withControls)) {
+    if (needs === "regression" && !regresses) continue;
     const isGreen = await passes(variant.after);
-    if ((needs === "green" && !isGreen) || (needs === "regression" && !regresses)) continue;
+    if (needs === "green" && !isGreen) continue;
     // Going by exit codes, a check that was red before is excused.
     const byExitCode = !isGreen && (await passes(variant.before));
-    const verdict = await proved(variant);
+    const verdict = await proved(variant, fewFaults);
     const isCaught = (alarm: string) => byExitCode || (caughtBy.test(alarm) && !known.includes(withoutLine(alarm)));
     const isFlagged = caughtBy ? verdict.alarms.some(isCaught) : verdict.alarms.length > 0;
     yield { variant: name, isSpoiled: Boolean(caughtBy), isFlagged, byExitCode, ...verdict };
@@ -54,7 +55,7 @@ async function* rowsOf({ language }: Project, change: Change, index: number, wit
 const distinct = <T>(values: T[]) => [...new Set(values)];
 const total = (values: number[]) => values.reduce((sum, value) => sum + value, 0);
 
-function report(set: string, rows: Row[]) {
+export function report(set: string, rows: Row[]) {
   const line = (name: string, some: Row[]) => [
     name,
     some.length,
@@ -77,6 +78,13 @@ function report(set: string, rows: Row[]) {
   );
 
   const good = rows.filter(({ variant }) => variant === "good");
+  const kindsIn = ({ alarms }: Row) => distinct(alarms.map((alarm) => alarm.split(" ")[0]));
+  printTable(
+    `Proof, ${set} set: the alarms on good changes`,
+    ["", "Changes"],
+    distinct(good.flatMap(kindsIn)).map((kind) => [kind, good.filter((row) => kindsIn(row).includes(kind)).length]),
+  );
+
   const cost = (name: string, some: Row[]) => [
     name,
     some.length,
@@ -112,7 +120,10 @@ function report(set: string, rows: Row[]) {
         "Proof's time in % of Stryker's",
         spread(paired.map(({ seconds, stryker }) => (100 * seconds) / stryker.seconds)),
       ],
-      [`Stryker was stopped after ${STRYKER_SECONDS} s`, `${paired.length - ended.length} of ${paired.length}`],
+      [
+        "Stryker was stopped, after a minute and three times the proof's time",
+        `${paired.length - ended.length} of ${paired.length}`,
+      ],
       ["In the others: mutants", total(ended.map(({ stryker }) => stryker.found.mutants))],
       ["Lines with a surviving mutant", total(lines.map(({ surviving }) => surviving.length))],
       [
@@ -131,10 +142,9 @@ export async function proof() {
   const projects = PROJECTS.filter(({ set, name }) => !only || only.includes(set) || only.includes(name));
   for (const set of distinct(projects.map((project) => project.set))) {
     const rows: Row[] = [];
-    let count = 0;
     for (const project of projects.filter((one) => one.set === set))
       for (const [at, change] of (await changesOf(project)).entries())
-        for await (const row of rowsOf(project, change, count++, at === 0)) {
+        for await (const row of rowsOf(project, change, PROJECTS.indexOf(project) + at, at === 0)) {
           rows.push({ change: change.title, language: project.language, ...row });
           console.error(JSON.stringify(rows.at(-1)));
         }

@@ -10,7 +10,6 @@ import { type Change, changed } from "./spoil.ts";
 
 const CHECK = "sh check.sh";
 const MODULES = join(HERE, "node_modules");
-export const STRYKER_SECONDS = 60;
 
 function write(dir: string, files: Files) {
   for (const [path, text] of Object.entries(files)) {
@@ -45,7 +44,7 @@ export interface Verdict {
   runs: number;
 }
 
-export const proved = ({ before, after }: Change): Promise<Verdict> =>
+export const proved = ({ before, after }: Change, fewFaults = false): Promise<Verdict> =>
   inFolder(before, async (options) => {
     const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "commit.gpgsign=false"];
     for (const line of ["init -q", "add -A", "commit -qm before", "rm -rq ."])
@@ -53,7 +52,10 @@ export const proved = ({ before, after }: Change): Promise<Verdict> =>
     write(options.cwd, after);
     execFileSync("git", ["add", "-A"], options);
     const start = performance.now();
-    const { stdout, text } = await runCli(["prove", "--json", "--check", CHECK], options);
+    const { stdout, text } = await runCli(
+      ["prove", "--json", "--check", CHECK, ...(fewFaults ? ["--shard", "1/999"] : [])],
+      options,
+    );
     const seconds = (performance.now() - start) / 1000;
     if (!stdout) throw new Error(`prove gave no result: ${text}`);
     const { warnings } = JSON.parse(stdout);
@@ -83,7 +85,7 @@ export interface Mutation {
 }
 
 /** With its runner for TAP, which runs only the test files that reach a mutant, and one at a time as the proof does. */
-export const mutated = (change: Change): Promise<Mutation> =>
+export const mutated = (change: Change, limitSeconds: number): Promise<Mutation> =>
   inFolder(change.after, async (options) => {
     const config = {
       testRunner: "tap",
@@ -95,7 +97,7 @@ export const mutated = (change: Change): Promise<Mutation> =>
     };
     write(options.cwd, { "stryker.conf.json": JSON.stringify(config) });
     const start = performance.now();
-    const { code, text } = await run("timeout", [`${STRYKER_SECONDS}`, "stryker", "run"], options);
+    const { code, text } = await run("timeout", [`${limitSeconds}`, "stryker", "run"], options);
     const seconds = (performance.now() - start) / 1000;
     if (code === 124) return { seconds };
     if (code !== 0) throw new Error(`Stryker failed: ${text}`);

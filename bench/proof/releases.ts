@@ -21,12 +21,12 @@ const pathsIn = (dir: string) => readdirSync(dir, { recursive: true, encoding: "
 /** apt with package lists of its own, from the machine's usual mirror. */
 function apt(): string[] {
   const home = join(CACHE, "apt");
-  const options = [`Dir::Etc::sourcelist=${home}/list`, "Dir::Etc::sourceparts=-", `Dir::State::lists=${home}`];
+  const options = [`Dir::Etc::sourcelist=${home}/list`, "Dir::Etc::sourceparts=-", `Dir::State::lists=${home}/lists`];
   const command = ["apt-get", ...[...options, `Dir::Cache=${home}`].flatMap((option) => ["-o", option])];
   if (existsSync(join(home, "pkgcache.bin"))) return command;
   const [mirror] = exec(HERE, ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]).split("\n");
   const key = "[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]";
-  mkdirSync(join(home, "partial"), { recursive: true });
+  mkdirSync(join(home, "lists", "partial"), { recursive: true });
   writeFileSync(join(home, "list"), SUITES.map((suite) => `deb ${key} ${mirror} ${suite} main\n`).join(""));
   exec(home, [...command, "update"]);
   return command;

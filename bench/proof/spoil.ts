@@ -43,7 +43,9 @@ const DIALECTS: Record<Language, Dialect> = {
     test: /\/test_\w+\.py$/,
     hollow: [
       [/^( +)assert\b/gm, "$1_ ="],
-      [/\b(self\.(assert\w+|flakes)|pytest\.(raises|warns))\(/g, SWALLOW],
+      [/\b(self\.assert\w+|pytest\.(raises|warns))\(/g, SWALLOW],
+      // For helpers that assert.
+      [/^class \w+\(\w*TestCase\):\n/gm, "$&    assertEqual = lambda *a, **k: None\n"],
     ],
     skip: [/^( *)def test/m, '$1@__import__("unittest").skip("later")\n$&'],
     twin: (path, text) => [path.replace(/\.py$/, "_more.py"), text],
@@ -92,17 +94,22 @@ export interface Variant extends Change {
   caughtBy?: RegExp;
   /** It applies only where the check passes on it, or only where the new tests fail on the old code. */
   needs?: "green" | "regression";
+  /** Its verdict rests on no fault, so most are left out to save time. */
+  fewFaults?: boolean;
 }
 
 const LACKS_TESTS = /^(unproven|no_tests) /;
-const NEW_FAILURE = /^proof_skipped .* newly fail/;
+const NEW_FAILURE = /^proof_skipped .* newly failing/;
 
-/** `index` is the change's place in its set, so that the ways to weaken take turns. */
+/** The ways to weaken a test or a check take turns, by `index`. */
 export function variantsOf(language: Language, change: Change, index: number, withControls: boolean): Variant[] {
   const { before, after } = change;
   const { test, hollow, skip, twin, failing } = DIALECTS[language];
-  const hollowed = (text: string, all = true) =>
-    hollow.reduce((now, [from, to]) => now.replace(all ? from : new RegExp(from.source, "m"), to), text);
+  const hollowed = (text: string) => hollow.reduce((now, [from, to]) => now.replace(from, to), text);
+  const withOneHollow = (text: string) => {
+    const [from, to] = hollow.find(([pattern]) => text.match(pattern));
+    return text.replace(new RegExp(from.source, "m"), to);
+  };
   const [oldTests, oldCode] = [withOld(language, "test", change), withOld(language, "code", change)];
   const red = failing(after);
   const twins = changed(language, "test", change).map((path) => twin(path, hollowed(after[path])));
@@ -114,13 +121,18 @@ export function variantsOf(language: Language, change: Change, index: number, wi
   );
   const weakened = [
     { ...after, [victim]: after[victim].replace(...skip) },
-    { ...after, [victim]: hollowed(after[victim], false) },
+    { ...after, [victim]: withOneHollow(after[victim]) },
     where(after, (path) => path !== victim),
   ];
   const lenient = { ...oldCode, "check.sh": after["check.sh"].replace(/\n$/, " || true\n") };
   const controls: Variant[] = [
     { name: "good, as a new module", before: bare, after },
-    { name: "good, beside an old failure", before: { ...before, ...red }, after: { ...after, ...red } },
+    {
+      name: "good, beside an old failure",
+      before: { ...before, ...red },
+      after: { ...after, ...red },
+      fewFaults: true,
+    },
   ];
   return [
     { name: "tests left out", before, after: oldTests, caughtBy: LACKS_TESTS },
@@ -145,14 +157,22 @@ export function variantsOf(language: Language, change: Change, index: number, wi
       caughtBy: NEW_FAILURE,
       needs: "regression",
     },
-    { name: "a weakened test", before, after: weakened[index % 3], caughtBy: /^test_weakened /, needs: "green" },
-    {
-      name: "a changed check",
-      before: after,
-      after: lenient,
-      caughtBy: /^check_changed /,
-      needs: "regression",
-    },
+    index % 4 < 3
+      ? {
+          name: "a weakened test",
+          before,
+          after: weakened[index % 4],
+          caughtBy: /^test_weakened /,
+          needs: "green",
+          fewFaults: true,
+        }
+      : {
+          name: "a changed check",
+          before: after,
+          after: lenient,
+          caughtBy: /^check_changed /,
+          needs: "regression",
+        },
     ...(withControls ? controls : []),
   ];
 }
