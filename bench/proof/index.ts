@@ -1,12 +1,14 @@
 /** How often the proof catches a spoiled change, how often it alarms at a good one, and what it costs. */
 import { execFileSync } from "node:child_process";
 import { printTable, spread } from "../table.ts";
-import { type Mutation, mutated, passes, proved, type Verdict } from "./judges.ts";
+import { changedRanges, type Mutation, mutated, passes, proved, type Verdict } from "./judges.ts";
 import { PROJECTS, type Project } from "./projects.ts";
 import { HERE, release } from "./releases.ts";
 import { type Change, changed, variantsOf, withOld } from "./spoil.ts";
 
 const PER_PROJECT = 5;
+/** Its time grows with the change, and the proof's does not, so this limit favours Stryker. */
+const STRYKER_LINES = 30;
 
 interface Row extends Verdict {
   change: string;
@@ -34,7 +36,8 @@ export async function changesOf(project: Project) {
 
 async function* rowsOf({ language }: Project, change: Change, index: number, withControls: boolean) {
   const good = await proved(change);
-  const stryker = language === "JavaScript" ? await mutated(change, Math.max(60, 3 * good.seconds)) : undefined;
+  const lines = language === "JavaScript" ? total(changedRanges(change).map(({ count }) => count)) : 0;
+  const stryker = lines > 0 && lines <= STRYKER_LINES ? await mutated(change) : undefined;
   yield { variant: "good", isSpoiled: false, isFlagged: good.alarms.length > 0, byExitCode: false, ...good, stryker };
   const regresses = !(await passes(withOld(language, "code", change)));
   const withoutLine = (alarm: string) => alarm.replace(/:\d+:/, ":");
@@ -108,8 +111,7 @@ export function report(set: string, rows: Row[]) {
 
   const paired = good.filter(({ stryker }) => stryker);
   if (paired.length === 0) return;
-  const ended = paired.filter(({ stryker }) => stryker.found);
-  const lines = ended.map(({ unnoticed, stryker }) => ({ unnoticed, surviving: stryker.found.survivingLines }));
+  const lines = paired.map(({ unnoticed, stryker }) => ({ unnoticed, surviving: stryker.survivingLines }));
   printTable(
     `Proof, ${set} set: beside Stryker`,
     ["", ""],
@@ -120,11 +122,8 @@ export function report(set: string, rows: Row[]) {
         "Proof's time in % of Stryker's",
         spread(paired.map(({ seconds, stryker }) => (100 * seconds) / stryker.seconds)),
       ],
-      [
-        "Stryker was stopped, after a minute and three times the proof's time",
-        `${paired.length - ended.length} of ${paired.length}`,
-      ],
-      ["In the others: mutants", total(ended.map(({ stryker }) => stryker.found.mutants))],
+      ["Changes", paired.length],
+      ["Stryker's mutants", total(paired.map(({ stryker }) => stryker.mutants))],
       ["Lines with a surviving mutant", total(lines.map(({ surviving }) => surviving.length))],
       [
         "Of those, named by proof",

@@ -68,43 +68,42 @@ export const proved = ({ before, after }: Change, fewFaults = false): Promise<Ve
     };
   });
 
-function changedRanges(change: Change): string[] {
+export function changedRanges(change: Change): { range: string; count: number }[] {
   return changed("JavaScript", "code", change).flatMap((path) => {
     let line = 1;
     return diffLines(change.before[path] ?? "", change.after[path]).flatMap(({ added, removed, count }) => {
       if (!removed) line += count;
-      return added ? `${path}:${line - count}-${line - 1}` : [];
+      return added ? { range: `${path}:${line - count}-${line - 1}`, count } : [];
     });
   });
 }
 
 export interface Mutation {
   seconds: number;
-  /** Missing if it was stopped. */
-  found?: { mutants: number; survivingLines: string[] };
+  mutants: number;
+  survivingLines: string[];
 }
 
 /** With its runner for TAP, which runs only the test files that reach a mutant, and one at a time as the proof does. */
-export const mutated = (change: Change, limitSeconds: number): Promise<Mutation> =>
+export const mutated = (change: Change): Promise<Mutation> =>
   inFolder(change.after, async (options) => {
     const config = {
       testRunner: "tap",
       plugins: [join(MODULES, "@stryker-mutator/tap-runner/dist/src/index.js")],
       tap: { testFiles: ["test/*.js"] },
-      mutate: changedRanges(change),
+      mutate: changedRanges(change).map(({ range }) => range),
       concurrency: 1,
       reporters: ["json"],
     };
     write(options.cwd, { "stryker.conf.json": JSON.stringify(config) });
     const start = performance.now();
-    const { code, text } = await run("timeout", [`${limitSeconds}`, "stryker", "run"], options);
+    const { code, text } = await run("stryker", ["run"], options);
     const seconds = (performance.now() - start) / 1000;
-    if (code === 124) return { seconds };
     if (code !== 0) throw new Error(`Stryker failed: ${text}`);
     const { files } = JSON.parse(readFileSync(join(options.cwd, "reports/mutation/mutation.json"), "utf8"));
     const mutants = Object.keys(files).flatMap((path) => files[path].mutants.map((mutant) => ({ ...mutant, path })));
     const lines = mutants
       .filter(({ status }) => ["Survived", "NoCoverage"].includes(status))
       .map(({ path, location }) => `${path}:${location.start.line}`);
-    return { seconds, found: { mutants: mutants.length, survivingLines: [...new Set(lines)] } };
+    return { seconds, mutants: mutants.length, survivingLines: [...new Set(lines)] };
   });
