@@ -1,6 +1,4 @@
 // Builds this checkout and runs its installer: `npx tsx install.ts --global`, or `--project [dir]`.
-import { delimiter } from "node:path";
-import { fileURLToPath } from "node:url";
 import "./scripts/build.ts";
 
 if (process.env.npm_lifecycle_event?.startsWith("install:")) {
@@ -10,11 +8,5 @@ if (process.env.npm_lifecycle_event?.startsWith("install:")) {
   if (process.env.npm_config_dry_run === "true") process.argv.push("--dry-run");
   if (process.env.npm_config_yes === "true") process.argv.push("--yes");
 }
-// npm puts the tests' opencode on the PATH, and the models to pick from must be those of the user's.
-const ownBin = fileURLToPath(new URL("node_modules/.bin", import.meta.url));
-process.env.PATH = (process.env.PATH ?? "")
-  .split(delimiter)
-  .filter((folder) => folder !== ownBin)
-  .join(delimiter);
 if (!["install", "uninstall"].includes(process.argv[2] ?? "")) process.argv.splice(2, 0, "install");
 await import(new URL("dist/cli.js", import.meta.url).href);

@@ -14,7 +14,6 @@ export interface Manifest {
   files: string[];
   scripts?: object;
   devDependencies?: object;
-  overrides?: object;
 }
 
 export const manifestOf = (folder: string): Manifest | undefined => readJson(join(folder, "package.json"));

@@ -1,6 +1,3 @@
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
-
 export type ToolArgs = Record<string, unknown>;
 export type PermissionReply = "once" | "always" | "reject";
 
@@ -90,10 +87,4 @@ export interface Host extends Dialect {
   /** The folders that are loaded, where the host lists them. */
   folders(http: Http): Promise<string[]>;
   api(http: Http, dir: string): Api;
-}
-
-/** The binary in a platform package, which needs no install script. */
-export function platformBinary(packagePrefix: string): string {
-  const manifest = `${packagePrefix}-${process.platform}-${process.arch}/package.json`;
-  return join(dirname(createRequire(import.meta.url).resolve(manifest)), "bin", "opencode");
 }

@@ -1,4 +1,5 @@
-import { type Api, type Host, type Http, platformBinary, type Speaker } from "./host.ts";
+import type { Api, Host, Http, Speaker } from "./host.ts";
+import { hostBinary } from "./pinned.ts";
 
 interface Message {
   info: { id: string; role: string; agent: string; model?: { providerID: string; modelID: string; variant?: string } };
@@ -122,7 +123,7 @@ function api(http: Http): Api {
 
 export const opencode1: Host = {
   version: 1,
-  binary: () => platformBinary("opencode"),
+  binary: () => hostBinary(1),
   standalone: [],
   eventPath: "/global/event",
   readEvent(data) {

@@ -1,4 +1,5 @@
-import { type Api, type Host, type Http, platformBinary, type ToolArgs } from "./host.ts";
+import type { Api, Host, Http, ToolArgs } from "./host.ts";
+import { hostBinary } from "./pinned.ts";
 import { until } from "./until.ts";
 
 const TOOLS: Record<string, { name?: string; args?: Record<string, string>; defaults?: ToolArgs }> = {
@@ -171,7 +172,7 @@ function api(http: Http, dir: string): Api {
 
 export const opencode2: Host = {
   version: 2,
-  binary: () => platformBinary("@opencode/cli"),
+  binary: () => hostBinary(2),
   standalone: ["--standalone"],
   eventPath: "/api/event",
   readEvent(event) {

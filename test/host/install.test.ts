@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
@@ -70,12 +70,6 @@ describe.concurrent("a job runs after an install", () => {
 
   test.runIf(hostVersion === 1)("from a git URL, globally", { timeout: 240_000 }, async () => {
     const repository = freshCheckout();
-    // npm installs the dev dependencies to build it. The build needs none of these, and they are most of the download.
-    const manifest = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
-    for (const name of Object.keys(manifest.devDependencies))
-      if (/opencode|biome|ripgrep|vitest|typescript|tokenizer|prettier|playwright/.test(name))
-        delete manifest.devDependencies[name];
-    writeFileSync(join(repository, "package.json"), JSON.stringify(manifest));
     await expectJobDone(async (_, workspace) => {
       await succeed(["sh", "-c", "git init --quiet && git add --all && git commit --quiet -m Squad"], {
         ...shellOf(workspace),

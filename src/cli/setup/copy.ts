@@ -25,7 +25,7 @@ export function receiptOf(folder: string): Receipt | undefined {
 function packageFiles(): Map<string, Buffer | string> {
   const manifest = manifestOf(packageRoot);
   if (!manifest) throw new Error(`${join(packageRoot, "package.json")} is missing or damaged.`);
-  const { scripts, devDependencies, overrides, ...shipped } = manifest;
+  const { scripts, devDependencies, ...shipped } = manifest;
   const paths = manifest.files
     .flatMap((name) =>
       readdirSync(join(packageRoot, name), { recursive: true }).map((path) => join(packageRoot, name, String(path))),
