@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { request } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { Page } from "playwright-core";
 import type { TestContext } from "vitest";
 import { CHECKOUT, CLI } from "./cli.ts";
 import type { Workspace } from "./harness/workspace.ts";
@@ -73,4 +74,11 @@ export async function openBoard(project: Workspace, context: TestContext) {
   await page.goto(board.address);
   const see = (text: string | RegExp) => page.getByText(text).first().waitFor();
   return { ...board, page, faults, see };
+}
+
+export async function approveByKeyboard(page: Page, gate: string) {
+  const form = page.getByRole("region", { name: `Sign ${gate}` });
+  await form.getByRole("radio", { name: "Not now", checked: true }).press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await form.waitFor({ state: "detached" });
 }

@@ -1,7 +1,8 @@
 import type { JobFile } from "../store/job-file.ts";
 import type { Listed } from "../store/jobs.ts";
 import type { Spend } from "../workflow/events.ts";
-import type { Job } from "../workflow/job.ts";
+import { type Job, phaseOf } from "../workflow/job.ts";
+import { dueDecision } from "../workflow/next.ts";
 import { designPage, requirementsPage } from "./boards/documents.ts";
 import { decisionHash } from "./decision.ts";
 import { type JobView, jobView } from "./jobs.ts";
@@ -16,6 +17,8 @@ export interface JobRecord {
   openedAt: string;
   /** Of the decision that can be answered now. */
   decisionHash?: string;
+  /** What that decision is about. For a finished job, the code that was signed. */
+  subject?: "requirements" | "design" | "code";
   documents: { requirements: string; design?: string };
   requirements: RequirementView[];
   baseline: CheckView[];
@@ -31,11 +34,21 @@ export type JobDetail = JobView & { record?: JobRecord };
 /** Without the title and the note on editing by hand, which speak of the file. */
 const bodyOf = (page: string): string => page.split("\n\n").slice(2).join("\n\n");
 
+function subjectOf(job: Job): JobRecord["subject"] {
+  const decision = dueDecision(job);
+  if (!decision) return job.outcome === "done" ? "code" : undefined;
+  if (decision.kind === "requirements") return "requirements";
+  if (decision.piece && decision.piece !== job.design) return "code";
+  if (decision.kind === "budget" && phaseOf(job) !== "design") return "code";
+  return job.plan ? "design" : "requirements";
+}
+
 function recordOf(file: JobFile, job: Job, running: boolean): JobRecord {
   const design = designPage(job);
   return {
     openedAt: job.openedAt,
     decisionHash: decisionHash(file),
+    subject: file.known ? subjectOf(job) : undefined,
     documents: { requirements: bodyOf(requirementsPage(job)), design: design && bodyOf(design) },
     requirements: requirementViews(job),
     baseline: (job.baseline ?? []).map(checkView),

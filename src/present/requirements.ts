@@ -9,9 +9,11 @@ export interface RequirementView extends Requirement, Badge {
   evidence?: string;
   /** Who said so: the role, the piece and its round. */
   by?: string;
+  /** What they read. */
+  commit?: string;
 }
 
-type Judgement = Pick<RequirementView, "evidence" | "by"> & { met: boolean };
+type Judgement = Pick<RequirementView, "evidence" | "by" | "commit"> & { met: boolean };
 
 const BADGES: Record<RequirementView["state"], Badge> = {
   met: { label: "met", tone: "good" },
@@ -30,12 +32,13 @@ function inReviewOrder({ stages, acceptance, assignments }: Job): Piece[] {
 /** By the requirement's text, since an amendment gives its number to other words. */
 function latestJudgements(job: Job): Map<string | undefined, Judgement> {
   const rows = inReviewOrder(job).flatMap((piece) =>
-    piece.rounds.flatMap(({ reviews }, index) =>
+    piece.rounds.flatMap(({ reviews, commit }, index) =>
       reviews
         .flatMap(({ role, verdict, requirements }) =>
           requirements.map(({ text, met, evidence }) => ({
             text,
             met,
+            commit,
             // Only an approval's citations are looked up.
             evidence: met && verdict === "reject" ? undefined : evidence,
             by: `${role}, ${nameOf(piece)}, round ${index + 1}`,
@@ -51,13 +54,13 @@ function latestJudgements(job: Job): Map<string | undefined, Judgement> {
 export function requirementViews(job: Job): RequirementView[] {
   const judgements = latestJudgements(job);
   return job.requirements.map(({ id, text }) => {
-    const { met, evidence, by } = judgements.get(text) ?? {};
+    const { met, evidence, by, commit } = judgements.get(text) ?? {};
     const isOverruled = [...job.stages, job.acceptance].some(
       (piece) =>
         piece.overruled?.unmet.includes(id) &&
         (isStage(piece) ? piece.terms === termsOf(piece.stage, job.requirements) : met === false),
     );
     const state = isOverruled ? "overruled" : met === undefined ? "unjudged" : met ? "met" : "unmet";
-    return { id, text, state, ...BADGES[state], stages: stagesCovering(job, id), evidence, by };
+    return { id, text, state, ...BADGES[state], stages: stagesCovering(job, id), evidence, by, commit };
   });
 }

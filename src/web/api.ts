@@ -3,30 +3,28 @@ import { type Context, Hono } from "hono";
 import { readConversation } from "../agents/conversations.ts";
 import { isLive, type Row } from "../agents/roster.ts";
 import { requestStop } from "../agents/teammates.ts";
-import { parseJson } from "../base/files.ts";
+import { parseJson, statOf } from "../base/files.ts";
 import { messageOf } from "../base/text.ts";
 import { loadSettings } from "../config/settings/load.ts";
-import type { FileChange } from "../edits/history.ts";
 import { agentViews, conversationTree } from "../present/agents.ts";
+import { presented } from "../present/decision.ts";
 import { jobDetail } from "../present/job-detail.ts";
 import { jobViews } from "../present/jobs.ts";
+import { decisionViews } from "../present/signatures.ts";
 import { answer, NOT_COUNTED } from "../runner/decide.ts";
 import { removeWorkspaces } from "../runner/prune.ts";
 import type { Project } from "../runner/squad.ts";
 import { outputOf } from "../store/check-output.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { hideSecrets } from "../store/secrets.ts";
+import { Repository } from "../workspace/repository.ts";
+import { type ChangeQuery, changePages, scanForSaves } from "./file-changes.ts";
 import { refuse } from "./gatekeeper.ts";
-import { signingOf } from "./signing.ts";
+import { type DiffRequest, fileDiff } from "./review/file-diff.ts";
+import { jobReview } from "./review/review.ts";
 
 const DEFAULT_CHANGES = 50;
 const MAX_CHANGES = 500;
-
-export interface ChangePage {
-  changes: FileChange[];
-  /** Gives the next older page, if there is one. */
-  cursor: string | null;
-}
 
 /** The rules that the board shares with the command line. */
 export interface Manners {
@@ -43,16 +41,23 @@ function wholeNumber(context: Context, name: string, max = Number.MAX_SAFE_INTEG
   return refuse(400, `${name} must be a whole number from 1${max < Number.MAX_SAFE_INTEGER ? ` to ${max}` : " up"}.`);
 }
 
-function changePage({ changes: { ledger } }: Project, context: Context): ChangePage {
-  const path = (context.req.query("path") ?? "").replace(/^\.(\/|$)/, "");
+function changeQuery(context: Context): ChangeQuery {
+  const [path = "", find = ""] = ["path", "find"].map((name) => context.req.query(name)?.replace(/^\.(\/|$)/, ""));
   if (/^\/|\0|(^|\/)\.\.(\/|$)/.test(path)) refuse(400, "path must be a file or folder, from the top of the worktree.");
   const limit = wholeNumber(context, "limit", MAX_CHANGES) ?? DEFAULT_CHANGES;
-  const changes: FileChange[] = [];
-  for (const change of ledger.history.read({ path, before: wholeNumber(context, "cursor") })) {
-    if (changes.length === limit) return { changes, cursor: String(changes.at(-1)?.id) };
-    changes.push(change);
-  }
-  return { changes, cursor: null };
+  return { path, find, limit, before: wholeNumber(context, "cursor") };
+}
+
+function diffRequest(context: Context): DiffRequest {
+  const matching = (name: string, pattern: RegExp, what: string): string | undefined => {
+    const text = context.req.query(name) || undefined;
+    return !text || pattern.test(text) ? text : refuse(400, `${name} must be ${what}.`);
+  };
+  const [before, after] = ["before", "after"].map((name) => matching(name, /^[0-9a-f]{40,64}$/, "a blob's id"));
+  const ranges = matching("open", /^\d+-\d+(,\d+-\d+)*$/, "ranges of lines, such as 1-9,20-24")?.split(",") ?? [];
+  const open = ranges.map((range) => range.split("-").map(Number));
+  const limit = wholeNumber(context, "limit") ?? Number.POSITIVE_INFINITY;
+  return { path: context.req.query("path") ?? "", before, after, open, limit };
 }
 
 async function bodyOf(context: Context): Promise<{ hash: string; text: string }> {
@@ -66,12 +71,13 @@ async function bodyOf(context: Context): Promise<{ hash: string; text: string }>
 
 export function api(project: Project, { refuseAgents, spelledOut }: Manners): Hono {
   const { place, jobs, roster } = project;
+  const changePage = changePages(project.changes.ledger.history);
+  const shown = (text: string): string => spelledOut(hideSecrets(place, text));
   const send = (context: Context, value: unknown): Response => {
     // Each time, since a key may have been added while the board runs.
     loadSettings(place);
-    const shown = (_: string, field: unknown): unknown =>
-      typeof field === "string" ? spelledOut(hideSecrets(place, field)) : field;
-    return context.body(JSON.stringify(value, shown), 200, { "content-type": "application/json" });
+    const replace = (_: string, field: unknown): unknown => (typeof field === "string" ? shown(field) : field);
+    return context.body(JSON.stringify(value, replace), 200, { "content-type": "application/json" });
   };
   const jobFile = (id: string): JobFile => jobs.find(id) ?? refuse(404, `There is no job "${id}" here.`);
   const agentRow = (session: string): Row =>
@@ -87,10 +93,18 @@ export function api(project: Project, { refuseAgents, spelledOut }: Manners): Ho
       const result = results.find((one) => one.log === log) ?? refuse(404, "The job ran no check with that log.");
       return send(context, { output: outputOf(place, result) });
     })
-    .get("/jobs/:id/decision", async (context) => {
-      const signing = await signingOf(project, jobFile(context.req.param("id")));
-      return send(context, signing ?? refuse(404, "No decision is due now."));
+    .get("/jobs/:id/review", async (context) =>
+      send(context, (await jobReview(jobFile(context.req.param("id")))) ?? null),
+    )
+    .get("/jobs/:id/diff", async (context) => {
+      const repository = new Repository(place, jobFile(context.req.param("id")).id);
+      if (!statOf(repository.path())) refuse(404, "The job has no work on this machine.");
+      loadSettings(place);
+      return context.json(await fileDiff(repository, diffRequest(context), shown));
     })
+    .get("/jobs/:id/decision", (context) =>
+      send(context, presented(jobFile(context.req.param("id"))) ?? refuse(404, "No decision is due now.")),
+    )
     .post("/jobs/:id/decision", async (context) => {
       const file = jobFile(context.req.param("id"));
       const body = await bodyOf(context);
@@ -104,7 +118,10 @@ export function api(project: Project, { refuseAgents, spelledOut }: Manners): Ho
       if (result === "stale" || result === "edited") refuse(409, NOT_COUNTED[result]);
       if (file.job.outcome) void removeWorkspaces(file).catch(() => {});
       if (result === "not_offered") refuse(400, "answer is not among the choices here. Nothing was decided.");
-      return send(context, { decided: result === "made" });
+      return send(context, {
+        decided: result === "made",
+        recorded: decisionViews(file.job).findLast(({ hash }) => hash === body.hash),
+      });
     })
     .get("/board/roster", (context) => send(context, agentViews(project, wholeNumber(context, "limit"))))
     .get("/agents/:session", (context) => {
@@ -118,5 +135,10 @@ export function api(project: Project, { refuseAgents, spelledOut }: Manners): Ho
       if (!isLive(row)) refuse(409, `That teammate has already ended: ${row.state}.`);
       return send(context, { stopping: requestStop(place, roster, row).map(({ name }) => name) });
     })
-    .get("/file-changes", (context) => send(context, changePage(project, context)));
+    .get("/file-changes", (context) => send(context, changePage(changeQuery(context))))
+    .post("/file-changes/scan", async (context) => {
+      loadSettings(place);
+      await scanForSaves(project);
+      return context.json({});
+    });
 }

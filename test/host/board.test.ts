@@ -32,6 +32,7 @@ describe.skipIf(!chromiumPath).concurrent("the board in Chromium", () => {
     await page.getByRole("button", { name: "Stop teammate" }).click();
     await stateIs("api", "stopped");
     await stateIs("docs", "running");
+    expect(await page.evaluate("document.activeElement.textContent")).toMatch(/^api/);
 
     await project.kill();
     await stateIs("docs", "interrupted");

@@ -1,8 +1,7 @@
-import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { AGENT_VARIABLE } from "../../src/base/place.ts";
-import { done, lead, planOf, stage, write } from "../actors.ts";
-import { boardOf, MARKUP, openBoard } from "../board.ts";
+import { approve, assignmentOf, BOARD, done, follow, lead, planOf, reject, stage, write } from "../actors.ts";
+import { approveByKeyboard, boardOf, MARKUP, openBoard } from "../board.ts";
 import { runCli, treeOf } from "../cli.ts";
 import { until } from "../harness/index.ts";
 import { delegate, eventsOf, openSquad, stateOf } from "../host/job.ts";
@@ -17,8 +16,8 @@ describe.concurrent("the board's API", () => {
     const { call, get, token, origin } = await boardOf(project, context);
     const body = { hash: (await get("/api/jobs/greet/decision")).hash, answer: "Approve" };
     const routes = ["/", "/board.js", "/board.css", "/api/jobs", "/api/board/roster", "/api/file-changes", "/other"];
-    for (const path of ["project", "jobs/greet", "jobs/greet/decision", "jobs/greet/output/1", `agents/${session.id}`])
-      routes.push(`/api/${path}`);
+    for (const path of ["", "/decision", "/output/1", "/review", "/diff"]) routes.push(`/api/jobs/greet${path}`);
+    routes.push("/api/project", `/api/agents/${session.id}`);
     const refusals = [
       [{ authorization: "" }, 401],
       [{ authorization: `Bearer ${token}0` }, 401],
@@ -28,7 +27,7 @@ describe.concurrent("the board's API", () => {
     ] as const;
     for (const [headers, status] of refusals) {
       for (const route of routes) expect(await call(route, { headers }), route).toMatchObject({ status });
-      for (const route of ["/api/jobs/greet/decision", `/api/agents/${session.id}/stop`])
+      for (const route of ["/api/jobs/greet/decision", `/api/agents/${session.id}/stop`, "/api/file-changes/scan"])
         expect(await call(route, { headers, body }), route).toMatchObject({ status });
     }
     expect(eventsOf(project, "decision_made")).toEqual([]);
@@ -38,7 +37,14 @@ describe.concurrent("the board's API", () => {
     });
     const printed = await runCli(["status", "--json"], { cwd: project.dir, env: project.env });
     expect(await get("/api/jobs")).toEqual(JSON.parse(printed.stdout));
-    expect(JSON.stringify([treeOf(project.dir), treeOf(stateOf(project))])).not.toContain(token);
+    // Not even an edit by hand is taken in by looking.
+    project.write(".boards/greet/requirements.md", "Say goodbye.\n");
+    const stored = () => JSON.stringify([treeOf(project.dir), treeOf(stateOf(project))]);
+    const before = stored();
+    for (const route of routes) await call(route);
+    expect(stored()).toBe(before);
+    expect(before).not.toContain(token);
+    expect(await call("/api/jobs/greet/decision", { body })).toMatchObject({ status: 409 });
 
     const inAgentsShell = await runCli(["web"], { cwd: project.dir, env: { ...project.env, [AGENT_VARIABLE]: "1" } });
     expect(inAgentsShell).toMatchObject({ code: 1, stdout: "", text: expect.stringContaining("Only the human") });
@@ -112,13 +118,6 @@ describe.concurrent("the board's API", () => {
 });
 
 describe.skipIf(!chromiumPath).concurrent("the board in Chromium", () => {
-  async function approveByKeyboard(page: Page, gate: string) {
-    const form = page.getByRole("region", { name: `Sign the ${gate}` });
-    await form.getByRole("radio", { name: "Not now", checked: true }).press("ArrowDown");
-    await page.keyboard.press("Enter");
-    await form.waitFor({ state: "detached" });
-  }
-
   test("follows a job live and signs its gates, each of which the host then asks no more", async (context) => {
     let mayReport = false;
     const { project, session } = await openSquad({
@@ -141,24 +140,24 @@ describe.skipIf(!chromiumPath).concurrent("the board in Chromium", () => {
     await page.getByRole("link", { name: /Greet.*needs you/ }).press("Enter");
     await see(`R1 Says ${MARKUP}`);
     await project.nextQuestion();
-    await approveByKeyboard(page, "requirements");
+    await approveByKeyboard(page, "the requirements");
     await page.locator("strong", { hasText: "Bold" }).waitFor();
     expect(await page.locator("img").count()).toBe(0);
     await project.nextQuestion();
-    await approveByKeyboard(page, "design");
+    await approveByKeyboard(page, "the design");
     await page.getByRole("region", { name: "Stages" }).getByText("writing").waitFor();
     mayReport = true;
 
     const diff = page.getByRole("region", { name: "The diff" });
     await diff.getByText(MARKUP).waitFor();
-    expect(await diff.locator("summary").allInnerTexts()).toEqual([
-      expect.stringMatching(/a\.test\.js\s+a test was weakened/),
+    expect(await diff.locator("header").allInnerTexts()).toEqual([
+      expect.stringMatching(/a\.test\.js.*a test was weakened/s),
       expect.stringMatching(/a\.txt\s+\+1/),
     ]);
     await page.setViewportSize({ width: 360, height: 700 });
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(360);
     await project.nextQuestion();
-    await approveByKeyboard(page, "acceptance");
+    await approveByKeyboard(page, "the acceptance");
     expect(await said).toMatch(/greet: done/);
     expect(eventsOf(project, "decision_made").map(({ via }) => via)).toEqual(["web", "web", "web"]);
     expect(project.questions).toHaveLength(3);
@@ -173,53 +172,97 @@ describe.skipIf(!chromiumPath).concurrent("the board in Chromium", () => {
     await page.getByRole("searchbox").fill("a.txt");
     await page.getByText("a.test.js").first().waitFor({ state: "detached" });
     await see(MARKUP);
+
+    await page.getByRole("link", { name: "File changes" }).click();
+    await see("a.test.js");
+    expect(await page.getByRole("searchbox").inputValue()).toBe("");
+    for (let index = 10; index < 45; index++) project.write(`src/shop/${index}/cart.js`, "mine\n");
+    await page.getByRole("searchbox").fill("cart.js");
+    await see("src/shop/44/cart.js");
+    await page.getByRole("link", { name: "Older" }).click();
+    await page.getByText("src/shop/10/cart.js").first().scrollIntoViewIfNeeded();
+    const scrolled = await page.evaluate("scrollY");
+    expect(scrolled).toBeGreaterThan(300);
+    await page.evaluate("location.hash = '#/jobs'");
+    await see("Acceptance phase");
+    await page.goBack();
+    await see("src/shop/10/cart.js");
+    await until(async () => (await page.evaluate("scrollY")) === scrolled);
     expect(faults).toEqual([]);
   });
 
-  test("keeps a typed change request, draws a long diff in parts, and drops what no longer holds", async (context) => {
+  test("says what is so while requirements are amended, gates follow each other, and a job ends badly", async (context) => {
+    let mayAmend = false;
+    const inReview = new Set();
+    const amended = { title: "Greet", requirements: ["greet() says bonjour"] };
     const { project, session } = await openSquad({
       onQuestion: () => "Not now",
-      files: { "a.test.js": 'test("greets", () => {});\n' },
+      settings: { gates: { delivery_stage_approval: true }, review: { max_iterations: 1 } },
+      plan: planOf([stage("a"), stage("b")]),
       script: {
-        async developer(agent) {
-          await write(agent, "a.test.js", "// gone\n".repeat(1500));
-          await write(agent, "a.txt", "hello\n");
-          await done(agent);
+        async reviewer(agent) {
+          const assignment = assignmentOf(agent);
+          // Both stages are to wait for a signature at once.
+          if (assignment.startsWith("stage")) await until(() => inReview.add(assignment).size === 2);
+          return assignment === "acceptance review" ? reject(agent) : approve(agent);
         },
       },
     });
     await session.say("start");
-    const { page, see, faults, address } = await openBoard(project, context);
+    const { page, see, faults, address, get } = await openBoard(project, context);
     await page.goto(`${address}#/jobs/greet`);
-    for (const gate of ["requirements", "design"]) {
-      await approveByKeyboard(page, gate);
-      await see("Recorded: Approve");
-      await session.say("go on");
-      await page.getByRole("radio", { name: "Not now" }).waitFor();
-      expect(await page.getByText("Recorded").count()).toBe(0);
-    }
-    await page.getByRole("button", { name: "Show more (502 lines left)" }).press("Enter");
-    await page.getByText("1500", { exact: true }).waitFor();
+    const gone = (text: string) => page.getByText(text).first().waitFor({ state: "detached" });
 
-    const chooseOwnAnswer = async () => {
-      await page.getByRole("radio", { name: "Not now", checked: true }).press("ArrowUp");
-      await page.getByRole("textbox").waitFor();
-      await page.keyboard.press("Tab");
+    await page.getByRole("radio", { name: "Not now", checked: true }).press("ArrowUp");
+    await page.getByRole("textbox").fill("In French?");
+    await page.route("**/api/**", (route) => route.abort());
+    await page.getByRole("button", { name: "Request changes" }).click();
+    await see("does not answer");
+    await see("Your answer got no reply");
+    await page.unrouteAll();
+    await gone("does not answer");
+    await page.getByRole("button", { name: "Request changes" }).click();
+    await see("Recorded: Change request (requirements)");
+    project.script.orchestrator = async (agent) => {
+      await until(() => mayAmend);
+      return follow(agent, await agent.call("squad_start", amended));
     };
-    await chooseOwnAnswer();
-    await page.keyboard.type("Keep the test");
-    await page.getByRole("link", { name: "File changes" }).click();
-    await see("a.txt");
-    await page.getByRole("searchbox").fill("/a.txt");
-    await see("path must be");
-    expect(await page.locator(".change").count()).toBe(0);
-    await page.goBack();
-    await chooseOwnAnswer();
-    expect(await page.getByRole("textbox").inputValue()).toBe("Keep the test");
-    await page.keyboard.press("Tab");
-    await page.keyboard.press("Enter");
-    await see("Recorded: your answer");
-    expect(eventsOf(project, "decision_made").at(-1)).toMatchObject({ choice: "change", text: "Keep the test" });
+    const amending = session.say("go on");
+    await see("The orchestrator is amending the requirements.");
+    expect(await page.getByText("Nothing runs now").count()).toBe(0);
+    mayAmend = true;
+    await amending;
+    await gone("Recorded");
+
+    project.script.orchestrator = lead();
+    project.write(".boards/greet/requirements.md", "Say goodbye.\n");
+    await approveByKeyboard(page, "the requirements");
+    await see("That answer does not count");
+    project.script.orchestrator = async (agent) => follow(agent, await agent.call("squad_start", amended));
+    await session.say("go on");
+    await gone("That answer does not count");
+
+    project.script.orchestrator = lead();
+    for (const gate of ["the requirements", "the design"]) {
+      await approveByKeyboard(page, gate);
+      await session.say("go on");
+    }
+    await approveByKeyboard(page, "stage a");
+    await see("Recorded: Approve (stage: a)");
+    await page.getByRole("region", { name: "Sign stage b" }).waitFor();
+    expect(await page.evaluate("document.activeElement.textContent")).toContain("Recorded");
+    await approveByKeyboard(page, "stage b");
+    await session.say("go on");
+
+    const requirements = page.getByRole("region", { name: "Requirements and evidence" });
+    await requirements.getByText("0 of 1 met").waitFor();
+    await page.getByRole("article", { name: "a.txt" }).getByText("It is rude.").waitFor();
+    expect(project.read(BOARD)).toContain("| **unmet** | none | reviewer, acceptance, round 1 |");
+    await page.getByRole("radio", { name: /^Overrule/ }).check();
+    await page.getByRole("button", { name: "Send answer" }).click();
+    await approveByKeyboard(page, "the acceptance");
+    await page.locator("h1 + .pill.due", { hasText: "done, overruled" }).waitFor();
+    expect(await get("/api/jobs")).toMatchObject([{ state: "done", unmet: ["R1"] }]);
     expect(faults).toEqual([]);
   });
 });

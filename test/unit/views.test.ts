@@ -1,8 +1,16 @@
+import { createPatch } from "diff";
+import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { NO_USAGE, Roster, type Row } from "../../src/agents/roster.ts";
 import { agentTree, agentViews } from "../../src/present/agents.ts";
+import { boardPage } from "../../src/present/boards/board-page.ts";
+import { pieceBadge, roundNumber, roundViews } from "../../src/present/pieces.ts";
+import { requirementViews } from "../../src/present/requirements.ts";
 import { sidebarLines } from "../../src/tui/lines.ts";
+import { hunksOf, movedLine } from "../../src/web/review/hunks.ts";
+import { piecesOf } from "../../src/workflow/job.ts";
 import { tempProject } from "./folder.ts";
+import { anyRules, opening, play, record, stamped } from "./simulation.ts";
 
 const row = (session: string, parent?: string, more: Partial<Row> = {}): Row => ({
   session,
@@ -73,4 +81,49 @@ test("a roster that has kept its rows sees what another process saves", () => {
     writer.save({ ...saved, title: "Renamed" });
     expect(reader.rows()).toMatchObject([{ title: "Renamed" }]);
   });
+});
+
+test("a verdict counts for the words that were judged, whatever their number is now", () => {
+  const { entries } = play([stamped(opening())], [], true);
+  const beforeSigning = entries.slice(
+    0,
+    entries.findLastIndex(({ type }) => type === "decision_made"),
+  );
+  const { job } = play(beforeSigning, []);
+  record(job, { ...opening(), type: "requirements_amended", requirements: ["goodbye", "hello"] });
+  expect(requirementViews(job).map(({ id, state, evidence, by }) => [id, state, evidence, by])).toEqual([
+    ["R1", "unjudged", undefined, undefined],
+    ["R2", "met", "a.txt:1", "reviewer, stage a, round 1"],
+  ]);
+  expect(boardPage(job)).toContain("| **R1** goodbye | a | not reviewed | none |");
+  expect(pieceBadge(job, job.acceptance, false).label).toBe("paused");
+});
+
+test("in any job, round numbers agree with the list, and nothing is under way or due that cannot be", () => {
+  const rolls = fc.array(fc.nat(63), { maxLength: 80, size: "max" });
+  fc.assert(
+    fc.property(anyRules, rolls, (rules, rolls) => {
+      const { job } = play([stamped(opening(rules))], rolls);
+      const labels = () => piecesOf(job).map((piece) => pieceBadge(job, piece, false));
+      for (const piece of piecesOf(job))
+        expect(roundNumber(job, piece)).toBe(Math.max(1, roundViews(job, piece, true).length));
+      expect(labels().map(({ tone }) => tone)).not.toContain("busy");
+      job.outcome ??= "cancelled";
+      for (const { label } of labels()) expect(["approved", "overruled", "unfinished", "not begun"]).toContain(label);
+    }),
+    { seed: 16, numRuns: 100 },
+  );
+});
+
+test("a note follows its line through later changes, and lets go of one that is changed", () => {
+  const lines = fc.uniqueArray(fc.nat(30), { maxLength: 20 }).map((numbers) => numbers.sort((a, b) => a - b));
+  fc.assert(
+    fc.property(lines, lines, (before, after) => {
+      const [old, now] = [before, after].map((numbers) => numbers.map((number) => `${number}\n`).join(""));
+      const hunks = hunksOf(createPatch("file", old, now, "", "", { context: 0 }));
+      for (const [index, number] of before.entries())
+        expect(movedLine(hunks, index + 1)).toBe(after.indexOf(number) + 1 || undefined);
+    }),
+    { seed: 16 },
+  );
 });

@@ -10,7 +10,7 @@ import { Stop } from "./stop.tsx";
 const CONVERSATIONS_PER_PAGE = 10;
 
 const AgentRow = ({ agent }: { agent: AgentView }): VNode => (
-  <div class="row agent" style={{ "--depth": agent.depth }}>
+  <div class="row agent" tabIndex={-1} style={{ "--depth": agent.depth }}>
     <a class={agent.depth > 0 ? "who nested" : "who"} href={linkTo("agents", agent.session)}>
       <strong>{agent.name}</strong>
       <span class="muted">{agent.title}</span>

@@ -1,14 +1,32 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import type { FileChange } from "../../edits/history.ts";
-import type { ChangePage } from "../api.ts";
-import { Diff } from "./diff.tsx";
+import type { ChangePage } from "../file-changes.ts";
+import { Line, rowsOf, Tally } from "./diff.tsx";
 import { linkTo } from "./format.ts";
-import { useLive } from "./live.ts";
-import { Ago, Empty, Pending } from "./parts.tsx";
+import { post, useLive } from "./live.ts";
+import { Ago, Empty, Fold, Pending } from "./parts.tsx";
+import { replaceRoute } from "./route.ts";
 
 const PER_PAGE = 25;
 const MAX_OPEN_CHARS = 2000;
+
+const SCAN_MS = 2000;
+
+/** Nothing announces a save of the user's, so the folder is scanned for as long as somebody looks. */
+function scanWhileOpen(): () => void {
+  let isOpen = true;
+  void (async () => {
+    while (isOpen) {
+      // The page's own requests tell of an outage.
+      if (!document.hidden) await post("/file-changes/scan").catch(() => {});
+      await new Promise((resolve) => setTimeout(resolve, SCAN_MS));
+    }
+  })();
+  return () => {
+    isOpen = false;
+  };
+}
 
 function Author({ change: { session, agent, ranBy = [] } }: { change: FileChange }): VNode {
   if (ranBy.length === 0) return session ? <a href={linkTo("agents", session)}>{agent}</a> : <strong>{agent}</strong>;
@@ -22,7 +40,19 @@ function Author({ change: { session, agent, ranBy = [] } }: { change: FileChange
 }
 
 function Change({ change }: { change: FileChange }): VNode {
-  const { path, rev, tool, note, at, diff, added, removed, job, kept } = change;
+  const { path, rev, tool, note, at, diff, job, kept } = change;
+  const summary = (
+    <>
+      <span class="heading">
+        <code>{path}</code>{" "}
+        <span class="muted">
+          {job ? `in the workspace of ${job}` : `revision ${rev}`}
+          {diff.startsWith("[cut") && ", cut"}
+        </span>
+      </span>
+      <Tally {...change} />
+    </>
+  );
   return (
     <article class="change">
       <p class="muted">
@@ -30,40 +60,27 @@ function Change({ change }: { change: FileChange }): VNode {
         {note && <span>{note}</span>}
         {kept && <span>Your version is kept in {kept}</span>}
       </p>
-      <Diff
-        text={diff}
-        counts={{ added, removed }}
-        folded={diff.length > MAX_OPEN_CHARS}
-        heading={
-          <>
-            <code>{path}</code>{" "}
-            <span class="muted">
-              {job ? `in the workspace of ${job}` : `revision ${rev}`}
-              {diff.startsWith("[cut") && ", cut"}
-            </span>
-          </>
-        }
-      />
+      <Fold class="diff" summary={summary} open={diff.length <= MAX_OPEN_CHARS}>
+        {() => (
+          <div class="lines">
+            {rowsOf(diff).map((row, index) => (
+              <Line key={index} row={row} />
+            ))}
+          </div>
+        )}
+      </Fold>
     </article>
   );
 }
 
-export function Changes({ path: linked }: { path: string }): VNode {
-  const [path, setPath] = useState(linked);
-  // The cursors of the pages turned so far, so that the way back is known.
-  const [turned, setTurned] = useState<string[]>([]);
-  const query = new URLSearchParams({ path: path.trim(), cursor: turned.at(-1) ?? "", limit: `${PER_PAGE}` });
+/** `cursors` are those of the pages turned so far. All is in the address, so that Back finds it again. */
+export function Changes({ find, cursors }: { find: string; cursors: string[] }): VNode {
+  const query = new URLSearchParams({ find: find.trim(), cursor: cursors.at(-1) ?? "", limit: `${PER_PAGE}` });
   const loaded = useLive<ChangePage>(`/file-changes?${query}`);
   const { changes, cursor } = loaded.data ?? {};
-  const filter = (typed: string): void => {
-    setPath(typed);
-    setTurned([]);
-    history.replaceState(null, "", linkTo("changes", typed));
-  };
-  const turn = (cursors: string[]): void => {
-    setTurned(cursors);
-    scrollTo(0, 0);
-  };
+  useEffect(scanWhileOpen, []);
+  const linkToPage = (turned: string[]): string =>
+    `${linkTo("changes", find)}?${new URLSearchParams(turned.map((one) => ["before", one]))}`;
   return (
     <>
       <header class="title">
@@ -71,18 +88,15 @@ export function Changes({ path: linked }: { path: string }): VNode {
         <input
           type="search"
           aria-label="Filter by path"
-          placeholder="Filter by a file or folder, such as src"
-          value={path}
-          onInput={(event) => filter(event.currentTarget.value)}
+          placeholder="Filter by any part of a path"
+          value={find}
+          onInput={(event) => replaceRoute(linkTo("changes", event.currentTarget.value))}
         />
       </header>
       {!changes && <Pending of={loaded} />}
       {changes?.length === 0 &&
-        (path ? (
-          <Empty
-            title="No changes at that path"
-            text="Give the whole path of a file or folder, from the top of the worktree."
-          />
+        (find ? (
+          <Empty title="No changes at that path" text="No changed file has that in its path." />
         ) : (
           <Empty
             title="No file has changed yet"
@@ -93,16 +107,8 @@ export function Changes({ path: linked }: { path: string }): VNode {
         <Change key={change.id} change={change} />
       ))}
       <div class="more">
-        {turned.length > 0 && (
-          <button type="button" onClick={() => turn(turned.slice(0, -1))}>
-            Newer
-          </button>
-        )}
-        {cursor && (
-          <button type="button" onClick={() => turn([...turned, cursor])}>
-            Older
-          </button>
-        )}
+        {cursors.length > 0 && <a href={linkToPage(cursors.slice(0, -1))}>Newer</a>}
+        {cursor && <a href={linkToPage([...cursors, cursor])}>Older</a>}
       </div>
     </>
   );

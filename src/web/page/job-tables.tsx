@@ -1,5 +1,8 @@
 import type { VNode } from "preact";
 import type { JobRecord } from "../../present/job-detail.ts";
+import type { RequirementView } from "../../present/requirements.ts";
+import type { Spot } from "../review/places.ts";
+import type { Review } from "../review/review.ts";
 import { capitalized, countText } from "./format.ts";
 import { Ago, Card, Money, Pill } from "./parts.tsx";
 
@@ -13,21 +16,38 @@ const Head = ({ names }: { names: string[] }): VNode => (
   </thead>
 );
 
-export const Evidence = ({ rows }: { rows: JobRecord["requirements"] }): VNode => (
+interface EvidenceProps {
+  rows: (RequirementView & Partial<Review["requirements"][number]>)[];
+  onLink?(spot: Spot): void;
+}
+
+export const Evidence = ({ rows, onLink }: EvidenceProps): VNode => (
   <Card
     title="Requirements and evidence"
     aside={`${rows.filter(({ state }) => state === "met").length} of ${rows.length} met`}
   >
-    {rows.map(({ id, text, stages, evidence, by, label, tone }) => (
+    {rows.map(({ id, text, stages, evidence, by, label, tone, links = [] }) => (
       <div key={id} class="row decision">
         <span class="name">
           <span>
             <b class="muted">{id}</b> {text}
           </span>
-          {evidence && <code class={`tinted ${tone}`}>{evidence}</code>}
           <span class="muted">
-            {[stages.length > 0 && `Stage ${stages.join(", ")}`, by && `judged by ${by}`].filter(Boolean).join(" · ")}
+            {by
+              ? `${capitalized(by)}${evidence ? `: ${evidence}` : ""}`
+              : stages.length > 0 && `Stage ${stages.join(", ")}`}
           </span>
+          {links.length > 0 && (
+            <span class="links">
+              {links.map((link) => (
+                <button key={`${link.path}:${link.line}`} type="button" onClick={() => onLink?.(link)}>
+                  {link.isTest && <span class="muted">test </span>}
+                  {link.path}
+                  {link.line && `:${link.line}`}
+                </button>
+              ))}
+            </span>
+          )}
         </span>
         <Pill label={label} tone={tone} />
       </div>

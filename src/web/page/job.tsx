@@ -2,13 +2,16 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { JobDetail, JobRecord } from "../../present/job-detail.ts";
 import type { JobView } from "../../present/jobs.ts";
-import { capitalized, pathTo } from "./format.ts";
+import type { Tone } from "../../present/tones.ts";
+import type { Delivery } from "../../workflow/events.ts";
+import { capitalized, linkTo, pathTo } from "./format.ts";
 import { Cost, Decisions, Evidence } from "./job-tables.tsx";
 import { useLive } from "./live.ts";
 import { Markdown } from "./markdown.tsx";
+import { type Outcome, Toast } from "./outcome.tsx";
 import { Ago, Card, Fold, Notice, Pending, Pill } from "./parts.tsx";
 import { Rounds } from "./rounds.tsx";
-import { type Outcome, Sign } from "./signing.tsx";
+import { Sign } from "./signing.tsx";
 import { StageGraph } from "./stage-graph.tsx";
 import { Timeline } from "./timeline.tsx";
 
@@ -28,7 +31,15 @@ function Phases({ job: { phase, tone } }: { job: JobView }): VNode {
   );
 }
 
-function adviceFor({ state, foreign, standing, id, notices, due, tone }: JobView): Outcome | undefined {
+function adviceFor({
+  state,
+  foreign,
+  standing,
+  id,
+  notices,
+  due,
+  tone,
+}: JobView): { tone: Tone; text: string } | undefined {
   if (state === "damaged") return { tone: "bad", text: standing };
   if (foreign && (state === "waiting" || state === "paused"))
     return {
@@ -75,7 +86,22 @@ const Record = ({ job, record }: { job: JobView; record: JobRecord }): VNode => 
   </>
 );
 
-export function JobPage({ id }: { id: string }): VNode {
+/** An address in a journal from elsewhere could be anything. */
+const Delivered = ({ delivered: { branch, url } }: { delivered: Delivery }): VNode => (
+  <>
+    {" · "}on <code>{branch}</code>
+    {url?.startsWith("https://") && (
+      <>
+        {" · "}
+        <a href={url} target="_blank" rel="noreferrer">
+          {url}
+        </a>
+      </>
+    )}
+  </>
+);
+
+export function JobPage({ id, view }: { id: string; view: string | null }): VNode {
   const loaded = useLive<JobDetail>(pathTo("jobs", id));
   const [outcome, setOutcome] = useState<Outcome>();
   const job = loaded.data;
@@ -87,40 +113,43 @@ export function JobPage({ id }: { id: string }): VNode {
     );
   const { record } = job;
   const advice = adviceFor(job);
-  // Beside the next decision, "Recorded: Approve" would read as if that one were signed.
-  if (outcome?.hash && record?.decisionHash && outcome.hash !== record.decisionHash) setOutcome(undefined);
+  const hash = record?.decisionHash;
+  if (outcome && !outcome.hashes.includes(hash) && (hash || !outcome.decided)) setOutcome(undefined);
+  const hasCode = record?.subject === "code";
+  // A decision that falls due comes forward, unless the user has chosen a view.
+  const isReviewing = hasCode && (view ? view === "review" : hash !== undefined);
+  const tab = (name: string, label: string, isShown: boolean): VNode => (
+    <a href={`${linkTo("jobs", id)}?view=${name}`} aria-current={isShown && "page"}>
+      {label}
+    </a>
+  );
   return (
     <>
       <header class="title">
         <h1>{job.title}</h1>
         <Pill {...job} />
+        {hasCode && (
+          <div class="switch">
+            {tab("review", hash ? "Review" : "Signed diff", isReviewing)}
+            {tab("overview", "Overview", !isReviewing)}
+          </div>
+        )}
         {record && (
           <p class="muted">
-            {capitalized(job.standing)} · {job.cost.text} · opened <Ago at={record.openedAt} />
+            {capitalized(job.standing)}
+            {job.unmet.length > 0 && ` · ${job.unmet.join(", ")} left unmet`} · {job.cost.text} · opened{" "}
+            <Ago at={record.openedAt} />
+            {job.delivered && <Delivered delivered={job.delivered} />}
           </p>
         )}
       </header>
-      {record && <Phases job={job} />}
+      {outcome && <Toast outcome={outcome} onClose={() => setOutcome(undefined)} />}
+      {record && !isReviewing && <Phases job={job} />}
       {advice && <Notice {...advice} />}
-      {record?.decisionHash && (
-        <Sign
-          key={record.decisionHash}
-          job={id}
-          title={job.due ?? ""}
-          hash={record.decisionHash}
-          documents={record.documents}
-          onOutcome={setOutcome}
-        />
+      {record && (hasCode ? isReviewing : hash) && (
+        <Sign key={hash ?? "signed"} job={job} record={record} onOutcome={setOutcome} />
       )}
-      {record && <Record job={job} record={record} />}
-      {outcome && (
-        <div class="toast">
-          <Notice {...outcome} />
-          <button type="button" onClick={() => setOutcome(undefined)}>
-            Close
-          </button>
-        </div>
-      )}
+      {record && !isReviewing && <Record job={job} record={record} />}
     </>
   );
 }

@@ -5,7 +5,7 @@ const token = new URLSearchParams(location.search).get("token");
 const refreshes = new EventTarget();
 
 /** A body makes it a POST. Resolves with the answer's text, or throws what the user should read. */
-async function request(path: string, body?: object): Promise<string> {
+export async function request(path: string, body?: object): Promise<string> {
   const response = await fetch(`/api${path}`, {
     headers: { authorization: `Bearer ${token}` },
     ...(body && { method: "POST", body: JSON.stringify(body) }),

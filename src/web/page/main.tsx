@@ -1,5 +1,5 @@
 import { render, type VNode } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import type { JobView } from "../../present/jobs.ts";
 import { Agents } from "./agents.tsx";
 import { Changes } from "./changes.tsx";
@@ -9,42 +9,24 @@ import { JobPage } from "./job.tsx";
 import { JobList, needsYou } from "./job-list.tsx";
 import { useLive } from "./live.ts";
 import { Mark, Notice, Pending } from "./parts.tsx";
+import { useRoute } from "./route.ts";
 import "./styles/index.css";
 
 const TABS = { jobs: "Jobs", agents: "Agents", changes: "File changes" };
 
-function routeNow(): { tab: string; id: string } {
-  const [, tab = "jobs", id = ""] = /^#\/(jobs|agents|changes)(?:\/(.*))?$/.exec(location.hash) ?? [];
-  try {
-    return { tab, id: decodeURIComponent(id) };
-  } catch {
-    return { tab, id };
-  }
-}
-
 function Board(): VNode {
-  const [{ tab, id }, setRoute] = useState(routeNow);
-  const main = useRef<HTMLElement>(null);
+  const { tab, id, query } = useRoute();
   const project = useLive<{ name: string }>("/project", { once: true }).data?.name;
   const jobs = useLive<JobView[]>("/jobs");
   const due = jobs.data?.filter(needsYou).length ?? 0;
-  // Not after the first paint, or an address that changes before it would be missed.
-  useLayoutEffect(() => {
-    addEventListener("hashchange", () => {
-      setRoute(routeNow());
-      scrollTo(0, 0);
-      // As after a page load, the keyboard goes on from the top of the new page.
-      main.current?.focus({ preventScroll: true });
-    });
-  }, []);
   useEffect(() => {
     document.title = `${due > 0 ? `(${due}) ` : ""}Squad${project ? ` · ${project}` : ""}`;
   }, [due, project]);
 
   const page = (): VNode => {
-    if (tab === "changes") return <Changes key={id} path={id} />;
+    if (tab === "changes") return <Changes find={id} cursors={query.getAll("before")} />;
     if (tab === "agents") return id ? <Conversation key={id} session={id} /> : <Agents />;
-    if (id) return <JobPage key={id} id={id} />;
+    if (id) return <JobPage key={id} id={id} view={query.get("view")} />;
     return jobs.data ? <JobList jobs={jobs.data} /> : <Pending of={jobs} />;
   };
   return (
@@ -65,7 +47,7 @@ function Board(): VNode {
         </nav>
         <span class={`pill ${jobs.error ? "bad" : "good"}`}>{jobs.error ? "not live" : "live"}</span>
       </header>
-      <main ref={main} tabIndex={-1} class="stack">
+      <main tabIndex={-1} class="stack">
         {jobs.data && jobs.error && <Notice tone="bad" text={jobs.error} />}
         {page()}
       </main>

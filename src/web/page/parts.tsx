@@ -32,8 +32,10 @@ export const Notice = ({ tone, text }: { tone: Tone; text: string }): VNode => (
   </p>
 );
 
-export const Card = ({ title, aside, children }: { title: string; aside?: ComponentChildren } & Children): VNode => (
-  <section class="card" aria-label={title}>
+type CardProps = { title: string; aside?: ComponentChildren; class?: string } & Children;
+
+export const Card = ({ title, aside, children, class: kind = "" }: CardProps): VNode => (
+  <section class={`card ${kind}`} aria-label={title}>
     <header>
       <h2>{title}</h2>
       {aside && <span class="muted">{aside}</span>}

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { JobRecord } from "../../present/job-detail.ts";
 import type { CheckView, PieceView, RoundView } from "../../present/pieces.ts";
-import { capitalized, durationText, pathTo } from "./format.ts";
+import { capitalized, counted, durationText, pathTo } from "./format.ts";
 import { useLive } from "./live.ts";
 import { Card, Fold, Pill } from "./parts.tsx";
 
@@ -10,7 +10,7 @@ function Output({ job, log }: { job: string; log: string }): VNode {
   return <pre>{data ? data.output || "(no output)" : (error ?? "Loading…")}</pre>;
 }
 
-export function Check({ job, check }: { job: string; check: CheckView }): VNode {
+function Check({ job, check }: { job: string; check: CheckView }): VNode {
   const summary = (
     <>
       <code class="heading">{check.command}</code>
@@ -31,6 +31,7 @@ const Round = ({ job, round, number }: { job: string; round: RoundView; number: 
       Round {number} <Pill {...round} />
     </h3>
     {round.summary && <p class="said">{round.summary}</p>}
+    {round.howToTry && <p class="said muted">To try it: {round.howToTry}</p>}
     {round.checks.map((check) => (
       <Check key={check.log} job={job} check={check} />
     ))}
@@ -61,7 +62,7 @@ function Piece({ job, piece: { name, label, tone, trouble, rounds } }: { job: st
   const summary = (
     <>
       <strong class="heading">{capitalized(name)}</strong>
-      <span class="muted">{rounds.length === 1 ? "1 round" : `${rounds.length} rounds`}</span>
+      <span class="muted">{counted(rounds.length, "round")}</span>
       <Pill label={label} tone={tone} />
     </>
   );

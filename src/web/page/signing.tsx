@@ -1,147 +1,111 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import type { Presented } from "../../present/decision.ts";
 import type { JobRecord } from "../../present/job-detail.ts";
-import type { Tone } from "../../present/tones.ts";
-import type { FileDiff, Signing } from "../signing.ts";
-import { Diff } from "./diff.tsx";
+import type { JobView } from "../../present/jobs.ts";
+import type { JobReview } from "../review/review.ts";
+import { Choices, OWN_ANSWER } from "./choices.tsx";
 import { capitalized, pathTo } from "./format.ts";
-import { post, useLive } from "./live.ts";
+import { useLive } from "./live.ts";
 import { Markdown } from "./markdown.tsx";
-import { Card, Pending, Pill } from "./parts.tsx";
-
-const OWN_ANSWER = { label: "Type your own answer", description: "Say what should change" };
-const MAX_OPEN_FILES = 40;
-
-/** By job. What was typed outlasts a look at another page, and a decision that changes under it. */
-const drafts = new Map<string, string>();
-
-export interface Outcome {
-  tone: Tone;
-  text: string;
-  /** Of the decision that it answers, if it would mislead beside another. */
-  hash?: string;
-}
+import { type Outcome, sendAnswer } from "./outcome.tsx";
+import { Card, Notice, Pending } from "./parts.tsx";
+import { type Comment, isSameLine } from "./review/comments.tsx";
+import { Review } from "./review/review.tsx";
+import { useStored } from "./stored.ts";
 
 interface Props {
-  job: string;
-  title: string;
-  /** Of the decision that `title` and `documents` belong to. */
-  hash: string;
-  documents: JobRecord["documents"];
+  job: JobView;
+  record: JobRecord;
   onOutcome(outcome: Outcome): void;
 }
 
-/** As in the TUI, the first option is chosen at the start, so that a stray Enter signs nothing. */
-function Choices({ job, signing, onOutcome }: Pick<Props, "job" | "onOutcome"> & { signing: Signing }): VNode {
-  const [chosen, choose] = useState(signing.options[0]?.label);
-  const [sending, setSending] = useState(false);
-  const typing = chosen === OWN_ANSWER.label;
-  const { hash } = signing;
-  const send = async (): Promise<void> => {
-    const answer = typing ? drafts.get(job) : chosen;
-    setSending(true);
-    try {
-      const { decided } = JSON.parse(await post(pathTo("jobs", job, "decision"), { hash, answer }));
-      if (decided) drafts.delete(job);
-      onOutcome(
-        decided
-          ? { tone: "good", text: `Recorded: ${typing ? "your answer" : answer}`, hash }
-          : { tone: "quiet", text: "Not decided. The job waits.", hash },
-      );
-    } catch (error) {
-      onOutcome({ tone: "bad", text: (error as Error).message });
-    }
-    setSending(false);
-  };
-  return (
-    <form
-      class="choices"
-      onSubmit={(event) => {
-        event.preventDefault();
-        void send();
-      }}
-    >
-      <div role="radiogroup" aria-label="Your answer">
-        {[...signing.options, OWN_ANSWER].map(({ label, description }) => (
-          <label key={label}>
-            <input type="radio" name="choice" checked={label === chosen} onChange={() => choose(label)} />
-            <strong>{label}</strong>
-            <span class="muted">{description}</span>
-          </label>
-        ))}
-      </div>
-      {typing && (
-        <textarea
-          rows={3}
-          required
-          aria-label="Your own answer"
-          value={drafts.get(job)}
-          onInput={(event) => drafts.set(job, event.currentTarget.value)}
-        />
-      )}
-      <footer>
-        <span class="muted" title={hash}>
-          Bound to <code>{hash.slice(0, 12)}</code>
-        </span>
-        <button type="submit" class="primary" disabled={sending}>
-          Send answer
-        </button>
-      </footer>
-    </form>
-  );
-}
-
-const Files = ({ files }: { files: FileDiff[] }): VNode => (
-  <section class="stack" aria-label="The diff">
-    {files.length === 0 && <p class="notice quiet">No file was changed.</p>}
-    {files.map(({ path, text, warning }, index) => (
-      <Diff
-        key={path}
-        text={text}
-        marked={warning !== undefined}
-        folded={index >= MAX_OPEN_FILES}
-        heading={
-          <>
-            <code>{path || "Not recorded"}</code>
-            {warning && <Pill label={warning} tone="due" />}
-          </>
-        }
-      />
-    ))}
-  </section>
-);
+type GateProps = Props & {
+  storeKey: string;
+  comments: Comment[];
+  onComment(comment: Comment): void;
+  onDecided(): void;
+};
 
 /** The gate's text puts its gravest lines in capitals, and indents the rows of a list. */
 const lineKind = (line: string): string => (line.startsWith(" ") ? "item" : /^[A-Z]{3,}/.test(line) ? "grave" : "");
 
+function Gate({ job, record, onOutcome, onDecided, ...draft }: GateProps): VNode {
+  const loaded = useLive<Presented>(pathTo("jobs", job.id, "decision"), { once: true });
+  const decision = loaded.data;
+  // These come from separate requests, and a newer decision must not stand beside an older document.
+  if (!decision || decision.hash !== record.decisionHash) return <Pending of={loaded} />;
+  const send = async (answer: string): Promise<boolean> => {
+    const outcome = await sendAnswer(job.id, decision.hash, answer);
+    if (outcome.decided) onDecided();
+    onOutcome(outcome);
+    return outcome.decided;
+  };
+  return (
+    <Card title={capitalized(job.due ?? "")} class="gate">
+      <div class="question">
+        {decision.question
+          .split("\n")
+          .slice(1)
+          .map((line, index) => (
+            <p key={index} class={lineKind(line)}>
+              {line}
+            </p>
+          ))}
+      </div>
+      <Choices decision={decision} onSend={send} {...draft} />
+    </Card>
+  );
+}
+
+function focusChoices(hasComments: boolean): void {
+  const choice = document.querySelector<HTMLElement>(
+    `.choices ${hasComments ? `[value="${OWN_ANSWER}"]` : ":checked"}`,
+  );
+  document.querySelector(".gate")?.scrollIntoView();
+  choice?.click();
+  choice?.focus();
+}
+
+function Code(props: GateProps): VNode {
+  const { job, record, comments, onComment } = props;
+  const loaded = useLive<JobReview | null>(pathTo("jobs", job.id, "review"), { once: true });
+  const review = loaded.data;
+  const gate = record.decisionHash && <Gate {...props} />;
+  if (review === null)
+    return (
+      <>
+        {gate}
+        <Notice tone="quiet" text="There is no work to show." />
+      </>
+    );
+  if (!review || review.hash !== record.decisionHash) return <Pending of={loaded} />;
+  const deciding = gate && { onComment, onFinish: () => focusChoices(comments.length > 0) };
+  return (
+    <Review job={job.id} storeKey={`${job.id} ${record.openedAt}`} {...{ review, comments }} {...deciding}>
+      {gate}
+    </Review>
+  );
+}
+
 /** Give it the decision's hash as its key, so that a choice never carries over to another decision. */
-export function Sign({ job, title, hash, documents, onOutcome }: Props): VNode {
-  const loaded = useLive<Signing>(pathTo("jobs", job, "decision"), { once: true });
-  const signing = loaded.data;
-  // The two come from separate requests, and a newer decision must not stand beside an older document.
-  if (signing?.hash !== hash) return <Pending of={loaded} />;
+export function Sign(props: Props): VNode {
+  const { job, record } = props;
+  const { subject = "requirements" } = record;
+  // A draft outlasts a decision that changes under it, but is not offered at another gate.
+  const storeKey = `${job.id} ${record.openedAt} ${job.due}`;
+  const [stored, store] = useStored<Comment[]>(`${storeKey} comments`, []);
+  const onComment = (comment: Comment): void => {
+    const index = stored.findIndex((one) => isSameLine(one, comment));
+    store((index < 0 ? [...stored, comment] : stored.with(index, comment)).filter(({ text }) => text));
+  };
+  const gate = { ...props, storeKey, comments: stored, onComment, onDecided: () => store([]) };
+  if (subject === "code") return <Code {...gate} />;
   return (
     <div class="signing">
-      <Card title={capitalized(title)}>
-        <div class="question">
-          {signing.question
-            .split("\n")
-            .slice(1)
-            .map((line, index) => (
-              <p key={index} class={lineKind(line)}>
-                {line}
-              </p>
-            ))}
-        </div>
-        <Choices job={job} signing={signing} onOutcome={onOutcome} />
+      <Gate {...gate} />
+      <Card title={capitalized(subject)}>
+        <Markdown text={record.documents[subject] ?? ""} />
       </Card>
-      {/* Second, so that the keyboard reaches the choices without passing every file. */}
-      {signing.files && <Files files={signing.files} />}
-      {signing.document && (
-        <Card title={capitalized(signing.document)}>
-          <Markdown text={documents[signing.document] ?? ""} />
-        </Card>
-      )}
     </div>
   );
 }

@@ -11,11 +11,24 @@ export function Stop({ agent: { kind, live, name, session } }: { agent: AgentVie
   const [error, setError] = useState<string>();
   if (kind !== "teammate" || !live) return null;
   const close = (): void => dialog.current?.close();
-  const stop = (): Promise<void> =>
-    post(pathTo("agents", session, "stop")).then(close, (fault: Error) => setError(fault.message));
+  const open = (): void => {
+    setError(undefined);
+    dialog.current?.showModal();
+  };
+  const stop = async (): Promise<void> => {
+    // The button is about to go, so the focus moves to what holds it.
+    const row = dialog.current?.closest<HTMLElement>("[tabindex]");
+    try {
+      await post(pathTo("agents", session, "stop"));
+      close();
+      row?.focus();
+    } catch (fault) {
+      setError((fault as Error).cause ? (fault as Error).message : "That got no reply. Try again.");
+    }
+  };
   return (
     <>
-      <button type="button" class="stop" aria-label={`Stop ${name}`} onClick={() => dialog.current?.showModal()}>
+      <button type="button" class="stop" aria-label={`Stop ${name}`} onClick={open}>
         Stop
       </button>
       <dialog ref={dialog} aria-label={`Stop ${name}?`}>

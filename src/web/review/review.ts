@@ -1,0 +1,166 @@
+import { decisionHash } from "../../present/decision.ts";
+import { type RequirementView, requirementViews } from "../../present/requirements.ts";
+import { isTestFile } from "../../proof/file-kinds.ts";
+import { languageOf } from "../../proof/languages.ts";
+import type { JobFile } from "../../store/job-file.ts";
+import type { Change } from "../../workflow/events.ts";
+import { isStage, type Job, type Piece } from "../../workflow/job.ts";
+import { dueDecision } from "../../workflow/next.ts";
+import { JobWork } from "../../workspace/job-work.ts";
+import type { Repository } from "../../workspace/repository.ts";
+import { type Note, notesOf } from "./notes.ts";
+import { Places, type Spot } from "./places.ts";
+
+export type FileNote = Omit<Note, "where" | "commit"> & { line?: number };
+
+export interface ReviewFile {
+  path: string;
+  /** An unchanged one is listed because something is said about it. */
+  status: "added" | "deleted" | "changed" | "renamed" | "unchanged";
+  oldPath?: string;
+  /** Blob ids. */
+  before?: string;
+  after?: string;
+  /** Where it is not an ordinary file, or its mode changes. */
+  mode?: string;
+  added: number;
+  removed: number;
+  notes: FileNote[];
+}
+
+export interface Review {
+  /** Those that need attention first. */
+  files: ReviewFile[];
+  requirements: (RequirementView & { links: (Spot & { isTest: boolean })[] })[];
+  /** Those that name no file. */
+  notes: FileNote[];
+}
+
+export interface JobReview {
+  /** Of the decision that it belongs to. */
+  hash?: string;
+  all: Review;
+  /** What has changed since the user last decided on this work, and what they typed then. */
+  since?: Review & { asked?: string };
+}
+
+const MAX_LINKS = 6;
+const STATUSES: Record<string, ReviewFile["status"]> = { A: "added", D: "deleted", R: "renamed" };
+const MODES: Record<string, string> = {
+  100644: "plain file",
+  100755: "executable",
+  120000: "link",
+  160000: "submodule",
+};
+
+function modeText(before = "", after = ""): string | undefined {
+  const modes = [...new Set([MODES[before], MODES[after]].filter(Boolean))].join(" → ");
+  return modes === MODES[100644] ? undefined : modes;
+}
+
+async function changedFiles(repository: Repository, { before, after }: Change): Promise<ReviewFile[]> {
+  const ask = (format: string) => repository.git(["diff-tree", "-r", "-M", "-z", format, before, after]);
+  const [raw, numbers] = await Promise.all([ask("--raw"), ask("--numstat")]);
+  const counts = [...numbers.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0[^\0]+\0)?[^\0]+\0/g)];
+  const blob = (id = ""): string | undefined => (/^0+$/.test(id) ? undefined : id);
+  return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|(\w))\0([^\0]+)\0/g)].map(
+    ([, oldMode, mode, oldId, id, oldPath, letter = "R", path = ""], index) => ({
+      path,
+      status: STATUSES[letter] ?? "changed",
+      oldPath,
+      before: blob(oldId),
+      after: blob(id),
+      mode: modeText(oldMode, mode),
+      added: Number(counts[index]?.[1]) || 0,
+      removed: Number(counts[index]?.[2]) || 0,
+      notes: [],
+    }),
+  );
+}
+
+function attentionRank({ path, oldPath = path, status, removed, notes }: ReviewFile): number {
+  const has = (tone: Note["tone"]): boolean => notes.some((note) => note.tone === tone);
+  const altersTest = isTestFile(oldPath) && (removed > 0 || status === "renamed");
+  const isChanged = status !== "unchanged";
+  const isCode = isChanged && languageOf(path) !== undefined;
+  return [has("bad"), has("due"), altersTest, isCode, isChanged && status !== "deleted", isChanged, true].indexOf(true);
+}
+
+async function reviewOf(repository: Repository, job: Job, piece: Piece, change: Change): Promise<Review> {
+  const [changed, blobs] = await Promise.all([changedFiles(repository, change), repository.blobs(change.after)]);
+  const files = new Map(changed.map((file) => [file.path, file]));
+  const paths = new Map([
+    ...changed.map(({ path, oldPath = path }) => [oldPath, path] as const),
+    ...[...blobs.keys()].map((path) => [path, path] as const),
+  ]);
+  const places = new Places(repository, change.after, paths);
+  const fileAt = (path: string): ReviewFile => {
+    const blob = blobs.get(path);
+    const file = files.get(path) ?? {
+      path,
+      status: "unchanged",
+      before: blob,
+      after: blob,
+      added: 0,
+      removed: 0,
+      notes: [],
+    };
+    files.set(path, file);
+    return file;
+  };
+
+  const views = requirementViews(job).filter(({ id }) => !isStage(piece) || piece.stage.requirements.includes(id));
+  const loose: FileNote[] = [];
+  for (const { where, commit, ...note } of notesOf(job, piece, views)) {
+    const spots = await places.named(where, commit);
+    const isGrave = note.kind === "warning" || note.kind === "finding";
+    if (isGrave && spots.length === 0) loose.push({ ...note, text: `${where}: ${note.text}` });
+    for (const { path, line } of spots) {
+      if (isGrave || (line && (note.kind === "requirement" || files.has(path))))
+        fileAt(path).notes.push({ ...note, line });
+    }
+  }
+
+  const requirements = await Promise.all(
+    views.map(async (view) => {
+      const { evidence = "", commit, stages } = view;
+      const cited = [...(await places.named(evidence, commit)), ...(await places.tests(evidence))];
+      // Where the reviewer has named no test, those that its stages wrote are the nearest thing.
+      const ofStages = cited.some(({ path }) => isTestFile(path))
+        ? []
+        : job.stages.flatMap(({ id, changes }) => (stages.includes(id) && changes?.files) || []);
+      const tests = ofStages.filter((path) => isTestFile(path) && files.has(path)).map((path) => ({ path }));
+      const links = [...cited, ...tests]
+        .slice(0, MAX_LINKS)
+        .map((spot) => ({ ...spot, isTest: isTestFile(fileAt(spot.path).path) }));
+      return { ...view, links };
+    }),
+  );
+  return {
+    files: [...files.values()].sort((a, b) => attentionRank(a) - attentionRank(b) || b.notes.length - a.notes.length),
+    requirements,
+    notes: loose,
+  };
+}
+
+/** The code that a due decision is about, or that a finished job was signed with. */
+export async function jobReview(file: JobFile): Promise<JobReview | undefined> {
+  const [{ job }, hash] = [file, decisionHash(file)];
+  const piece = dueDecision(job)?.piece ?? job.acceptance;
+  if (!file.known || piece === job.design) return undefined;
+  const work = new JobWork(file);
+  const { repository } = work;
+  const change = job.base ? work.changeOf(piece) : await work.begun();
+  if (!change) return undefined;
+  const last = job.decisions.findLast((decision) => decision.piece === piece.id);
+  if (job.outcome) {
+    const after = (job.base && last?.commit) || change.after;
+    return { all: await reviewOf(repository, job, piece, { ...change, after }) };
+  }
+  const seen = last?.commit && (await repository.has(last.commit)) ? last.commit : undefined;
+  const [all, since] = await Promise.all([
+    reviewOf(repository, job, piece, change),
+    seen ? reviewOf(repository, job, piece, { ...change, before: seen }) : undefined,
+  ]);
+  return { hash, all, since: since && { ...since, asked: last?.text } };
+}
