@@ -8,7 +8,7 @@ import { capitalized, linkTo, pathTo } from "./format.ts";
 import { Cost, Decisions, Evidence } from "./job-tables.tsx";
 import { useLive } from "./live.ts";
 import { Markdown } from "./markdown.tsx";
-import { type Outcome, Toast } from "./outcome.tsx";
+import { type Outcome, standingOutcome, Toast } from "./outcome.tsx";
 import { Ago, Card, Fold, Notice, Pending, Pill } from "./parts.tsx";
 import { Rounds } from "./rounds.tsx";
 import { Sign } from "./signing.tsx";
@@ -114,7 +114,8 @@ export function JobPage({ id, view }: { id: string; view: string | null }): VNod
   const { record } = job;
   const advice = adviceFor(job);
   const hash = record?.decisionHash;
-  if (outcome && !outcome.hashes.includes(hash) && (hash || !outcome.decided)) setOutcome(undefined);
+  const standing = outcome && standingOutcome(outcome, job.due, hash);
+  if (standing !== outcome) setOutcome(standing);
   const hasCode = record?.subject === "code";
   // A decision that falls due comes forward, unless the user has chosen a view.
   const isReviewing = hasCode && (view ? view === "review" : hash !== undefined);

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { JobDetail } from "../../present/job-detail.ts";
+import type { JobView } from "../../present/jobs.ts";
 import type { DecisionView } from "../../present/signatures.ts";
 import type { Tone } from "../../present/tones.ts";
 import { pathTo } from "./format.ts";
@@ -12,7 +13,9 @@ export interface Outcome {
   decided: boolean;
   tone: Tone;
   text: string;
-  /** The decision that was answered, and the one that was due just after. Beside any other it would mislead. */
+  /** The title of the decision that was answered. */
+  due?: string;
+  /** Of that decision while the page still shows it, and of the one that was due just after. */
   hashes: (string | undefined)[];
 }
 
@@ -30,13 +33,22 @@ async function reply(job: string, hash: string, answer: string): Promise<Omit<Ou
   }
 }
 
-export async function sendAnswer(job: string, hash: string, answer: string): Promise<Outcome> {
+export async function sendAnswer({ id: job, due }: JobView, hash: string, answer: string): Promise<Outcome> {
   const outcome = await reply(job, hash, answer);
   const after = await request(pathTo("jobs", job)).then(
     (text) => (JSON.parse(text) as JobDetail).record?.decisionHash,
     () => hash,
   );
-  return { ...outcome, hashes: [hash, after] };
+  return { ...outcome, due, hashes: [hash, after] };
+}
+
+/** What is left of an outcome, now that the job has this decision due. Nothing, where it would mislead. */
+export function standingOutcome(outcome: Outcome, due?: string, hash?: string): Outcome | undefined {
+  const index = outcome.hashes.indexOf(hash);
+  // A confirmation names what it is about, so it can stand beside any gate but the same one.
+  if (outcome.decided && hash !== outcome.hashes[0]) return due === outcome.due && hash ? undefined : outcome;
+  if (index < 0) return undefined;
+  return index > 0 ? { ...outcome, hashes: [hash] } : outcome;
 }
 
 /** It takes the focus, since the form that had it may be gone. */
@@ -45,13 +57,13 @@ export function Toast({ outcome, onClose }: { outcome: Outcome; onClose(): void 
   useLayoutEffect(() => {
     if (outcome.decided) scrollTo(0, 0);
     if (outcome.decided || document.activeElement === document.body) box.current?.focus({ preventScroll: true });
-  }, [outcome]);
+  }, [outcome.text]);
   const close = (): void => {
     document.querySelector("main")?.focus({ preventScroll: true });
     onClose();
   };
   return (
-    <div ref={box} class="toast" tabIndex={-1}>
+    <div ref={box} class={outcome.decided ? "toast inline" : "toast"} tabIndex={-1}>
       <Notice {...outcome} />
       <button type="button" onClick={close}>
         Close

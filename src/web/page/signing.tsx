@@ -35,7 +35,7 @@ function Gate({ job, record, onOutcome, onDecided, ...draft }: GateProps): VNode
   // These come from separate requests, and a newer decision must not stand beside an older document.
   if (!decision || decision.hash !== record.decisionHash) return <Pending of={loaded} />;
   const send = async (answer: string): Promise<boolean> => {
-    const outcome = await sendAnswer(job.id, decision.hash, answer);
+    const outcome = await sendAnswer(job, decision.hash, answer);
     if (outcome.decided) onDecided();
     onOutcome(outcome);
     return outcome.decided;
