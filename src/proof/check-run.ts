@@ -38,3 +38,10 @@ export function testsIn(
   const mayLackSome = status === "timed_out" || STOPS_EARLY.test(command) || /^\[\d+ bytes cut\]$/m.test(output);
   return { count: tests.count, failed, complete: tests.complete && tests.failed.length <= MAX_NAMED && !mayLackSome };
 }
+
+const CRASH =
+  /^\W*((Type|Reference|Index|Key|Attribute|Name|UnboundLocal)Error|[\w.]*NullPointer|panic: runtime error)/m;
+
+/** A red run in which no assertion failed. Even a test that asserts nothing fails like that. */
+export const onlyCrashed = (output: string): boolean =>
+  CRASH.test(output) && (readTests(output)?.failed ?? []).every(({ message }) => CRASH.test(message));

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { counted, listOf } from "../base/text.ts";
 import type { CheckResult, Proof, Warning } from "../workflow/events.ts";
 import type { Entries } from "../workspace/repository.ts";
-import { readTestsIn } from "./check-run.ts";
+import { onlyCrashed, readTestsIn } from "./check-run.ts";
 import { type Alteration, altered, type Edit } from "./edits.ts";
 import { type Fault, faultsIn } from "./faults.ts";
 import { withOldChecks } from "./file-kinds.ts";
@@ -153,6 +153,7 @@ export class Experiments {
     const own = new Set(all.filter((_, index) => index % shard.count === shard.index - 1));
     const faults = [...own, ...all.filter((fault) => !own.has(fault))];
     const unnoticed: Fault[] = [];
+    let crashes = 0;
     for (const fault of faults.slice(0, MAX_FAULTS)) {
       // Those of other shards serve only to tell whether the tests notice any.
       if (!own.has(fault) && proof.noticed.length > 0) break;
@@ -168,17 +169,20 @@ export class Experiments {
       }
       const edit = edits.filter(({ path }) => path === fault.path);
       const entries = await altered(this.bench.repository, edit, () => fault.text());
-      const tryIt = async (): Promise<string> =>
-        (await trials.try(`a fault in ${where}`, entries, provers, true)).outcome;
+      const tryIt = (): Promise<Trial> => trials.try(`a fault in ${where}`, entries, provers, true);
       const first = await tryIt();
       // One flaky failure must not stand for the whole proof.
-      const outcome = first === "red" && proof.noticed.length === 0 ? await tryIt() : first;
+      const { outcome, run } = first.outcome === "red" && proof.noticed.length === 0 ? await tryIt() : first;
       if (outcome === "red") proof.noticed.push(where);
+      if (outcome === "red" && onlyCrashed(run?.output ?? "")) crashes++;
       if (outcome === "green") unnoticed.push(fault);
     }
     const [first] = unnoticed;
-    if (first && proof.noticed.length === 0 && unnoticed.length >= fewestMissed) {
-      const text = `the tests notice none of ${counted(unnoticed.length, "fault")} put into the changed lines`;
+    // A few crashes do not clear tests that have never failed on a wrong value.
+    const onlyCrashes = fewestMissed === 1 && crashes === proof.noticed.length && unnoticed.length > crashes + 1;
+    if (first && (proof.noticed.length === 0 || onlyCrashes) && unnoticed.length >= fewestMissed) {
+      const others = crashes > 0 ? `, apart from ${crashes} more that made the code crash` : "";
+      const text = `the tests notice none of ${counted(unnoticed.length, "fault")} put into the changed lines${others}`;
       this.warn("unproven", `${first.path}:${first.line}`, text);
     }
     for (const { path, line, what } of unnoticed.filter((fault) => own.has(fault)))

@@ -80,3 +80,16 @@ test("a check that is made to hide a failure that it still prints is named", asy
   );
   expect(warnings).toMatchObject([{ kind: "check_changed", where: "check.sh" }]);
 });
+
+test.each([
+  ["TypeError: x is undefined", ["unproven"]],
+  ["AssertionError: 6 is not 7", []],
+])("a new module's tests notice one fault of four, with %s", async (message, alarms) => {
+  const code = "exports.a = 7;\nexports.b = 3;\nexports.c = 4;\nexports.d = 5;\n";
+  const check = (read) => ({
+    passes: read("b.js").includes("7"),
+    output: read("b.js") ? message : "Error: Cannot find module './b.js'",
+  });
+  const { warnings } = await proofOf(OLD, { "b.js": code }, { check });
+  expect(warnings.map(({ kind }) => kind).filter((kind) => kind !== "unnoticed_line")).toEqual(alarms);
+});
