@@ -1,13 +1,16 @@
-import type { Host, HostEvent, Model, Reply, Rule } from "../base/host.ts";
-import { messageOf, oneLine } from "../base/text.ts";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Host, Model, Reply, Rule } from "../base/host.ts";
+import { paragraphs } from "../base/text.ts";
 import { rule } from "../config/roles/rules.ts";
 import type { Limits, Stall } from "../workflow/events.ts";
+import { failureText, Outage, waitText } from "./providers.ts";
 import type { Roster, Row } from "./roster.ts";
 import type { Duty, Session, Sessions } from "./sessions.ts";
+import { type Cut, playTurn } from "./turn.ts";
 
-// The host retries a failing provider by itself. These bound how long it may, on the last model of a list.
-const MAX_RETRIES = 4;
-const MAX_RETRY_WAIT_MS = 120_000;
+const MAX_CUT_REPLIES = 2;
+const CUT_SHORT =
+  "Your reply was cut off at the model's output limit. Go on in smaller steps: think less at a time, write a long file in parts, and keep what you hand in short.";
 
 export interface Birth {
   parent: Session;
@@ -26,9 +29,10 @@ export interface Birth {
 export interface Work {
   role: string;
   models: (Model | undefined)[];
-  text: string;
+  /** Missing where the host sends the first message itself. */
+  text?: string;
   /** Opens every later message of this piece of work. */
-  heading: string;
+  heading?: string;
   /** What is still owed after a turn that ended by itself, or nothing. It is asked for once. */
   owed(reply: Reply): string | undefined;
   duty: Duty;
@@ -42,12 +46,22 @@ export interface Ending {
   text: string;
   stall?: Stall;
   overflowed?: boolean;
+  /** It took more than its first turn. */
+  prompted?: boolean;
 }
 
-type Cut = { stall: Stall; tryNextModel: boolean };
+/** What a turn's error says of its model. */
+function cutFor({ error }: Reply, model?: Model): Cut | undefined {
+  const reason = error?.kind === "length" ? "limit" : "provider";
+  const stall = error && ({ reason, detail: failureText(model, error.message) } as const);
+  return stall && { stall, model: error.kind === "busy" ? "busy" : "failed" };
+}
 
 /** Runs child sessions to an end, whatever the model or its provider does. */
 export class Children {
+  /** Those that wait for a provider. */
+  readonly outages = new Map<Session, Outage>();
+
   constructor(
     private readonly host: Host,
     private readonly sessions: Sessions,
@@ -67,111 +81,113 @@ export class Children {
   async run(session: Session, work: Work): Promise<Ending> {
     const ending = await this.attempt(session, work).finally(() => {
       session.child = undefined;
+      this.endOutage(session);
     });
     const outcome = ending.stall ? `${ending.outcome}: ${ending.stall.reason}` : ending.outcome;
     this.host.log("delegation", { role: work.role, model: session.model?.id, session: session.id, outcome });
     return ending;
   }
 
+  private outageOf(session: Session, { limits }: Work): Outage {
+    const outage = this.outages.get(session) ?? new Outage(limits.idle_minutes * 60_000);
+    this.outages.set(session, outage);
+    return outage;
+  }
+
+  private endOutage(session: Session): void {
+    if (this.outages.delete(session)) session.root.showWait?.();
+  }
+
+  private showWait(session: Session, { role }: Work, waitMs: number, why: string): void {
+    const text = `the ${role} waits ${waitText(waitMs)} for ${why}`;
+    session.root.showWait?.(text);
+    this.host.toast(`The${text.slice(3)}`, "warning");
+    this.host.log(text, { session: session.id });
+  }
+
   private async attempt(session: Session, work: Work): Promise<Ending> {
-    let [text, index, reminded, rejections] = [work.text, 0, false, 0];
-    let announced = -1;
+    const { host } = this;
+    const { role, duty, heading } = work;
+    // Those that may still work.
+    const models = [...work.models];
+    let [text, index, reminded, rejections, cutReplies, overflowed] = [work.text, 0, false, 0, 0, false];
+    let announced: unknown = null;
     session.beginTurn();
-    for (;;) {
-      const model = work.models[index];
-      const isLast = index === work.models.length - 1;
+    for (let turns = 0; ; turns++) {
+      const [model, brief] = [models[index], text];
       session.model = model;
       this.roster.update(session, { state: "running", model: model?.id });
-      if (announced !== index) work.onModel?.(model);
-      announced = index;
-      const { reply, cut, rejected } = await this.turn(session, work, text, isLast);
-      const fail = (stall: Stall): Ending => ({ outcome: "failed", text: reply.text, stall });
-      const detail = `${model?.id ?? "the default model"}: ${oneLine(reply.error?.message ?? "", 300)}`;
+      if (announced !== model) work.onModel?.(model);
+      announced = model;
+      // The host stops a turn that it began by itself, unless the user has sent that to the background.
+      const signal = brief === undefined ? undefined : work.signal;
+      const played = await playTurn(host, session, work, {
+        signal,
+        start: () =>
+          brief === undefined
+            ? host.follow(session.id)
+            : host.prompt({ session: session.id, agent: role, model, text: brief }),
+        onAnswer: () => this.endOutage(session),
+        onRetry: (waitMs, message) => {
+          const why = failureText(model, message);
+          const verdict = duty.submitted
+            ? "failed"
+            : this.outageOf(session, work).judge(waitMs, index + 1 < models.length);
+          if (verdict === "wait") return void this.showWait(session, work, waitMs, why);
+          const detail = waitMs > 60_000 ? `${why} (next try in ${waitText(waitMs)})` : why;
+          return { stall: { reason: "provider", detail }, model: verdict };
+        },
+      });
+      const { reply, rejected } = played;
+      const end = (outcome: Ending["outcome"], stall?: Stall): Ending => ({
+        outcome,
+        text: reply.text,
+        stall,
+        overflowed: overflowed && outcome === "failed",
+        prompted: turns > 0,
+      });
 
-      if (work.duty.submitted) return { outcome: "finished", text: reply.text };
-      if (work.signal.aborted || (!cut && reply.error?.kind === "aborted"))
-        return { outcome: "stopped", text: reply.text };
-      if (!cut && reply.error?.kind === "overflow")
-        return { ...fail({ reason: "provider", detail }), overflowed: true };
-      if (cut || reply.error) {
-        if (isLast || cut?.tryNextModel === false) return fail(cut?.stall ?? { reason: "provider", detail });
-        index += 1;
-        text = `${work.heading}\n\nThe model that had this work failed. Take it up from where it stands above.`;
+      if (duty.submitted) return end("finished");
+      if (signal?.aborted || (!played.cut && reply.error?.kind === "aborted")) return end("stopped");
+      if (!played.cut && reply.error?.kind === "length" && ++cutReplies <= MAX_CUT_REPLIES) {
+        text = paragraphs(heading, CUT_SHORT);
+        continue;
+      }
+      const cut = played.cut ?? cutFor(reply, model);
+      if (cut) {
+        if (!cut.model) return end("failed", cut.stall);
+        overflowed ||= reply.error?.kind === "overflow";
+        if (cut.model === "busy") index += 1;
+        else models.splice(index, 1);
+        const outage = this.outageOf(session, work);
+        if (index === models.length) {
+          if (index === 0 || outage.isTooLong) return end("failed", cut.stall);
+          index = 0;
+          const { pauseMs } = outage;
+          this.showWait(session, work, pauseMs, cut.stall.detail);
+          await delay(pauseMs, undefined, { signal: work.signal }).catch(() => {});
+        }
+        outage.modelChanged();
+        cutReplies = 0;
+        text = paragraphs(heading, "The model that had this work failed. Take it up from where it stands above.");
         continue;
       }
       const owed = work.owed(reply);
-      if (!owed) return { outcome: "finished", text: reply.text };
+      if (!owed) return end("finished");
       // A rejected permission ends the turn, through no fault of the model's.
       if (rejected) {
-        if (++rejections > 1) return fail({ reason: "blocked", detail: `permission was refused for ${rejected}` });
-        text = `${work.heading}\n\nThe user refused permission for ${rejected}. Do not try it again: finish without it, or say that you are blocked.`;
+        if (++rejections > 1)
+          return end("failed", { reason: "blocked", detail: `permission was refused for ${rejected}` });
+        text = paragraphs(
+          heading,
+          `The user refused permission for ${rejected}. Do not try it again: finish without it, or say that you are blocked.`,
+        );
         continue;
       }
       if (reminded)
-        return fail({ reason: "silent", detail: `the ${work.role} handed in nothing, also after a reminder` });
+        return end("failed", { reason: "silent", detail: `the ${role} handed in nothing, also after a reminder` });
       reminded = true;
-      text = `${work.heading}\n\n${owed}`;
+      text = paragraphs(heading, owed);
     }
-  }
-
-  private async turn(
-    session: Session,
-    work: Work,
-    text: string,
-    isLast: boolean,
-  ): Promise<{ reply: Reply; cut?: Cut; rejected?: string }> {
-    const { duty, limits, signal, role } = work;
-    if (signal.aborted) return { reply: { text: "" } };
-    let cut: Cut | undefined;
-    let rejected: string | undefined;
-    let aborting: NodeJS.Timeout | undefined;
-    const abortOnce = (): void => void this.host.abort(session.id).catch(() => {});
-    const abort = (): void => {
-      // Repeated, because an abort that overtakes its prompt finds nothing to stop.
-      aborting ??= setInterval(abortOnce, 400);
-      abortOnce();
-    };
-    const cutOff = (stall: Stall, tryNextModel: boolean): void => {
-      cut ??= { stall, tryNextModel };
-      abort();
-    };
-
-    const asks = new Set<string>();
-    const idle = setTimeout(
-      () => {
-        // A child that waits for the user is not idle.
-        if (asks.size > 0) idle.refresh();
-        else
-          cutOff(
-            {
-              reason: "limit",
-              detail: `the ${role} gave no sign of life for ${limits.idle_minutes} min (limits.idle_minutes)`,
-            },
-            true,
-          );
-      },
-      Math.min(limits.idle_minutes * 60_000, 2 ** 31 - 1),
-    );
-    const hear = (event: HostEvent): void => {
-      idle.refresh();
-      if (event.type === "asked") asks.add(event.id);
-      if (event.type === "answered") {
-        asks.delete(event.id);
-        rejected = event.rejected && oneLine(event.rejected, 200);
-      }
-      if (event.type !== "retrying") return;
-      if (isLast && !duty.submitted && event.attempt <= MAX_RETRIES && event.waitMs <= MAX_RETRY_WAIT_MS) return;
-      cutOff({ reason: "provider", detail: `${session.model?.id}: ${oneLine(event.message, 300)}` }, true);
-    };
-    session.child = { duty, maxCalls: limits.assignment_calls, hear, stop: (stall) => cutOff(stall, false) };
-    signal.addEventListener("abort", abort);
-
-    const reply = await this.host
-      .prompt({ session: session.id, agent: role, model: session.model, text })
-      .catch((error): Reply => ({ text: "", error: { kind: "provider", message: messageOf(error) } }));
-    signal.removeEventListener("abort", abort);
-    clearTimeout(idle);
-    clearInterval(aborting);
-    return { reply, cut, rejected };
   }
 }

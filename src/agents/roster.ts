@@ -40,6 +40,10 @@ export interface Row {
   /** Its report has been posted to its parent. */
   reported?: boolean;
   intent?: IntentStep[];
+  /** The time of the user's last message that it was given. */
+  heardUpToMs?: number;
+  /** The pictures and documents that it was given, by the kind of input that they are. */
+  media?: string[];
 }
 
 export const NO_USAGE: Usage = { calls: 0, tokens: 0, usd: 0, unpricedCalls: 0 };

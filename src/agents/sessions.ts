@@ -1,6 +1,8 @@
 import type { Call, Host, HostEvent, Model, SessionInfo } from "../base/host.ts";
 import type { Folder } from "../base/place.ts";
 import type { Stall } from "../workflow/events.ts";
+import type { Ending } from "./children.ts";
+import type { UserMessage } from "./user-messages.ts";
 
 /** What a child that the plugin runs is there to do. */
 export interface Duty {
@@ -38,6 +40,12 @@ export class Session {
   turn: Turn = { toolCalls: 0, files: new Set() };
   /** Set while the plugin runs it as a child. */
   child?: { duty: Duty; maxCalls: number; stop(stall: Stall): void; hear(event: HostEvent): void };
+  /** Of a delegation that the host began, how it ends. */
+  delegated?: Promise<Ending>;
+  /** While a tool of the squad runs: adds a child's wait for its provider to the progress, or takes it away. */
+  showWait?: (text?: string) => void;
+  /** What the user wrote to an agent of their own, which is stored only if they turn to the squad. */
+  unstored: UserMessage[] = [];
   /** A decision was put off or dismissed, so questions are the orchestrator's own until the next squad tool. */
   decisionPutOff = false;
   askingDecision = false;

@@ -21,6 +21,8 @@ export interface UserConfig {
   own: Rule[];
   model?: Model;
   disabled?: boolean;
+  /** The names of the project's own skills. */
+  skills?: string[];
 }
 
 export interface SessionInfo {
@@ -29,13 +31,30 @@ export interface SessionInfo {
   title: string;
   /** The directory that the session works in, as a real path. */
   folder: string;
-  /** False in a headless run. A host may learn that only from a first question that nobody could answer. */
+  /** False in a headless run, and in a client that shows no questions. A host may learn that only from a first question that nobody could answer. */
   canAsk: boolean;
 }
 
 export interface Reply {
   text: string;
-  error?: { kind: "provider" | "overflow" | "aborted"; message: string };
+  /** `busy` is a rate limit or an overload that the host has given up on, and `length` a reply cut at the output limit. */
+  error?: { kind: "provider" | "busy" | "overflow" | "length" | "aborted"; message: string };
+}
+
+/** A picture or a file that comes with a message. */
+export interface Attachment {
+  name: string;
+  mime: string;
+  /** In base64. */
+  data: string;
+  /** Where it was read from, if it is a file. */
+  path?: string;
+}
+
+/** What a host runs an agent's commands with. */
+export interface Shell {
+  program: string;
+  env: NodeJS.ProcessEnv;
 }
 
 export interface Utterance {
@@ -71,6 +90,8 @@ export interface Host {
   }): Promise<string>;
   /** Resolves when the turn has ended, however it ended. */
   prompt(turn: { session: string; agent: string; model?: Model; text: string }): Promise<Reply>;
+  /** The same for a turn that the host is about to begin by itself, for a delegation. */
+  follow(session: string): Promise<Reply>;
   /** Ends the turn of a pending `prompt` before its next model call, which then resolves without an error. */
   endTurn(session: string): void;
   /** Ends the session's turn and closes its open prompts. */
@@ -80,6 +101,12 @@ export interface Host {
   closeQuestion(session: string): Promise<void>;
   /** Rejects a permission prompt for the user, and tells the model why. */
   rejectPrompt(session: string, id: string, why: string): Promise<void>;
+  /** For a command in `cwd`, on behalf of the user's conversation. */
+  shell(session: string, cwd: string): Promise<Shell>;
+  /** The kinds of input that a model takes, such as `image` and `pdf`, if the host knows the model. */
+  inputsOf(model: Model): Promise<string[] | undefined>;
+  /** Shows the user a text in an idle conversation, and calls no model. */
+  show(session: string, text: string): Promise<void>;
   /** Known only where the dialog cannot scroll. */
   room(options: number): Room | undefined;
   log(message: string, details?: Record<string, unknown>): void;
@@ -116,12 +143,14 @@ export interface Question {
 export type HostEvent = { session: string } & (
   | { type: "model_called"; agent: string; model: string; tokens: number; usd: number }
   | { type: "active" }
-  | { type: "retrying"; attempt: number; waitMs: number; message: string }
-  | { type: "asked"; id: string }
+  | { type: "written"; text: string; files: Attachment[] }
+  | { type: "retrying"; waitMs: number; message: string }
+  /** `unseen` names a permission whose prompt the user's client will not show. */
+  | { type: "asked"; id: string; unseen?: string }
   /** `rejected` names a permission that the user has just refused. */
   | { type: "answered"; id: string; rejected?: string }
   | { type: "compacted" }
   /** The host's /undo or /redo has put files back. It may also come when none has changed. */
   | { type: "reverted" }
-  | { type: "idle" }
+  | { type: "idle"; error?: string }
 );

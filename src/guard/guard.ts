@@ -92,10 +92,7 @@ function countCall({ crew, host }: GuardParts, session: Session): Ruling {
   if (session.turn.toolCalls <= max) return undefined;
   const detail = `the ${session.agent} made ${max} tool calls without finishing (limits.assignment_calls)`;
   if (session.child) session.child.stop({ reason: "limit", detail });
-  else {
-    session.root.turn.halted = `${detail} and was stopped. Tell the user, and ask how to go on.`;
-    host.abort(session.id).catch(() => {});
-  }
+  else host.abort(session.id).catch(() => {});
   return refuse(`${detail}. Stop here.`);
 }
 
@@ -109,8 +106,8 @@ export function startsDeveloper({ crew, jobs }: GuardParts, role: string, sessio
   return session.root.turn.outgrewSmallChange ? outgrown(crew) : undefined;
 }
 
-async function judgeDelegation(parts: GuardParts, { delegation }: Call, session: Session): Promise<Ruling> {
-  const { crew, host, roster } = parts;
+function judgeDelegation(parts: GuardParts, { delegation }: Call, session: Session): Ruling {
+  const { crew, roster } = parts;
   if (!delegation || !crew.delegates.includes(delegation.role)) {
     return refuse(`"${delegation?.role}" is not in the squad. Delegate to one of: ${crew.delegates.join(", ")}.`);
   }
@@ -120,8 +117,7 @@ async function judgeDelegation(parts: GuardParts, { delegation }: Call, session:
   if (delegation.resume) {
     const row = roster.row(session.id, delegation.resume);
     const isOwn = row?.kind === "task" && row.parent === session.id && row.role === delegation.role;
-    // An id that names no session only starts a fresh one.
-    if (!isOwn && (row || (await host.session(delegation.resume).catch(() => undefined)))) {
+    if (!isOwn) {
       return refuse(
         `${delegation.resume} is not a ${delegation.role} task of yours. Start a new task without that id.`,
       );

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { readJson } from "../base/files.ts";
-import type { Model } from "../base/host.ts";
+import type { Model, Reply } from "../base/host.ts";
 import { stateHome } from "../base/place.ts";
 
 export function modelRef({ id }: Model): { providerID: string; modelID: string } {
@@ -13,6 +13,10 @@ export const hasPickedModel = (): boolean =>
   Boolean(readJson<{ recent?: unknown[] }>(join(dirname(stateHome()), "opencode", "model.json"))?.recent?.length);
 
 export const withoutModels = (id: string): string => `Provider "${id}" lists no models. Give it a "model".`;
+
+export const errorKind = (status = 0): "busy" | "provider" => ([429, 503, 529].includes(status) ? "busy" : "provider");
+
+export const TOO_LONG: Reply["error"] = { kind: "length", message: "its replies are cut off at its output limit" };
 
 type Tokens = Record<"input" | "output" | "reasoning", number> & { cache: Record<"read" | "write", number> };
 

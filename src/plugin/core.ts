@@ -1,3 +1,4 @@
+import { giveMessagesToJob } from "../agents/user-messages.ts";
 import type { Host } from "../base/host.ts";
 import { assembleSquad, type Squad } from "../runner/squad.ts";
 import type { Plugin } from "./plugin.ts";
@@ -25,7 +26,27 @@ export class Core {
     context: Omit<ToolContext, "squad" | "session"> & { session: string },
   ): Promise<string> {
     const { squad } = this;
-    return runTool(tool, input, { ...context, squad, session: await squad.sessions.get(context.session) });
+    const session = await squad.sessions.get(context.session);
+    let [doing, waiting] = ["", ""];
+    const show = (): void => context.progress([doing, waiting].filter(Boolean).join("; "));
+    const progress = (text: string): void => {
+      doing = text;
+      show();
+    };
+    if (tool.name === "squad_run")
+      session.showWait = (text = "") => {
+        waiting = text;
+        show();
+      };
+    try {
+      const output = await runTool(tool, input, { ...context, progress, squad, session });
+      const file = tool.name === "squad_start" && !output.startsWith("Refused") && squad.jobs.openOf(session.id);
+      // At once, since another job may be opened, or another session take this one over, before its first assignment.
+      if (file) giveMessagesToJob(squad.place, session.id, file.id);
+      return output;
+    } finally {
+      if (tool.name === "squad_run") session.showWait = undefined;
+    }
   }
 
   close(): void {

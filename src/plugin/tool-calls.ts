@@ -11,7 +11,7 @@ import { type Covers, type Ruling, strictest } from "../guard/ruling.ts";
 import { readShellLine } from "../guard/shell-parse.ts";
 import { targetsOf } from "../guard/shell-targets.ts";
 import type { Watched } from "../guard/watch.ts";
-import { smallChangeReport } from "../runner/small-change.ts";
+import { delegationResult } from "../runner/delegation.ts";
 import type { Squad } from "../runner/squad.ts";
 import { beginWatched } from "../runner/watched.ts";
 import { environmentFor } from "../workspace/environment.ts";
@@ -23,6 +23,8 @@ export interface Instruction {
   /** The user must say yes to this first. An adapter that cannot make sure of that refuses the call. */
   ask?: string;
   covers?: Covers;
+  /** Who makes the call, in words for the user. */
+  asker?: string;
   question?: Question;
   /** A teammate's handle, to show with its question or command. */
   tag?: string;
@@ -40,6 +42,8 @@ export interface Result {
 interface Open {
   session: string;
   copy?: Folder;
+  /** Of a delegation: the role that it goes to. */
+  delegate?: string;
   /** Of a shell: begins its record and its watch, which last while it has a `finish`. */
   start?(): Promise<Open["finish"]>;
   /** Of an edit or a command: the file that has changed since it was let through. */
@@ -70,11 +74,32 @@ export class ToolCalls {
     session.promptNote = ruling?.ask && `for your yes to ${ruling.ask}`;
     const tag = session.child && squad.roster.row(session.root.id, session.id)?.name;
     const open: Open = { session: call.session, copy: session.child?.duty.copy };
-    const instruction = { ...ruling, ...(await this.begin(call, session, open, ruling)), tag };
+    const instruction = {
+      ...ruling,
+      ...(await this.begin(call, session, open, ruling)),
+      tag,
+      asker: this.askerOf(session),
+    };
     if (!instruction.refuse) this.open.set(`${call.session} ${call.id}`, open);
     // Esc came while it waited for a file, and nothing else would let go of that file.
     if (turnEnded.aborted) await this.after(call.session, call.id);
     return instruction;
+  }
+
+  askerOf(session: Session): string {
+    const row = session.child && this.squad.roster.row(session.root.id, session.id);
+    if (row?.name) return `teammate ${row.name}`;
+    return row?.kind === "assignment" ? `the ${row.role} of ${row.title}` : `the ${session.agent}`;
+  }
+
+  isDelegating(session: string, role: string): boolean {
+    return [...this.open.values()].some((open) => open.session === session && open.delegate === role);
+  }
+
+  /** The user's conversation, for a child that the squad runs. */
+  async leadOf(id: string): Promise<string | undefined> {
+    const session = await this.squad.sessions.get(id);
+    return session.child && session.root.id;
   }
 
   private ownerOf(call: Call, session: Session): Author["owner"] {
@@ -125,8 +150,10 @@ export class ToolCalls {
       if (refusal) return { refuse: refusal };
       open.overtaken = () => (open.finish ? undefined : squad.changes.overtaken(paths));
       open.start = () => this.beginShell(call, session, ruling?.covers, targets);
-    } else if (call.delegation) {
-      open.finish = (result) => this.endDelegation(call, session, result);
+    } else if (call.delegation && squad.crew.role(call.delegation.role)) {
+      const { role } = call.delegation;
+      open.delegate = role;
+      open.finish = (result) => delegationResult(squad, session, role, result);
     } else if (call.permission === "question") {
       const { finish, ...instruction } = await beginQuestion(squad, call, session);
       open.finish = ({ succeeded, answer = "", output }) => finish?.(succeeded ? answer : undefined, output);
@@ -206,20 +233,6 @@ export class ToolCalls {
   releasePrompt(prompt: string): void {
     clearInterval(this.prompts.get(prompt));
     this.prompts.delete(prompt);
-  }
-
-  private async endDelegation(
-    call: Call,
-    session: Session,
-    { succeeded, output, child }: Result,
-  ): Promise<string | undefined> {
-    const { crew, host, roster } = this.squad;
-    const role = crew.role(call.delegation?.role);
-    if (!role) return undefined;
-    const model = child ? roster.row(session.root.id, child)?.model : undefined;
-    host.log("delegation", { role: role.name, model, session: child, outcome: succeeded ? "finished" : "failed" });
-    if (role.base !== "developer" || !succeeded) return undefined;
-    return paragraphs(output, await smallChangeReport(this.squad, session, child));
   }
 
   /** Returns the output for the model. Safe to call twice, and for a call that `before` never saw. */

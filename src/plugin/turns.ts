@@ -1,10 +1,14 @@
-import { NO_USAGE, sumUsage } from "../agents/roster.ts";
+import { freeModelRefusal } from "../agents/providers.ts";
+import { descendantsOf, isLive, NO_USAGE, sumUsage } from "../agents/roster.ts";
 import type { Session } from "../agents/sessions.ts";
+import { storeMessage } from "../agents/user-messages.ts";
 import type { HostEvent, Model } from "../base/host.ts";
 import { hideKeys } from "../base/place.ts";
 import { bullets, messageOf, paragraphs, plain } from "../base/text.ts";
 import { renderJob } from "../present/boards/render.ts";
 import { landSigned } from "../runner/decide.ts";
+import { superviseDelegation } from "../runner/delegation.ts";
+import { type Addition, additionFor } from "../runner/from-user.ts";
 import { noticeUndo } from "../runner/landing.ts";
 import { outcomeOf } from "../runner/outcome.ts";
 import { pruneState } from "../runner/prune.ts";
@@ -21,6 +25,7 @@ import { testCommand } from "./commands/test.ts";
 import type { ToolCalls } from "./tool-calls.ts";
 
 const MAX_CALLS_OVER_BUDGET = 6;
+const MAX_UNSTORED = 5;
 
 /** Everything that happens around the turns of a conversation. */
 export class Turns {
@@ -32,13 +37,16 @@ export class Turns {
     private readonly startFaults: string[],
   ) {}
 
-  /** A message has come in: the user's, or in a child its brief. */
-  async message(id: string, agent: string, model?: Model): Promise<void> {
+  /** A message has come in: the user's, or in a child its brief. The adapter adds to it what is returned. */
+  async message(id: string, agent: string, model?: Model): Promise<Addition | undefined> {
     const { squad } = this;
     const session = await squad.sessions.get(id);
     Object.assign(session, { agent, model });
-    if (session.child) return;
-    squad.roster.update(session, { role: agent, model: model?.id, state: "running" });
+    const { parent } = session.info;
+    if (!session.child) squad.roster.update(session, { role: agent, model: model?.id, state: "running" });
+    if (!session.child && parent && this.calls.isDelegating(parent, agent))
+      superviseDelegation(squad, session, await squad.sessions.get(parent));
+    if (session.child) return additionFor(squad, session, model);
     if (session.root === session) {
       session.userSpoke = true;
       // A change that outgrew its limit is kept for one more turn, since the orchestrator may have to ask first.
@@ -50,6 +58,15 @@ export class Turns {
       this.catchUp().catch((error) => squad.host.log(messageOf(error)));
     }
     session.beginTurn();
+    return undefined;
+  }
+
+  private keepMessage(session: Session, { text, files }: Extract<HostEvent, { type: "written" }>): void {
+    const { crew, place } = this.squad;
+    if (session.root !== session || /^\/(test|review)\b/.test(text)) return;
+    session.unstored = [...session.unstored.slice(-MAX_UNSTORED), { atMs: Date.now(), text, files }];
+    if (crew.role(session.agent) || crew.leadsTeammates(session.agent ?? ""))
+      for (const message of session.unstored.splice(0)) storeMessage(place, session.id, message);
   }
 
   /** Does what a kill, or a signature given elsewhere, has left undone. */
@@ -138,32 +155,45 @@ export class Turns {
 
   /** What the session's model must be told before its next call. The adapter stores it with the conversation. */
   async notices(id: string): Promise<string> {
-    const { sessions, inbox, jobs } = this.squad;
+    const { sessions, inbox } = this.squad;
     const session = await sessions.get(id);
-    const file = session.compacted ? jobs.openOf(id) : undefined;
+    const reminder = session.compacted && this.reminderFor(session);
     session.compacted = false;
-    const reminder = file && outcomeOf(file, session, "[squad] Your job is still open.");
     return paragraphs(...(await inbox.take(id)).map(({ text }) => text), reminder);
   }
 
+  /** What a summary may have lost. */
+  private reminderFor(session: Session): string {
+    const { jobs, roster } = this.squad;
+    const file = jobs.openOf(session.id);
+    const teammates = descendantsOf(roster.rows(session.root.id), session.id).filter((row) => row.name && isLive(row));
+    return paragraphs(
+      teammates.length > 0 &&
+        `[squad] Your teammates are still working. Their reports will reach you, so do not redo their work:\n${bullets(teammates.map(({ title }) => title))}`,
+      file && outcomeOf(file, session, "[squad] Your job is still open."),
+    );
+  }
+
   async hear(event: HostEvent): Promise<void> {
-    const { sessions, roster, host } = this.squad;
+    const { sessions, host } = this.squad;
     const session = await sessions.get(event.session);
     session.child?.hear(event);
+    if (event.type === "written") this.keepMessage(session, event);
     if (event.type === "compacted") session.compacted = true;
     if (event.type === "reverted") await this.mendAfterUndo(session);
     if (event.type === "model_called") this.charge(session, event);
     if (event.type === "idle") await this.endTurn(session);
     const isOurs = session.bornHere || this.squad.crew.role(session.agent);
+    const refusal = isOurs && session.root === session && event.type === "idle" && freeModelRefusal(event.error ?? "");
+    if (refusal) await host.show(session.id, `[squad] ${refusal}`);
     if (isOurs && (event.type === "idle" || event.type === "model_called"))
       await this.squad.conversations.save(session.id, event.type === "idle");
     if (event.type === "answered") this.calls.releasePrompt(event.id);
     if (event.type !== "asked") return;
     this.calls.guardPrompt(session.id, event.id);
     // A host's permission dialog does not say who asks.
-    const row = session.child && roster.row(session.root.id, session.id);
-    const who = !row ? `The ${session.agent}` : row.name ? `Teammate ${row.name}` : `The ${row.role} of ${row.title}`;
-    if (row || session.promptNote) host.toast(`${who} asks ${session.promptNote ?? "you"}`, "warning");
+    const who = this.calls.askerOf(session).replace("t", "T");
+    if (session.child || session.promptNote) host.toast(`${who} asks ${session.promptNote ?? "you"}`, "warning");
   }
 
   private charge(session: Session, { agent, model, tokens, usd }: Extract<HostEvent, { type: "model_called" }>): void {
@@ -195,7 +225,7 @@ export class Turns {
     session.endTurn();
     session.command = undefined;
     const row = roster.row(session.root.id, session.id);
-    if (row && (row.kind === "lead" || row.kind === "task")) {
+    if (row && (row.kind === "lead" || (row.kind === "task" && !session.child && isLive(row)))) {
       roster.update(session, { state: row.kind === "lead" ? "idle" : "finished", intent: undefined });
     }
     await this.calls.endTurn(session.id);

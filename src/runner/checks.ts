@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Session } from "../agents/sessions.ts";
 import { writeWhole } from "../base/files.ts";
+import type { Shell } from "../base/host.ts";
 import { waitForLock } from "../base/lock.ts";
 import type { Folder, Place } from "../base/place.ts";
 import { plain } from "../base/text.ts";
@@ -24,6 +25,8 @@ export interface CheckTerms {
   retry?: boolean;
   /** By default the user's folder. */
   workspace?: Folder & { inPlace: boolean };
+  /** By default bash, with this process's environment. */
+  shell?: Shell;
 }
 
 export interface CheckOrder extends CheckTerms {
@@ -46,11 +49,12 @@ export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckR
   if (!release) return undefined;
   try {
     const results: CheckResult[] = [];
+    const shell = await squad.host.shell(lead.root.id, (copyOf(order) ?? squad.place).dir);
     for (const command of commands) {
       order.progress(`check: ${hideSecrets(squad.place, command)}`);
       const watched: Watched[] = ["settings", "config"];
       const finish = await beginWatched(squad, { id: randomUUID(), line: command, lead, watched, copy: copyOf(order) });
-      const result = await runIfAllowed(squad, command, order).finally(finish);
+      const result = await runIfAllowed(squad, command, { ...order, shell }).finally(finish);
       if (signal.aborted) return undefined;
       results.push(result);
     }
@@ -82,9 +86,10 @@ export async function runCheck(place: Place, command: string, terms: CheckTerms)
   const startMs = Date.now();
   const copy = copyOf(terms);
   const line = copy ? inWorkspace(place.root, copy.root, command) : command;
-  const env = copy && environmentFor(place.root, copy.root, process.env);
+  const { program: shell, env: users = process.env } = terms.shell ?? {};
+  const env = { ...users, ...(copy && environmentFor(place.root, copy.root, users)) };
   const run = (): Promise<Exit> =>
-    runShell(line, { cwd: (copy ?? place).dir, env }, terms.minutes * 60_000, terms.signal);
+    runShell(line, { cwd: (copy ?? place).dir, env, shell }, terms.minutes * 60_000, terms.signal);
   const first = await run();
   const isFinal = first.timedOut || first.code === 0 || terms.retry === false;
   const last = isFinal ? first : await run();

@@ -22,17 +22,19 @@ export interface Exit {
 
 export interface Where {
   cwd: string;
-  /** Variables to override. */
-  env?: Record<string, string>;
+  env: NodeJS.ProcessEnv;
+  /** By default bash, and on Windows cmd. */
+  shell?: string;
 }
 
-function start(command: string, { cwd, env: more }: Where): ChildProcess {
+function start(command: string, { cwd, env: given, shell }: Where): ChildProcess {
   // CI makes test runners run once instead of watching.
-  const env = { ...process.env, ...more, CI: "true", NO_COLOR: "1", PWD: cwd, [AGENT_VARIABLE]: "1" };
+  const env = { ...given, CI: "true", NO_COLOR: "1", PWD: cwd, [AGENT_VARIABLE]: "1" };
   if (process.platform === "win32")
-    return spawn(command, { cwd, env, shell: true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] });
-  const shell = existsSync("/bin/bash") ? "/bin/bash" : "/bin/sh";
-  return spawn(shell, ["-c", WITH_LIFELINE, shell, command], { cwd, env, detached: true });
+    return spawn(command, { cwd, env, shell: shell ?? true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] });
+  const bash = existsSync("/bin/bash") ? "/bin/bash" : "/bin/sh";
+  // As `sh`, bash leaves the start-up files to the shell that runs the command.
+  return spawn(bash, ["-c", WITH_LIFELINE, shell ?? bash, command], { argv0: "sh", cwd, env, detached: true });
 }
 
 function killTree({ pid }: ChildProcess): void {

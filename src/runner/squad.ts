@@ -50,6 +50,7 @@ export function assembleSquad(packageRoot: string, place: Place, host: Host, cre
   const project = openProject(place, (problem) => host.log(problem));
   const sessions = new Sessions(host);
   const guarded = new Protected(place, packageRoot);
+  const children = new Children(host, sessions, project.roster);
   const parts = {
     ...project,
     host,
@@ -59,8 +60,9 @@ export function assembleSquad(packageRoot: string, place: Place, host: Host, cre
     watch: new Watch(place, guarded),
     workspaces: new Workspaces(host, sessions, () => crew.settings.max_parallel),
     smallChanges: new SmallChanges(project.changes.ledger),
-    children: new Children(host, sessions, project.roster),
-    slots: new Slots(place, () => crew.settings.max_parallel),
+    children,
+    // More agents would only lengthen a provider's rate limit.
+    slots: new Slots(place, () => (children.outages.size > 0 ? 1 : crew.settings.max_parallel)),
     inbox: new Inbox(place, host),
     conversations: new Conversations(place, host),
   };

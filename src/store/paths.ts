@@ -13,6 +13,8 @@ const WORKTREE = {
   history: "history",
   hosts: "hosts",
   inbox: "inbox",
+  /** What the user wrote and attached. */
+  messages: "messages",
   output: "output",
   repository: "repository",
   running: "running",

@@ -2,11 +2,14 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Host, HostEvent, Model, Reply, Utterance } from "../../src/base/host.ts";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Attachment, Host, HostEvent, Model, Reply, Utterance } from "../../src/base/host.ts";
 import { AGENT_VARIABLE } from "../../src/base/place.ts";
 import { promptOf } from "../../src/config/roles/load.ts";
 import { actionFor } from "../../src/config/roles/rules.ts";
+import { repairedArgs } from "../../src/hosts/arguments.ts";
 import { callOf, finalArgs, titleOf, writtenText } from "../../src/hosts/calls.ts";
+import { errorKind, TOO_LONG } from "../../src/hosts/models.ts";
 import { rulesFrom } from "../../src/hosts/opencode1/permissions.ts";
 import { RELAY } from "../../src/plugin/commands/files.ts";
 import { Plugin } from "../../src/plugin/plugin.ts";
@@ -22,11 +25,16 @@ interface Session {
   parent?: string;
   agent: string;
   model?: Model;
-  messages: { role: string; content?: string; tool_call_id?: string; title?: string }[];
+  messages: { role: string; content?: string; tool_call_id?: string; title?: string; files?: Attachment[] }[];
+  followed?(reply: Promise<Reply>): void;
   /** What the user has written while it was busy. */
   unread: string[];
   turn?: { stop: AbortController; ended: Promise<Reply>; isDone?: boolean };
 }
+
+const MAX_RETRIES = 5;
+
+type Prompt = { session: string; agent?: string; model?: Model; text: string; files?: Attachment[] };
 
 /** A rejected prompt or a dismissed question, which ends the turn. */
 class Declined extends Error {}
@@ -59,6 +67,11 @@ export class FakeHost implements Host {
   }
   smallModel = () => this.config.small_model;
   room = () => undefined;
+  shell = async () => ({ program: this.config.shell ?? "bash", env: process.env });
+  inputsOf = async ({ id }: Model) =>
+    this.config.provider.scripted.models[id.split("/")[1]]?.modalities?.input ?? ["text"];
+  show = async (id: string, content: string) => void this.get(id).messages.push({ role: "user", content });
+  follow = (id: string) => new Promise<Reply>((followed) => Object.assign(this.get(id), { followed }));
   toast = (message: string) => this.log(`toast: ${message}`);
   enterFolder = async (folder: string) => Boolean(this.entered.add(folder));
   leaveFolder = async (folder: string) => void this.entered.delete(folder);
@@ -92,28 +105,33 @@ export class FakeHost implements Host {
     await (await this.plugin.core()).turns.hear(event).catch((error) => this.log(error.message));
   }
 
-  async prompt({ session: id, agent, model, text }: { session: string; agent?: string; model?: Model; text: string }) {
+  async prompt({ session: id, agent, model, text, files = [] }: Prompt) {
     const session = this.get(id);
     Object.assign(session, {
       agent: agent ?? session.agent,
       model: model ?? session.model ?? { id: this.config.model },
     });
-    await (await this.plugin.core()).turns.message(id, session.agent, session.model);
-    session.unread.push(text);
+    const added = await (await this.plugin.core()).turns.message(id, session.agent, session.model);
+    await this.hear({ type: "written", session: id, text, files });
+    if (added) session.messages.push({ role: "user", content: `${text}\n\n${added.text}`, files: added.files });
+    else session.unread.push(text);
     if (session.turn) return session.turn.ended;
     const stop = new AbortController();
     const ended = Promise.resolve()
       .then(() => this.runTurn(session, stop.signal))
       .catch((error): Reply => {
         if (error instanceof Declined) return { text: "" };
-        return { text: "", error: { kind: stop.signal.aborted ? "aborted" : "provider", message: error.message } };
+        const kind = /context_length/.test(error.message) ? "overflow" : errorKind(error.cause);
+        return { text: "", error: { kind: stop.signal.aborted ? "aborted" : kind, message: error.message } };
       })
-      .finally(async () => {
+      .then(async (reply) => {
         session.turn = undefined;
         this.announce({ type: "idle", session: id });
-        await this.hear({ type: "idle", session: id });
+        await this.hear({ type: "idle", session: id, error: reply.error?.message });
+        return reply;
       });
     session.turn = { stop, ended };
+    session.followed?.(ended);
     return ended;
   }
 
@@ -130,8 +148,9 @@ export class FakeHost implements Host {
       if (verdict) session.unread.push(verdict, RELAY);
       messages.push(...session.unread.splice(0).map((content) => ({ role: "user", content })));
 
-      const { content = "", tool_calls: calls = [] } = await this.callModel(session, signal);
+      const { content = "", tool_calls: calls = [], finish } = await this.callModel(session, signal);
       messages.push({ role: "assistant", content });
+      if (finish === "length") return { text: content, error: TOO_LONG };
       if (calls.length === 0) return { text: content };
       const results = await Promise.allSettled(
         calls.map(({ id, function: { name, arguments: args } }) =>
@@ -150,7 +169,8 @@ export class FakeHost implements Host {
     return { text: "" };
   }
 
-  private async callModel({ id, agent, model, folder, messages }: Session, signal: AbortSignal) {
+  private async callModel(session: Session, signal: AbortSignal, retries = 0) {
+    const { id, agent, model, folder, messages } = session;
     const { options, models } = this.config.provider.scripted;
     const name = model?.id.split("/")[1] ?? "";
     if (!models[name]) throw new Error(`There is no model ${model?.id}.`);
@@ -164,8 +184,16 @@ export class FakeHost implements Host {
       signal,
     });
     const text = await response.text();
-    if (!response.ok) throw new Error(text);
-    const [{ choices }, { usage }] = text.split("\n\n", 2).map((chunk) => JSON.parse(chunk.slice("data: ".length)));
+    if ((response.status === 429 || response.status >= 500) && retries < MAX_RETRIES) {
+      const waitMs = Number(response.headers.get("retry-after-ms"));
+      await this.hear({ type: "retrying", session: id, waitMs, message: text });
+      await delay(waitMs, undefined, { signal });
+      return this.callModel(session, signal, retries + 1);
+    }
+    if (!response.ok) throw new Error(text, { cause: response.status });
+    const [{ choices }, { usage, choices: ends }] = text
+      .split("\n\n", 2)
+      .map((chunk) => JSON.parse(chunk.slice("data: ".length)));
     const { input = 0, output = 0 } = models[name].cost ?? {};
     const usd = (usage.prompt_tokens * input + usage.completion_tokens * output) / 1e6;
     await this.hear({
@@ -176,12 +204,13 @@ export class FakeHost implements Host {
       tokens: usage.total_tokens,
       usd,
     });
-    return choices[0].delta;
+    return { ...choices[0].delta, finish: ends[0].finish_reason };
   }
 
-  private async callTool(session: Session, id: string, tool: string, given: object, signal: AbortSignal) {
+  private async callTool(session: Session, id: string, tool: string, sent: object, signal: AbortSignal) {
     const core = await this.plugin.core();
     const { agent } = session;
+    const given = await repairedArgs(this.plugin.crew, this, agent, tool, sent);
     const call = callOf(session.folder, { id, session: session.id, agent }, tool, given);
     const instruction = await core.calls.before(call, writtenText(given));
     if (instruction.refuse) return instruction.refuse;
@@ -202,8 +231,9 @@ export class FakeHost implements Host {
     const core = await this.plugin.core();
     const own = TOOLS.find(({ name }) => name === call.tool);
     if (own) {
+      const progress = (text: string) => this.log(`progress: ${text}`);
       const confirm = (permission: string, subject: string) => this.askPermission(session, permission, subject, signal);
-      return { output: await core.runTool(own, args, { session, agent, signal, progress() {}, confirm }) };
+      return { output: await core.runTool(own, args, { session, agent, signal, progress, confirm }) };
     }
     if (call.shell) {
       await core.calls.shellStarts(session, call.id);
@@ -213,9 +243,14 @@ export class FakeHost implements Host {
     if (call.delegation) {
       const child = this.sessions.has(args.task_id)
         ? args.task_id
-        : await this.createSession({ parent: session, agent: args.subagent_type, model });
+        : await this.createSession({
+            parent: session,
+            agent: args.subagent_type,
+            model: this.plugin.crew.models(args.subagent_type, model)[0],
+          });
       signal.addEventListener("abort", () => this.abort(child));
-      return { output: (await this.prompt({ session: child, text: args.prompt })).text, child };
+      const { text, error } = await this.prompt({ session: child, text: args.prompt });
+      return { succeeded: !error, output: error ? "Task cancelled" : text, child };
     }
     if (call.tool !== "question") return { output: runFileTool(call, args) };
     const questions = args.questions.map((one) => ({ ...one, options: one.options.map(({ label }) => label) }));

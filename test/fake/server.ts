@@ -22,7 +22,7 @@ export function serveFake({ env }: Sandbox) {
     return {
       create: ({ agent, model }) =>
         host.createSession({ agent, model: model && { id: `${model.providerID}/${model.id}` } }),
-      say: async (session, text) => (await host.prompt({ session, text })).text,
+      say: async (session, text, { files } = {}) => (await host.prompt({ session, text, files })).text,
       async command(session, name, args) {
         const file = host.plugin.commands.find((command) => command.name === name);
         const content = await (await turns()).command(session, file, args);

@@ -41,6 +41,7 @@ export function hostConfig(modelUrl: string, plugin: PluginEntry | false = CHECK
         models: {
           main: model("main", { variants: { high: { reasoningEffort: "high" } } }),
           other: model("other"),
+          seeing: model("seeing", { attachment: true, modalities: { input: ["text", "image"], output: ["text"] } }),
           small: model("small"),
           "gpt-5": model("gpt-5"),
           free: model("free", { cost: undefined }),

@@ -8,6 +8,15 @@ export interface SessionOptions {
   variant?: string;
 }
 
+export interface Extras {
+  mention?: string;
+  /** `data` is in base64. One with a `path` is sent as a link to that file. */
+  files?: { name: string; mime: string; data: string; path?: string }[];
+}
+
+export const urlOf = ({ mime, data, path }: NonNullable<Extras["files"]>[number]) =>
+  path ? `file://${path}` : `data:${mime};base64,${data}`;
+
 export interface Speaker {
   agent: string;
   model?: { providerID: string; id: string };
@@ -47,7 +56,7 @@ export interface Api {
   /** The groups of the model picker. */
   providers(): Promise<{ id: string; name: string }[]>;
   create(speaker: Speaker): Promise<string>;
-  say(session: string, text: string, mention?: string): Promise<string>;
+  say(session: string, text: string, extras?: Extras): Promise<string>;
   command(session: string, name: string, args: string): Promise<void>;
   abort(session: string): Promise<void>;
   compact(session: string): Promise<void>;

@@ -33,8 +33,8 @@ export interface Usage {
 }
 
 export type Reply =
-  | { text?: string; calls?: { id: string; name: string; args: object }[]; usage: Usage }
-  | { status: number; body: string | object };
+  | { text?: string; calls?: { id: string; name: string; args: object }[]; usage: Usage; finish?: string }
+  | { status: number; body: string | object; waitMs?: number };
 
 /** Answers one chat request. */
 export type Responder = (request: ModelRequest) => Promise<Reply>;
@@ -76,11 +76,11 @@ function send(response: ServerResponse, reply: Reply): void {
   if ("status" in reply) {
     const body = typeof reply.body === "string" ? { error: { message: reply.body } } : reply.body;
     // The header keeps the hosts' retries from backing off for seconds.
-    response.writeHead(reply.status, { "content-type": "application/json", "retry-after-ms": "10" });
+    response.writeHead(reply.status, { "content-type": "application/json", "retry-after-ms": reply.waitMs ?? 10 });
     response.end(JSON.stringify(body));
     return;
   }
-  const { text, calls, usage } = reply;
+  const { text, calls, usage, finish = calls ? "tool_calls" : "stop" } = reply;
   const toolCalls = calls?.map(({ id, name, args }, index) => ({
     index,
     id,
@@ -90,7 +90,7 @@ function send(response: ServerResponse, reply: Reply): void {
   const chunks = [
     { choices: [{ index: 0, delta: { role: "assistant", content: text, tool_calls: toolCalls } }] },
     {
-      choices: [{ index: 0, delta: {}, finish_reason: calls ? "tool_calls" : "stop" }],
+      choices: [{ index: 0, delta: {}, finish_reason: finish }],
       usage: { prompt_tokens: usage.input, completion_tokens: usage.output, total_tokens: usage.input + usage.output },
     },
   ];

@@ -1,4 +1,4 @@
-import type { Api, Host, Http, Speaker } from "./host.ts";
+import { type Api, type Host, type Http, type Speaker, urlOf } from "./host.ts";
 import { hostBinary } from "./pinned.ts";
 
 interface Message {
@@ -44,13 +44,17 @@ function api(http: Http): Api {
       speakers.set(id, speaker);
       return id;
     },
-    async say(session, text, mention) {
+    async say(session, text, { mention, files = [] } = {}) {
       const { agent, model, variant } = await speakerOf(session);
       const { parts } = await http<Message>("POST", `/session/${session}/message`, {
         agent,
         model: model && { providerID: model.providerID, modelID: model.id },
         variant,
-        parts: [{ type: "text", text }, ...(mention ? [{ type: "agent", name: mention }] : [])],
+        parts: [
+          { type: "text", text },
+          ...(mention ? [{ type: "agent", name: mention }] : []),
+          ...files.map((file) => ({ type: "file", mime: file.mime, filename: file.name, url: urlOf(file) })),
+        ],
       });
       return parts.map((part) => (part.type === "text" ? part.text : "")).join("");
     },

@@ -1,4 +1,4 @@
-import type { Api, Host, Http, ToolArgs } from "./host.ts";
+import { type Api, type Host, type Http, type ToolArgs, urlOf } from "./host.ts";
 import { hostBinary } from "./pinned.ts";
 import { until } from "./until.ts";
 
@@ -101,8 +101,9 @@ function api(http: Http, dir: string): Api {
       const body = { location: { directory: dir }, agent, model: model && { ...model, variant } };
       return (await http<{ data: SessionInfo }>("POST", "/api/session", body)).data.id;
     },
-    async say(session, text, mention) {
-      await post(`/session/${session}/prompt`, { text, agents: mention ? [{ name: mention }] : undefined });
+    async say(session, text, { mention, files: attached } = {}) {
+      const files = attached?.map((file) => ({ name: file.name, uri: urlOf(file) }));
+      await post(`/session/${session}/prompt`, { text, files, agents: mention ? [{ name: mention }] : undefined });
       await idle(session);
       const [last] = await get<Message[]>(`/session/${session}/message?type=assistant&order=desc&limit=1`);
       return (last?.content ?? []).map((part) => (part.type === "text" ? part.text : "")).join("");

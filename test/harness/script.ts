@@ -25,7 +25,9 @@ export interface Agent {
   /** Makes several calls in one message. */
   calls(calls: [tool: string, args?: ToolArgs][]): Promise<string[]>;
   /** Answers with an HTTP error. If the host retries, the actor starts anew. */
-  fail(status: number, body?: string | object): Promise<never>;
+  fail(status: number, body?: string | object, waitMs?: number): Promise<never>;
+  /** Answers with a text that the output limit has cut. */
+  runOut(): Promise<never>;
   /** Never answers, so the turn lasts until the host gives up on it. */
   hang(): Promise<never>;
   usage(usage: Partial<Usage>): void;
@@ -143,8 +145,12 @@ export class Director {
           });
           exchange.reply({ calls, usage });
         }),
-      fail(status, body = `Scripted failure ${status}`) {
-        exchange.reply({ status, body });
+      fail(status, body = `Scripted failure ${status}`, waitMs?: number) {
+        exchange.reply({ status, body, waitMs });
+        return never();
+      },
+      runOut() {
+        exchange.reply({ text: "Let me think this thr", usage, finish: "length" });
         return never();
       },
       hang: never,

@@ -1,5 +1,5 @@
 import { PROVIDER } from "./config.ts";
-import type { Api, SessionOptions, Speaker } from "./host.ts";
+import type { Api, Extras, SessionOptions, Speaker } from "./host.ts";
 
 export type Session = ReturnType<typeof sessionOn>;
 
@@ -16,7 +16,7 @@ export function sessionOn(connection: Connection, id: string) {
   return {
     id,
     /** Resolves with the last assistant text when the turn ends. The session may be busy. */
-    say: (text: string, { mention }: { mention?: string } = {}) => connection((api) => api.say(id, text, mention)),
+    say: (text: string, extras?: Extras) => connection((api) => api.say(id, text, extras)),
     command: (name: string, args = "") => connection((api) => api.command(id, name, args)),
     /** What Esc does. */
     abort: () => connection((api) => api.abort(id)),

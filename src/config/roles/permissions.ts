@@ -40,7 +40,7 @@ function grant(permission: string, userRules: Rule[]): Rule[] {
 }
 
 /** A role's rules, to stand after the host's defaults and the user's rules for all agents. */
-export function permissionsOf(role: Role, crew: Crew, place: Place, { own }: UserConfig): Rule[] {
+export function permissionsOf(role: Role, crew: Crew, place: Place, { own, skills = [] }: UserConfig): Rule[] {
   const user = crew.userRules(role.name);
   const inherits = role.rights.has.includes("*");
   const outside = [
@@ -51,7 +51,8 @@ export function permissionsOf(role: Role, crew: Crew, place: Place, { own }: Use
   const granted = role.rights.has.flatMap((permission) => {
     if (permission === "*")
       return [rule("question", "allow"), ...user, ...(deniesAll(user, "skill") ? [] : [rule("skill", "deny", SKILL)])];
-    if (permission === "skill") return [rule("skill", "deny"), ...skillGrant(user)];
+    if (permission === "skill")
+      return skillGrant(user, role.base === "orchestrator" ? [SKILL] : skills.filter((name) => name !== SKILL));
     if (permission === "question") return [rule("question", "allow")];
     // A blanket rule of the user's is about their files and shell; it must not leave a job unable to hand in work.
     return grant(permission, permission.startsWith("squad_") ? user.filter((found) => found.permission !== "*") : user);
@@ -69,4 +70,8 @@ export function permissionsOf(role: Role, crew: Crew, place: Place, { own }: Use
   ];
 }
 
-const skillGrant = (user: Rule[]): Rule[] => [rule("skill", actionFor(user, "skill", SKILL) ?? "allow", SKILL)];
+/** By name, so that a role with none is not offered the tool, nor the host's own skills. */
+const skillGrant = (user: Rule[], names: string[]): Rule[] => [
+  rule("skill", "deny"),
+  ...names.map((name) => rule("skill", actionFor(user, "skill", name) ?? "allow", name)),
+];

@@ -23,12 +23,12 @@ export interface Rights {
 
 export const RIGHTS: Record<BaseRole, Rights> = {
   orchestrator: { has: ["read", "question", "task", "skill", "squad_start", "squad_run", ...TEAM_TOOLS], never: [] },
-  architect: { has: ["read", ...GROUPS.search, "squad_plan"], never: [] },
+  architect: { has: ["read", ...GROUPS.search, "skill", "squad_plan"], never: [] },
   developer: {
     has: ["*", "squad_report"],
     never: [...GROUPS.web, "task", MANAGE_HOST, ...SQUAD_TOOLS.filter((tool) => tool !== "squad_report")],
   },
-  reviewer: { has: ["read", ...GROUPS.search, "squad_verdict"], never: [] },
+  reviewer: { has: ["read", ...GROUPS.search, "skill", "squad_verdict"], never: [] },
   explorer: { has: ["read", ...GROUPS.search, ...GROUPS.web], never: [] },
 };
 

@@ -3,11 +3,10 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { relativePath } from "../../base/files.ts";
 import type { Call, Rule } from "../../base/host.ts";
-import { slugOf } from "../../base/text.ts";
 import { actionFor } from "../../config/roles/rules.ts";
 import type { Instruction } from "../../plugin/tool-calls.ts";
 import { type Args, patchPaths } from "../calls.ts";
-import { ASK_MARK } from "./config.ts";
+import { withQuestion } from "./shell.ts";
 
 /** The host reads a file that a task's prompt mentions as `@path`, past every permission. A backtick makes it plain text. */
 export const withoutMentions = (directory: string, prompt: string): string =>
@@ -19,6 +18,7 @@ export interface Prompting {
   /** The agent's rules as the host applies them. */
   rules: Rule[];
   worktree: string;
+  shell: string;
   /** Permissions that the user has answered with "always", after which the host asks no more. */
   always: Set<string>;
 }
@@ -27,12 +27,12 @@ export interface Prompting {
 export function ensurePrompt(
   call: Call,
   args: Args,
-  { ask: why = "", covers }: Instruction,
-  { rules, worktree, always }: Prompting,
+  { ask: why = "", covers, asker }: Instruction,
+  { rules, worktree, shell, always }: Prompting,
 ): void {
   const asksFor = (subject: string): boolean => actionFor(rules, call.permission, subject) === "ask";
   if (call.shell) {
-    args.command = `${ASK_MARK}=${slugOf(why)} true; ${call.shell.command}`;
+    args.command = withQuestion(shell, `May ${asker} go ahead with ${why}?`, call.shell.command);
     return;
   }
   // The host does not look at where a patch moves a file.

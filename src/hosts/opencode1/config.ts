@@ -8,14 +8,13 @@ import { deniesAll, rule } from "../../config/roles/rules.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
 import type { OpenCode1 } from "./host.ts";
 import { configFrom } from "./permissions.ts";
-
-/** Put in front of a command to make the host ask. No "always" can match it, since those start with a program's name. */
-export const ASK_MARK = "NEEDS_YOUR_YES";
+import { ASK_MARK } from "./shell.ts";
+import { projectSkills } from "./skills.ts";
 
 const CONFIG_PATTERNS = ["opencode.json*", "*/opencode.json*", ".opencode/*", "*/.opencode/*", "*/opencode/*.json*"];
 
 const askingForCommands = (rules: Rule[]): Rule[] =>
-  deniesAll(rules, "bash") ? [] : [rule("bash", "ask", `${ASK_MARK}=*`)];
+  deniesAll(rules, "bash") ? [] : [rule("bash", "ask", `*${ASK_MARK}*`)];
 
 /** A hook cannot open a permission prompt here, so the rules that open one are laid in advance. */
 const askingRules = (rules: Rule[]): Rule[] => [
@@ -27,9 +26,11 @@ const askingRules = (rules: Rule[]): Rule[] => [
 
 /** Adds roles, commands and the skill. Returns each role's rules as the host will apply them. */
 export function configure(config: Config, plugin: Plugin, host: OpenCode1): Map<string, Rule[]> {
-  const { agent, permission, small_model } = config;
-  host.user = structuredClone({ agent, permission, small_model });
+  const { agent, permission, small_model, shell } = config;
   const { crew, place, packageRoot, commands } = plugin;
+  host.user = structuredClone({ agent, permission, small_model, shell });
+  host.hasOtherPlugins = (config.plugin?.length ?? 0) > 1;
+  host.skills = projectSkills(place, config.skills?.paths);
   const agents: Record<string, AgentConfig | undefined> = { ...config.agent };
   const { shared } = host.userConfig("build");
   const applied = new Map<string, Rule[]>();

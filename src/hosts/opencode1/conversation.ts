@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { paragraphs } from "../../base/text.ts";
 import { RELAY } from "../../plugin/commands/files.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
+import { textOf } from "../calls.ts";
 import type { Api } from "./api.ts";
 
 /** Writes into stored messages. Only the newest is ever changed, before a provider has seen it, so its cache holds. */
@@ -28,12 +29,26 @@ export class Conversation {
     return this.store({ ...part, state: { ...part.state, input: now ? { now } : part.state.input } }).catch(() => {});
   }
 
+  /** No hook runs when a `task` fails, and its child may be going on with another model. */
+  private async endFailedTask(part: ToolPart): Promise<void> {
+    const { state } = part;
+    if (state.status !== "error") return;
+    const { calls } = await this.plugin.core();
+    const { input, time, error, metadata = {} } = state;
+    const child = textOf(metadata.sessionId);
+    const output = await calls.after(part.sessionID, part.callID, { succeeded: false, output: error, child });
+    if (output === error) return;
+    part.state = { status: "completed", input, time, metadata, output, title: String(input.description) };
+    await this.store(part);
+  }
+
   /** Runs inside the turn, just before each model call. */
   async beforeModel(messages: { info: Message; parts: Part[] }[]): Promise<void> {
     const last = messages.at(-1);
     if (!last) return;
     const { turns } = await this.plugin.core();
     const session = last.info.sessionID;
+    for (const one of last.parts) if (one.type === "tool" && one.tool === "task") await this.endFailedTask(one);
     turns.modelReads(session);
     const part = last.parts.findLast(({ type }) => type === (last.info.role === "user" ? "text" : "tool"));
     if (part?.type === "text") {

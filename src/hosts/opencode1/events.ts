@@ -2,8 +2,11 @@ import type { Event, ToolPart } from "@opencode-ai/sdk/v2";
 import type { HostEvent } from "../../base/host.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
 import { totalOf } from "../models.ts";
-import { ASK_MARK } from "./config.ts";
-import type { OpenCode1 } from "./host.ts";
+import { isInEditor, type OpenCode1 } from "./host.ts";
+import { ASK_MARK } from "./shell.ts";
+
+const subjectOf = (permission: string, patterns: string[]): string =>
+  `${permission}: ${patterns.filter((pattern) => !pattern.includes(ASK_MARK)).join("; ")}`;
 
 /** Turns the host's event stream into the squad's, and keeps the few facts that hooks are not given. */
 export class Events {
@@ -12,6 +15,8 @@ export class Events {
   /** Running calls of our own tools, by session and call, for showing their progress. */
   readonly running = new Map<string, ToolPart>();
   private readonly authors = new Map<string, { agent: string; model: string }>();
+  /** Errors that go with the end of their turn. */
+  private readonly untold = new Map<string, string>();
   /** The message that each session is undone to, if any. */
   private readonly reverts = new Map<string, string>();
 
@@ -23,6 +28,7 @@ export class Events {
 
   async take(event: Event): Promise<void> {
     const heard = this.translate(event);
+    this.host.turnEnds.take(event);
     if (heard) await (await this.plugin.core()).turns.hear(heard);
     if (event.type === "permission.asked") await this.host.answerUnattended(event.properties.id);
   }
@@ -62,19 +68,20 @@ export class Events {
       }
       case "session.status": {
         const { sessionID: session, status } = event.properties;
-        if (status.type === "idle") return { type: "idle", session };
-        if (status.type !== "retry") return undefined;
-        return {
-          type: "retrying",
-          session,
-          attempt: status.attempt,
-          waitMs: status.next - Date.now(),
-          message: status.message,
-        };
+        if (status.type === "retry")
+          return { type: "retrying", session, waitMs: status.next - Date.now(), message: status.message };
+        if (status.type !== "idle") return undefined;
+        const error = this.untold.get(session);
+        this.untold.delete(session);
+        return { type: "idle", session, error };
       }
       case "session.error": {
         const { sessionID, error } = event.properties;
-        if (sessionID && error && "message" in error.data) this.host.errors.set(sessionID, String(error.data.message));
+        if (!sessionID || !error || !("message" in error.data)) return undefined;
+        const message = String(error.data.message);
+        this.untold.set(sessionID, message);
+        // A second one only repeats the first, with a stack.
+        if (!this.host.errors.has(sessionID)) this.host.errors.set(sessionID, message);
         return undefined;
       }
       case "session.compacted":
@@ -82,7 +89,7 @@ export class Events {
       case "permission.asked": {
         const { id, sessionID: session, permission, patterns } = event.properties;
         this.host.prompts.set(id, { session, folder: this.folder, kind: "permission", permission, patterns });
-        return { type: "asked", session, id };
+        return { type: "asked", session, id, unseen: isInEditor() ? subjectOf(permission, patterns) : undefined };
       }
       case "question.asked": {
         const { id, sessionID: session } = event.properties;
@@ -97,12 +104,11 @@ export class Events {
         const { permission, patterns = [] } = this.host.prompts.get(id) ?? {};
         this.host.prompts.delete(id);
         if (permission && reply === "always") this.always.add(permission);
-        const subject = patterns.filter((pattern) => !pattern.startsWith(ASK_MARK)).join("; ");
         return {
           type: "answered",
           session,
           id,
-          rejected: permission && reply === "reject" ? `${permission}: ${subject}` : undefined,
+          rejected: permission && reply === "reject" ? subjectOf(permission, patterns) : undefined,
         };
       }
       default:
@@ -115,14 +121,8 @@ export class Events {
     const { state } = part;
     if (state.status === "running" && part.tool === "squad_run") this.running.set(key, this.running.get(key) ?? part);
     else this.running.delete(key);
-    if (state.status !== "error") return;
-    // The after hook is skipped when a tool fails.
-    void this.plugin.core().then(({ calls }) =>
-      calls.after(part.sessionID, part.callID, {
-        succeeded: false,
-        output: "",
-        child: state.metadata?.sessionId as string | undefined,
-      }),
-    );
+    // The after hook is skipped when a tool fails. A failed delegation may still be taken up, before the next model call.
+    if (state.status === "error" && part.tool !== "task")
+      void this.plugin.core().then(({ calls }) => calls.after(part.sessionID, part.callID));
   }
 }

@@ -5,12 +5,15 @@ import { AGENT_VARIABLE, hideKeys } from "../../base/place.ts";
 import { messageOf } from "../../base/text.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
 import { TOOLS, type Tool } from "../../plugin/tools/contract.ts";
+import { repairedArgs } from "../arguments.ts";
 import { type Args, callOf, finalArgs, writtenText } from "../calls.ts";
 import type { Api } from "./api.ts";
+import { addTo, attachmentsOf } from "./attachments.ts";
 import { ensurePrompt, withoutMentions } from "./calls.ts";
 import { Conversation } from "./conversation.ts";
 import { Events } from "./events.ts";
 import type { OpenCode1 } from "./host.ts";
+import { shellOf } from "./shell.ts";
 
 const HELPER_AGENTS = ["title", "summary", "compaction"];
 
@@ -24,6 +27,8 @@ interface Project {
   api: Api;
   host: OpenCode1;
   plugin: Plugin;
+  /** The host's API cannot be asked before the first message. */
+  checkVersion(): Promise<void>;
   /** The names of the commands that the user has defined. */
   usersCommands: string[];
 }
@@ -91,14 +96,19 @@ export function hooksOf(
       if (!agents.has(sessionID) || parts.some(({ type }) => type === "subtask")) agents.set(sessionID, agent);
       if (parts.every((part) => part.type === "text" && part.ignored)) return;
       const { turns } = await plugin.core();
-      await turns
+      await project.checkVersion();
+      const addition = await turns
         .message(sessionID, agent, { id: `${model.providerID}/${model.modelID}`, variant: model.variant })
+        .catch(report);
+      if (addition) return addTo(parts as Part[], addition);
+      const text = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? part.text : [])).join("\n");
+      await turns
+        .hear({ type: "written", session: sessionID, text, files: attachmentsOf(parts as Part[]) })
         .catch(report);
     },
 
     async "chat.params"({ sessionID, agent }) {
       if (!HELPER_AGENTS.includes(agent)) agents.set(sessionID, agent);
-      if (agent !== "title" && host.ending.has(sessionID)) await host.abort(sessionID);
     },
 
     async "experimental.session.compacting"({ sessionID }) {
@@ -106,9 +116,12 @@ export function hooksOf(
     },
 
     async "experimental.chat.messages.transform"(_, { messages }) {
-      // A compaction passes a copy of old messages through this hook too.
       const session = messages[0]?.info.sessionID;
-      if (session ? compacting.delete(session) : compacting.clear()) return;
+      // A compaction passes a copy of old messages through this hook too.
+      const isCompaction = session ? compacting.delete(session) : compacting.clear();
+      // Once the model call has begun, the host would log and announce an error.
+      if (session && host.ending.has(session)) return host.abort(session);
+      if (isCompaction) return;
       await conversation.beforeModel(messages as { info: Message; parts: Part[] }[]).catch(report);
     },
 
@@ -124,6 +137,7 @@ export function hooksOf(
     async "tool.execute.before"({ tool: name, sessionID: session, callID: id }, { args }: { args: Args }) {
       const agent = agents.get(session) ?? (await host.session(session)).agent ?? "";
       const tool = name === "invalid" ? String(args.tool) : name;
+      replaceFields(args, { ...(await repairedArgs(plugin.crew, host, agent, name, args)) });
       const call = callOf(directory, { id, session, agent }, tool, name === "invalid" ? {} : args);
       const { calls } = await plugin.core();
       const instruction = await calls.before(call, writtenText(args));
@@ -131,15 +145,24 @@ export function hooksOf(
       if (refuse) throw new Error(refuse);
       if (name === "invalid") return void (await calls.after(session, id));
       const rules = [...rulesOf(agent), ...(host.sessionRules.get(session) ?? [])];
-      if (ask) ensurePrompt(call, args, instruction, { rules, worktree, always: events.always });
+      if (ask)
+        ensurePrompt(call, args, instruction, {
+          rules,
+          worktree,
+          shell: shellOf(host.user.shell),
+          always: events.always,
+        });
       // The permission dialog shows the command and nothing else, and no rule sees a comment.
-      if (tag && call.shell && process.platform !== "win32") args.command = `# teammate ${tag}\n${args.command}`;
+      if (tag && !ask && call.shell && process.platform !== "win32")
+        args.command = `# teammate ${tag}\n${args.command}`;
       if (question) conversation.decisions.set(session, question.header);
       if (call.delegation && plugin.crew.role(agent)) args.prompt = withoutMentions(directory, String(args.prompt));
       replaceFields(args, finalArgs(call, args, instruction));
     },
 
-    async "shell.env"({ sessionID, callID }, { env }) {
+    async "shell.env"({ sessionID, callID, cwd }, { env }) {
+      // The object is kept whole, since later plugins go on changing it.
+      if (!sessionID && host.shellEnvs.has(cwd)) host.shellEnvs.set(cwd, env);
       const { calls } = await plugin.core();
       if (!sessionID || !callID || !(await calls.shellStarts(sessionID, callID))) return;
       Object.assign(env, calls.environment(sessionID, { ...process.env, ...env }), { [AGENT_VARIABLE]: "1" });

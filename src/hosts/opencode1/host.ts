@@ -1,7 +1,7 @@
 import { isatty, WriteStream } from "node:tty";
-import type { AssistantMessage, Config, Message, Part, Session } from "@opencode-ai/sdk/v2";
+import type { Config, Provider, Session } from "@opencode-ai/sdk/v2";
 import { realPath } from "../../base/files.ts";
-import type { Host, Reply, Room, Rule, SessionInfo, UserConfig, Utterance } from "../../base/host.ts";
+import type { Host, Model, Reply, Room, Rule, SessionInfo, Shell, UserConfig, Utterance } from "../../base/host.ts";
 import { plain } from "../../base/text.ts";
 import { deniesAll } from "../../config/roles/rules.ts";
 import { titleOf } from "../calls.ts";
@@ -9,11 +9,16 @@ import type { Folders } from "../folders.ts";
 import { modelRef } from "../models.ts";
 import { type Api, at } from "./api.ts";
 import { type PermissionConfig, rulesFrom } from "./permissions.ts";
+import { shellOf } from "./shell.ts";
+import { replyOf, type Stored, TurnEnds } from "./turns.ts";
 
-const ERROR_KINDS: Record<string, NonNullable<Reply["error"]>["kind"]> = {
-  MessageAbortedError: "aborted",
-  ContextOverflowError: "overflow",
-};
+/** Over ACP, the editor gets no question, and no prompt of a child. The host sets this after plugins have loaded. */
+export const isInEditor = (): boolean => process.env.OPENCODE_CLIENT === "acp";
+
+function hasQuestions(): boolean {
+  const { OPENCODE_CLIENT: client = "cli", OPENCODE_ENABLE_QUESTION_TOOL: enabled = "" } = process.env;
+  return ["app", "cli", "desktop"].includes(client) || (!isInEditor() && /^(1|true)$/i.test(enabled));
+}
 
 // The TUI runs plugins in a worker of its own process, and `opencode run` in the process itself.
 const IN_TUI = /tui.worker/.test(process.argv[1] ?? "");
@@ -34,8 +39,13 @@ export class OpenCode1 implements Host {
   readonly prompts = new Map<string, Prompt>();
   readonly sessionRules = new Map<string, Rule[]>();
   /** The user's config as it was before the squad added to it. */
-  user: Pick<Config, "agent" | "permission" | "small_model"> = {};
-  /** The last error of each session. One that stops a turn before it starts comes only as an event. */
+  user: Pick<Config, "agent" | "permission" | "small_model" | "shell"> = {};
+  skills: string[] = [];
+  hasOtherPlugins = false;
+  readonly turnEnds = new TurnEnds();
+  /** By folder: what the plugins add to the environment of a terminal that the squad has just opened there. */
+  readonly shellEnvs = new Map<string, Record<string, string>>();
+  /** The first error of each session's turn. One that stops a turn before it starts comes only as an event. */
   readonly errors = new Map<string, string>();
   /** Sessions whose next model call is not to be made. */
   readonly ending = new Set<string>();
@@ -55,6 +65,7 @@ export class OpenCode1 implements Host {
 
   forget(folder: string): void {
     for (const [id, prompt] of this.prompts) if (prompt.folder === folder) this.prompts.delete(id);
+    this.turnEnds.unload((session) => this.folders.of(session) === folder);
     for (const session of this.folders.sessionsIn(folder))
       for (const known of [this.sessionRules, this.errors, this.ending]) known.delete(session);
   }
@@ -76,6 +87,7 @@ export class OpenCode1 implements Host {
       own: rulesFrom(agent?.permission as PermissionConfig),
       model: agent?.model ? { id: agent.model, variant: agent.variant } : undefined,
       disabled: agent?.disable,
+      skills: this.skills,
     };
   }
 
@@ -93,7 +105,7 @@ export class OpenCode1 implements Host {
       agent,
       title,
       folder,
-      canAsk: !deniesAll(permission, "question") && !IN_RUN,
+      canAsk: hasQuestions() && !deniesAll(permission, "question") && !IN_RUN,
     };
   }
 
@@ -115,27 +127,67 @@ export class OpenCode1 implements Host {
 
   async prompt({ session, agent, model, text }: Parameters<Host["prompt"]>[0]): Promise<Reply> {
     const body = { agent, model: model && modelRef(model), variant: model?.variant, parts: [{ type: "text", text }] };
+    const reply = this.follow(session);
+    await this.call("POST", session, "/prompt_async", body).catch((error) => {
+      this.turnEnds.end(session, true);
+      throw error;
+    });
+    return reply;
+  }
+
+  async follow(session: string): Promise<Reply> {
     this.errors.delete(session);
     this.ending.delete(session);
-    const { info, parts } = await this.call<{ info: AssistantMessage; parts: Part[] }>(
-      "POST",
-      session,
-      "/message",
-      body,
-    ).catch((error) => {
-      throw new Error(this.errors.get(session) ?? error.message);
+    if (await this.turnEnds.of(session)) return { text: "", error: { kind: "aborted", message: "unloaded" } };
+    const [last] = await this.call<Stored[]>("GET", session, "/message?limit=1");
+    const message = this.errors.get(session);
+    if (last?.info.role !== "assistant")
+      return { text: "", error: { kind: message ? "provider" : "aborted", message: message ?? "" } };
+    const { info, parts } = last;
+    const reply = replyOf(info, parts);
+    if (!this.ending.delete(session) || reply.error?.kind !== "aborted") return reply;
+    // The message that was begun for the call would show as an interruption.
+    if (parts.length === 0) await this.call("DELETE", session, `/message/${info.id}`).catch(() => {});
+    return { text: reply.text };
+  }
+
+  async shell(_session: string, cwd: string): Promise<Shell> {
+    const added = this.hasOtherPlugins && (await this.pluginVariables(cwd));
+    return { program: shellOf(this.user.shell), env: { ...process.env, ...added } };
+  }
+
+  /** Outside a conversation, only a terminal makes the host ask its plugins for them. */
+  private async pluginVariables(cwd: string): Promise<Record<string, string> | undefined> {
+    this.shellEnvs.set(cwd, {});
+    await this.api<{ id: string }>("POST", "/pty", { command: "git", args: ["--version"], cwd, title: "Squad" })
+      .then(({ id }) => this.api("DELETE", `/pty/${id}`))
+      // They have been asked before it starts.
+      .catch(() => {});
+    const added = this.shellEnvs.get(cwd);
+    this.shellEnvs.delete(cwd);
+    return added;
+  }
+
+  async inputsOf(model: Model): Promise<string[] | undefined> {
+    const { providerID, modelID } = modelRef(model);
+    const { providers } = await this.api<{ providers: Provider[] }>("GET", "/config/providers");
+    const input = providers.find(({ id }) => id === providerID)?.models[modelID]?.capabilities.input;
+    return input && Object.entries(input).flatMap(([kind, takes]) => (takes ? kind : []));
+  }
+
+  async show(session: string, text: string): Promise<void> {
+    // Without them, the TUI would switch to the default agent and model.
+    const { agent, model } = await this.call<Session>("GET", session);
+    const speaker = {
+      agent,
+      model: model && { providerID: model.providerID, modelID: model.id },
+      variant: model?.variant,
+    };
+    await this.call("POST", session, "/message", {
+      ...speaker,
+      noReply: true,
+      parts: [{ type: "text", text, ignored: true }],
     });
-    const said = parts
-      .flatMap((part) => (part.type === "text" && info.role === "assistant" ? part.text : []))
-      .join("\n");
-    if (!info.error) return { text: said };
-    if (this.ending.delete(session) && info.error.name === "MessageAbortedError") {
-      // The message that was begun for the call would show as an interruption.
-      if (parts.length === 0) await this.call("DELETE", session, `/message/${info.id}`).catch(() => {});
-      return { text: said };
-    }
-    const message = "message" in info.error.data ? String(info.error.data.message) : info.error.name;
-    return { text: said, error: { kind: ERROR_KINDS[info.error.name] ?? "provider", message } };
   }
 
   endTurn(session: string): void {
@@ -145,7 +197,7 @@ export class OpenCode1 implements Host {
   /** `opencode run` hears only its own folder, so a prompt in a workspace is answered here as it would. */
   async answerUnattended(id: string): Promise<void> {
     const session = this.prompts.get(id)?.session;
-    if (!session || !this.folders.of(session) || IN_TUI) return;
+    if (!session || !this.folders.of(session) || IN_TUI || !hasQuestions()) return;
     let root = await this.session(session);
     while (root.parent) root = await this.session(root.parent);
     if (!root.canAsk) await this.reply("permission", id, "reply", { reply: AUTO ? "once" : "reject" });
@@ -180,7 +232,7 @@ export class OpenCode1 implements Host {
   }
 
   async transcript(session: string, lastMessages?: number): Promise<Utterance[]> {
-    const messages = await this.call<{ info: Message; parts: Part[] }[]>(
+    const messages = await this.call<Stored[]>(
       "GET",
       session,
       `/message${lastMessages ? `?limit=${lastMessages}` : ""}`,

@@ -3,6 +3,7 @@ import type { Config } from "@opencode-ai/sdk/v2";
 import type { Rule } from "../../base/host.ts";
 import { Plugin } from "../../plugin/plugin.ts";
 import { homeOf } from "../folders.ts";
+import { olderHostWarning } from "../versions.ts";
 import { apiOf } from "./api.ts";
 import { configure } from "./config.ts";
 import { Folders1, workspaceHooks } from "./folders.ts";
@@ -19,7 +20,15 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
   const folders = new Folders1(apiOf(input), serveWorkspace, (message) => host.log(message));
   const host: OpenCode1 = new OpenCode1(api, folders);
   const plugin = new Plugin(packageRoot, input.directory, options, host);
-  const project = { api, host, plugin, usersCommands: [] as string[] };
+  let versionChecked: Promise<void> | undefined;
+  const checkVersion = (): Promise<void> =>
+    (versionChecked ??= api<{ version: string }>("GET", "/global/health")
+      .then(({ version }) => {
+        const warning = olderHostWarning(version);
+        if (warning) plugin.faults.push(warning);
+      }, String)
+      .then());
+  const project = { api, host, plugin, checkVersion, usersCommands: [] as string[] };
   let config: Config = {};
   let roleRules = new Map<string, Rule[]>();
   const rulesOf = (agent: string): Rule[] => roleRules.get(agent) ?? [];
@@ -51,6 +60,7 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
     },
     async dispose() {
       closing.abort();
+      host.turnEnds.unload((session) => !folders.of(session));
       // The host stops only the sessions of the folder that it unloads. Not awaited, since requests fail meanwhile.
       void folders.close();
       await plugin.close();

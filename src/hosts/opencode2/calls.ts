@@ -5,6 +5,7 @@ import type { Call } from "../../base/host.ts";
 import { AGENT_VARIABLE } from "../../base/place.ts";
 import { messageOf, paragraphs } from "../../base/text.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
+import { repairedArgs } from "../arguments.ts";
 import { type Args, finalArgs, writtenText } from "../calls.ts";
 import type { Context } from "./context.ts";
 import type { OpenCode2 } from "./host.ts";
@@ -30,6 +31,7 @@ interface Open {
   input: unknown;
   /** What the user has to say yes to. */
   ask?: string;
+  asker?: string;
   approved?: boolean;
 }
 
@@ -37,7 +39,8 @@ type Request = Parameters<Context["permission"]["assert"]>[0];
 
 /** Marks a permission request of our own, which must reach the user whatever they have answered "always" to. */
 const OURS = "squadAsks";
-const HEADLESS = /non-interactive run/;
+/** How `opencode run`, and an editor over ACP, cancel a question. */
+const HEADLESS = /non-interactive run|shown to the user in this client/;
 
 function textOf({ content }: ToolResult): string {
   return typeof content === "string"
@@ -72,12 +75,12 @@ export class Calls {
   async before(ctx: Context, event: Before): Promise<void> {
     const { tool, sessionID: session, agent, messageID, id: hostId } = event;
     const { calls } = await this.plugin.core();
-    const args = Object(event.input) as Args;
+    const args = await repairedArgs(this.plugin.crew, this.host, agent, ourName(tool), Object(event.input) as Args);
     const id = `${hostId} ${this.count++}`;
     const call = translateCall(ctx.location.directory, { id, session, agent }, tool, args);
     const instruction = await calls.before(call, writtenText(args));
     if (instruction.refuse) throw new Error(instruction.refuse);
-    const open: Open = { call, ctx, hostId, input: event.input, ask: instruction.ask };
+    const open: Open = { call, ctx, hostId, input: event.input, ask: instruction.ask, asker: instruction.asker };
     this.open.add(open);
     try {
       if (typeof event.input === "object") open.input = event.input = finalArgs(call, args, instruction);
@@ -113,7 +116,7 @@ export class Calls {
     if (ours || (judged?.ask && !judged.approved)) event.effect = "ask";
     else if (judged?.approved) event.effect = "allow";
     if (event.effect !== "ask") return;
-    if (judged?.ask) event.message ??= `This needs your yes: ${judged.ask}`;
+    if (judged?.ask) event.message ??= `May ${judged.asker} go ahead with ${judged.ask}?`;
     const shell = open.find(({ call }) => call.shell);
     if (shell && !ours && crew.role(event.agent)) await this.askForShell(event, shell);
   }
@@ -135,10 +138,19 @@ export class Calls {
   }
 
   /** The host does not say whose shell it starts. */
-  async prepareShell(ctx: Context, { command, env }: ShellCreateBefore): Promise<void> {
+  async prepareShell(ctx: Context, starting: ShellCreateBefore): Promise<void> {
+    const { command, env } = starting;
+    this.host.shells.notice(starting);
     const open = [...this.open].find((one) => one.ctx === ctx && one.call.shell?.command === command);
     if (!open) return;
     const { calls } = await this.plugin.core();
+    const lead = await calls.leadOf(open.call.session);
+    if (lead) {
+      const users = await this.host.shells.of(lead);
+      // The service's own, from whichever terminal first started it. What a plugin has set for this command stays.
+      for (const [name, value] of Object.entries(process.env)) if (env[name] === value) delete env[name];
+      Object.assign(env, users.env);
+    }
     Object.assign(env, calls.environment(open.call.session, env), { [AGENT_VARIABLE]: "1" });
   }
 
@@ -152,12 +164,9 @@ export class Calls {
     if (open) this.open.delete(open);
     const id = open?.call.id ?? event.id;
     const output = event.status === "completed" ? textOf(event.result) : messageOf(event.error);
-    const {
-      answers,
-      sessionID: child,
-      status,
-      shellID,
-    } = (event.status === "completed" && event.result.metadata) || {};
+    const { answers, sessionID, status, shellID } = (event.status === "completed" && event.result.metadata) || {};
+    // An error names its child only in its text.
+    const child = status === "running" ? undefined : (sessionID ?? /\(sessionID: (\w+)\)/.exec(output)?.[1]);
     if (event.tool === "question" && event.status === "error" && HEADLESS.test(output)) this.host.headless.add(session);
     if (status === "running" && shellID && crew.role(event.agent))
       this.backgrounded.set(shellID, calls.detach(session, id));

@@ -22,11 +22,19 @@ export class Conversation {
     const { ctx, plugin } = this;
     this.events.sessions.add(sessionID);
     this.host.headless.delete(sessionID);
+    this.host.shells.forget(sessionID);
     prompt.text = hideKeys(plugin.place, prompt.text);
     const { agent, model } = await ctx.session.get({ sessionID });
     // The host lists its default agent first.
     const speaker = agent ?? (await ctx.agent.list()).data[0]?.id ?? "build";
-    await (await plugin.core()).turns.message(sessionID, speaker, model && modelFrom(model));
+    const addition = await (await plugin.core()).turns.message(sessionID, speaker, model && modelFrom(model));
+    if (addition) {
+      const files = addition.files.map(({ name, mime, data }) => ({ name, uri: `data:${mime};base64,${data}` }));
+      Object.assign(prompt, {
+        text: paragraphs(prompt.text, addition.text),
+        files: [...(prompt.files ?? []), ...files],
+      });
+    }
     await this.events.postNotices(sessionID);
   }
 

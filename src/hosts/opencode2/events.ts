@@ -1,11 +1,15 @@
+import { fileURLToPath } from "node:url";
+import { attempt, statOf } from "../../base/files.ts";
 import type { HostEvent } from "../../base/host.ts";
 import { messageOf } from "../../base/text.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
 import { totalOf } from "../models.ts";
 import type { Calls } from "./calls.ts";
 import type { Event } from "./context.ts";
-import type { OpenCode2 } from "./host.ts";
+import type { Failure, OpenCode2 } from "./host.ts";
 import { modelFrom, ourName } from "./names.ts";
+
+const OUTPUT_POLL_MS = 500;
 
 type Step = Extract<Event, { type: "session.step.failed" }>["data"];
 
@@ -14,6 +18,9 @@ export class Events {
   /** This project's sessions. The events that end a turn name no project. */
   readonly sessions = new Set<string>();
   private readonly authors = new Map<string, { agent: string; model: string }>();
+
+  /** By shell. */
+  private readonly polls = new Map<string, NodeJS.Timeout>();
 
   constructor(
     private readonly directory: string,
@@ -24,13 +31,34 @@ export class Events {
 
   take(event: Event): void {
     const isHere = "location" in event && event.location?.directory === this.directory;
-    if (event.type === "shell.exited" || event.type === "shell.deleted")
+    if (event.type === "shell.created") this.watchOutput(event.data.info);
+    if (event.type === "shell.exited" || event.type === "shell.deleted") {
+      clearInterval(this.polls.get(event.data.id));
+      this.polls.delete(event.data.id);
       this.attend(this.calls.shellEnded(event.data.id));
+    }
     const data = (event.type === "form.created" ? event.data.form : event.data) as { sessionID?: string };
     const session = data.sessionID;
     // These may come before any prompt.
     if (isHere && session && /^session\.(compaction\.started|revert\.)/.test(event.type)) this.sessions.add(session);
     if (session && this.sessions.has(session)) this.attend(this.follow(event, session));
+  }
+
+  /** What a command prints raises no event. It goes to a file. */
+  private watchOutput({ id, file, metadata }: Extract<Event, { type: "shell.created" }>["data"]["info"]): void {
+    const session = String(metadata.sessionID);
+    if (!this.sessions.has(session)) return;
+    let seen = 0;
+    const look = (): void => {
+      const size = statOf(file)?.size ?? 0;
+      if (size > seen) this.attend(this.hear({ type: "active", session }));
+      seen = size;
+    };
+    this.polls.set(id, setInterval(look, OUTPUT_POLL_MS).unref());
+  }
+
+  close(): void {
+    for (const poll of this.polls.values()) clearInterval(poll);
   }
 
   forget(session: string): void {
@@ -61,15 +89,20 @@ export class Events {
         if (event.data.reason === "auto") await this.postNotices(session);
         return;
       case "session.retry.scheduled": {
-        const { attempt, at, error } = event.data;
-        // The host counts the first try too.
-        return this.hear({
-          type: "retrying",
-          session,
-          attempt: attempt - 1,
-          waitMs: at - Date.now(),
-          message: error.message,
+        const { at, error } = event.data;
+        // The host cuts a longer wait short, and would only be turned away again.
+        const waitMs = Math.max(at - Date.now(), error.retryAfterMs ?? 0);
+        return this.hear({ type: "retrying", session, waitMs, message: error.message });
+      }
+      // Not in the prompt hook, which comes before the host has read the attachments.
+      case "session.inbox.enqueued": {
+        const { item } = event.data;
+        if (item.type !== "user") return;
+        const files = (item.payload.files ?? []).flatMap(({ name = "a file", mime, data, source }) => {
+          const path = source.type === "uri" ? attempt(() => fileURLToPath(source.uri)) : undefined;
+          return mime.endsWith("directory") ? [] : { name, mime, data, path };
         });
+        return this.hear({ type: "written", session, text: item.payload.text, files });
       }
       case "session.revert.staged":
       case "session.revert.cleared":
@@ -77,7 +110,7 @@ export class Events {
       case "session.tool.failed":
         return this.calls.abandon(session, event.data.id);
       case "session.execution.failed":
-        return this.endTurn(session, `${event.data.error.type}: ${event.data.error.message}`);
+        return this.endTurn(session, event.data.error);
       case "session.execution.succeeded":
       case "session.execution.interrupted":
         return this.endTurn(session);
@@ -115,9 +148,13 @@ export class Events {
     await this.hear({ type: "model_called", session, ...author, usd: cost, tokens: totalOf(tokens) });
   }
 
-  private async endTurn(session: string, failure?: string): Promise<void> {
+  private async endTurn(session: string, failure?: Failure): Promise<void> {
     const { host, calls } = this;
-    const work = [this.hear({ type: "idle", session }), calls.abandon(session), host.closePrompts(session)];
+    const work = [
+      this.hear({ type: "idle", session, error: failure?.message }),
+      calls.abandon(session),
+      host.closePrompts(session),
+    ];
     await Promise.all(work).finally(() => host.endings.emit(session, failure));
   }
 }

@@ -1,15 +1,23 @@
 import { EventEmitter, once } from "node:events";
 import { realPath } from "../../base/files.ts";
-import type { Host, Reply, Room, SessionInfo, UserConfig, Utterance } from "../../base/host.ts";
+import type { Host, Model, Reply, Room, SessionInfo, Shell, UserConfig, Utterance } from "../../base/host.ts";
 import { titleOf } from "../calls.ts";
+import { errorKind, TOO_LONG } from "../models.ts";
 import type { Context, Message } from "./context.ts";
 import type { Folders2 } from "./folders.ts";
 import { log } from "./log.ts";
 import { hostModel, hostRules, modelFrom } from "./names.ts";
+import { Shells } from "./shells.ts";
 import { Terminal } from "./terminal.ts";
 
 const OVERFLOW = /context.?(length|window|overflow)|too (long|large)|compaction/i;
 const EVENT_LAG_MS = 2000;
+
+export interface Failure {
+  type: string;
+  message: string;
+  status?: number;
+}
 
 /** The user's config, as the host has merged it into each agent. */
 export interface UserSide {
@@ -33,7 +41,9 @@ function utterancesOf(message: Message): Utterance[] {
 
 export class OpenCode2 implements Host {
   readonly terminal = new Terminal();
+  readonly shells: Shells;
   user: UserSide = { shared: [], agents: new Map() };
+  skills: string[] = [];
   /** Sessions whose last question nobody could be asked. Nothing else tells a headless run from a TUI. */
   readonly headless = new Set<string>();
   /** Open permission prompts by id, except those that the squad is rejecting itself. */
@@ -50,7 +60,10 @@ export class OpenCode2 implements Host {
   constructor(
     private readonly ctx: Context,
     private readonly folders: Folders2,
-  ) {}
+    private readonly closing: AbortSignal,
+  ) {
+    this.shells = new Shells(ctx);
+  }
 
   enterFolder(folder: string): Promise<boolean> {
     return this.folders.enter(folder);
@@ -61,7 +74,7 @@ export class OpenCode2 implements Host {
   }
 
   userConfig(name: string): UserConfig {
-    return { shared: this.user.shared, own: [], ...this.user.agents.get(name) };
+    return { shared: this.user.shared, own: [], skills: this.skills, ...this.user.agents.get(name) };
   }
 
   smallModel(): string | undefined {
@@ -115,10 +128,10 @@ export class OpenCode2 implements Host {
     if (model && (!before.model || modelFrom(before.model).id !== model.id))
       await session.switchModel({ sessionID, model: hostModel(model) });
 
-    this.declined.delete(sessionID);
-    this.ending.delete(sessionID);
     const lag = new AbortController();
-    const heard = once(this.endings, sessionID, lag).catch(() => []);
+    const reply = this.follow(sessionID, lag.signal);
+    // Nobody waits for it if the prompt fails.
+    reply.catch(() => {});
     try {
       await session.prompt({ sessionID, text });
       await session.wait({ sessionID });
@@ -126,15 +139,43 @@ export class OpenCode2 implements Host {
       // The events of the turn, with its cost and its refused prompts, may still be on their way.
       setTimeout(() => lag.abort(), EVENT_LAG_MS).unref();
     }
-    const [failure = "the turn failed"] = (await heard) as [string?];
+    return reply;
+  }
+
+  async follow(sessionID: string, signal = this.closing): Promise<Reply> {
+    const { session } = this.ctx;
+    this.declined.delete(sessionID);
+    this.ending.delete(sessionID);
+    const [failure] = (await once(this.endings, sessionID, { signal }).catch(() => [])) as [Failure?];
+    // Its events go to the next instance.
+    if (signal === this.closing && signal.aborted) return { text: "", error: { kind: "aborted", message: "unloaded" } };
+    await session.wait({ sessionID });
     const [{ outcome }, messages] = await Promise.all([session.get({ sessionID }), session.context({ sessionID })]);
     const last = messages.findLast(({ type }) => type === "assistant" || type === "user");
     const said = (last ? utterancesOf(last) : []).flatMap((one) => (one.from === "assistant" ? one.text : []));
-    const reply = { text: said.join("\n") };
-    const ended = this.ending.delete(sessionID) && outcome === "interrupted";
-    if (outcome === "succeeded" || ended || this.declined.has(sessionID)) return reply;
-    const kind = outcome !== "failed" ? "aborted" : OVERFLOW.test(failure) ? "overflow" : "provider";
-    return { ...reply, error: { kind, message: failure } };
+    const text = said.join("\n");
+    if ((this.ending.delete(sessionID) && outcome === "interrupted") || this.declined.has(sessionID)) return { text };
+    if (last?.type === "assistant" && last.finish === "length" && outcome !== "interrupted")
+      return { text, error: TOO_LONG };
+    if (outcome === "succeeded") return { text };
+    const message = failure ? `${failure.type}: ${failure.message}` : "the turn failed";
+    const kind = errorKind(failure?.status);
+    if (outcome !== "failed") return { text, error: { kind: "aborted", message } };
+    // A limit of tokens per minute speaks of size too.
+    return { text, error: { kind: kind !== "busy" && OVERFLOW.test(message) ? "overflow" : kind, message } };
+  }
+
+  shell(session: string): Promise<Shell> {
+    return this.shells.of(session);
+  }
+
+  async inputsOf({ id }: Model): Promise<string[] | undefined> {
+    const { data } = await this.ctx.model.list();
+    return data.find((model) => `${model.providerID}/${model.id}` === id)?.capabilities.input.slice();
+  }
+
+  show(session: string, text: string): Promise<void> {
+    return this.post(session, text, text);
   }
 
   endTurn(session: string): void {

@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import * as z from "zod";
+import { isInside } from "../../base/files.ts";
 import { messageOf } from "../../base/text.ts";
 import { readMarkdown } from "../../config/roles/markdown.ts";
 import { SKILL } from "../../config/roles/permissions.ts";
 import { Plugin } from "../../plugin/plugin.ts";
+import { olderHostWarning } from "../versions.ts";
 import { Agents } from "./agents.ts";
 import { Calls } from "./calls.ts";
 import type { Context, Registration } from "./context.ts";
@@ -28,11 +30,16 @@ async function addSkill(ctx: Context, packageRoot: string): Promise<Registration
 export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
   const { directory } = ctx.location;
   const folders = new Folders2(ctx, () => plugin, serveWorkspace);
-  const host = new OpenCode2(ctx, folders);
+  const closing = new AbortController();
+  const host = new OpenCode2(ctx, folders, closing.signal);
   const plugin: Plugin = new Plugin(packageRoot, directory, ctx.options, host);
+  const tooOld = olderHostWarning(ctx.app.version);
+  if (tooOld) plugin.faults.push(tooOld);
   const agents = new Agents(plugin, host);
   const providers = new Providers(plugin.crew.settings);
   const lastWord = new LastWord(ctx, async (isLatest) => {
+    const { data: skills } = await ctx.skill.list();
+    host.skills = skills.flatMap(({ id, path }) => (isInside(plugin.place.root, path) ? id : []));
     const added = [await ctx.agent.transform((editor) => isLatest() && agents.settle(editor))];
     if (Object.keys(plugin.crew.settings.providers).length > 0) {
       added.push(await ctx.provider.transform((editor) => providers.apply(editor)));
@@ -46,7 +53,6 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
   const calls = new Calls(plugin, host);
   const events = new Events(directory, plugin, host, calls);
   const conversation = new Conversation(ctx, plugin, host, events);
-  const closing = new AbortController();
   const report = (error: unknown): void => host.log(messageOf(error));
   // A setup that throws is dropped whole, with its guards.
   const noteFault = (error: unknown): [] => {
@@ -129,6 +135,7 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
 
   return async () => {
     closing.abort();
+    events.close();
     await plugin.close();
     await calls.close();
     await folders.close();

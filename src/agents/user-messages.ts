@@ -1,0 +1,55 @@
+/** What the user wrote and attached. It waits under their conversation until a job takes it over. */
+import { renameSync } from "node:fs";
+import { join } from "node:path";
+import { listFolder, pruneFolder, readJson, remove, withFolder, writeJson } from "../base/files.ts";
+import type { Attachment } from "../base/host.ts";
+import { createStateFolder, type Place } from "../base/place.ts";
+import { clip, keyOf } from "../base/text.ts";
+import { jobKey, statePath } from "../store/paths.ts";
+import { hideSecrets } from "../store/secrets.ts";
+
+const MAX_WAITING = 10;
+const MAX_WORDS_CHARS = 16_000;
+const MAX_FILE_CHARS = 12_000;
+const MAX_MEDIA_CHARS = 14_000_000;
+
+export interface UserMessage {
+  atMs: number;
+  text: string;
+  files: Attachment[];
+}
+
+export const isText = ({ mime }: Attachment): boolean => mime.startsWith("text/");
+
+export const contentOf = ({ data }: Attachment): string => Buffer.from(data, "base64").toString();
+
+const folderOf = (place: Place, owner: { session: string } | { job: string }): string =>
+  statePath(place, "messages", "job" in owner ? jobKey(place, owner.job) : keyOf(owner.session));
+
+/** Oldest first. */
+const namesIn = (folder: string): string[] =>
+  listFolder(folder)
+    .filter((name) => /^\d+\.json$/.test(name))
+    .sort();
+
+export function storeMessage(place: Place, session: string, { atMs, text, files }: UserMessage): void {
+  const kept = files.map((file) => {
+    if (!isText(file)) return file.data.length > MAX_MEDIA_CHARS ? { ...file, data: "" } : file;
+    return { ...file, data: Buffer.from(clip(hideSecrets(place, contentOf(file)), MAX_FILE_CHARS)).toString("base64") };
+  });
+  const folder = folderOf(place, { session });
+  createStateFolder(place);
+  writeJson(join(folder, `${atMs}.json`), { atMs, text: clip(hideSecrets(place, text), MAX_WORDS_CHARS), files: kept });
+  for (const name of namesIn(folder).slice(0, -MAX_WAITING)) remove(join(folder, name));
+  pruneFolder(statePath(place, "messages"));
+}
+
+export function giveMessagesToJob(place: Place, session: string, job: string): void {
+  const [from, to] = [folderOf(place, { session }), folderOf(place, { job })];
+  for (const name of namesIn(from)) withFolder(join(to, name), () => renameSync(join(from, name), join(to, name)));
+}
+
+export function readMessages(place: Place, owner: Parameters<typeof folderOf>[1]): UserMessage[] {
+  const folder = folderOf(place, owner);
+  return namesIn(folder).flatMap((name) => readJson<UserMessage>(join(folder, name)) ?? []);
+}
