@@ -4,7 +4,7 @@ import { approve, assignmentOf, BOARD, done, follow, lead, planOf, reject, stage
 import { approveByKeyboard, boardOf, MARKUP, openBoard } from "../board.ts";
 import { runCli, treeOf } from "../cli.ts";
 import { until } from "../harness/index.ts";
-import { delegate, eventsOf, openSquad, stateOf } from "../host/job.ts";
+import { answering, delegate, eventsOf, openSquad, stateOf } from "../host/job.ts";
 import { chromiumPath } from "../programs.ts";
 
 const KEY = "sk-0123456789abcdef";
@@ -77,6 +77,22 @@ describe.concurrent("the board's API", () => {
     expect(await sign({})).toMatchObject({ status: 200 });
     expect(await sign({})).toMatchObject({ status: 409 });
     expect(eventsOf(project, "decision_made")).toMatchObject([{ choice: "approve", hash, via: "web" }]);
+  });
+
+  test("amended requirements have no evidence, and a cancelled job has nothing to sign", async (context) => {
+    const { project, session } = await openSquad({
+      onQuestion: answering({ acceptance: ["Not now"], requirements: ["Approve", "Cancel job"] }),
+    });
+    await session.say("start");
+    const { get } = await boardOf(project, context);
+    expect((await get("/api/jobs/greet")).record.requirements).toMatchObject([{ label: "met", tone: "good" }]);
+    project.script.orchestrator = lead({ title: "Greet", requirements: ["greet() sings"] });
+    await session.say("start");
+    const { label, record } = await get("/api/jobs/greet");
+    expect(label).toBe("cancelled");
+    expect(record.requirements).toMatchObject([{ id: "R1", label: "not reviewed", tone: "quiet" }]);
+    expect(record.pieces.at(-1)).toMatchObject({ name: "acceptance", label: "unfinished", tone: "quiet" });
+    expect(project.read(BOARD)).toMatch(/sings \| a \| none \| not reviewed.*### acceptance: unfinished/s);
   });
 
   test("file changes come in pages and without keys, a bad parameter is named, and plain conversations are left out", async (context) => {
@@ -197,7 +213,11 @@ describe.skipIf(!chromiumPath).concurrent("the board in Chromium", () => {
     const amended = { title: "Greet", requirements: ["greet() says bonjour"] };
     const { project, session } = await openSquad({
       onQuestion: () => "Not now",
-      settings: { gates: { delivery_stage_approval: true }, review: { max_iterations: 1 } },
+      settings: {
+        gates: { delivery_stage_approval: true },
+        review: { max_iterations: 1 },
+        models: { developer: "scripted/free" },
+      },
       plan: planOf([stage("a"), stage("b")]),
       script: {
         async reviewer(agent) {
@@ -257,11 +277,16 @@ describe.skipIf(!chromiumPath).concurrent("the board in Chromium", () => {
     const requirements = page.getByRole("region", { name: "Requirements and evidence" });
     await requirements.getByText("0 of 1 met").waitFor();
     await page.getByRole("article", { name: "a.txt" }).getByText("It is rude.").waitFor();
-    expect(project.read(BOARD)).toContain("| **unmet** | none | reviewer, acceptance, round 1 |");
+    expect(project.read(BOARD)).toContain("| none | **unmet** | reviewer, acceptance, round 1 |");
     await page.getByRole("radio", { name: /^Overrule/ }).check();
     await page.getByRole("button", { name: "Send answer" }).click();
-    await approveByKeyboard(page, "the acceptance");
+    await page.getByRole("radio", { name: /^Approve as branch/ }).check();
+    await page.getByRole("button", { name: "Send answer" }).click();
     await page.locator("h1 + .pill.due", { hasText: "done, overruled" }).waitFor();
+    await page.locator(".title code", { hasText: "squad/greet" }).waitFor();
+    expect((await requirements.locator(".name").boundingBox())?.width).toBeGreaterThan(400);
+    await page.getByRole("link", { name: "Jobs" }).click();
+    expect((await page.locator(".job .money", { hasText: "unknown" }).boundingBox())?.height).toBeLessThan(30);
     expect(await get("/api/jobs")).toMatchObject([{ state: "done", unmet: ["R1"] }]);
     expect(faults).toEqual([]);
   });

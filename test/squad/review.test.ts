@@ -96,7 +96,7 @@ describe.skipIf(!chromiumPath)("a review in Chromium", () => {
     await file("total.js").getByRole("button", { name: "Show 6 unchanged lines" }).click();
     await see("// remark 6");
 
-    await page.getByRole("button", { name: "test z.test.js:6" }).click();
+    await page.getByRole("button", { name: "z.test.js:6" }).click();
     await focusIsOn("Comment on line 6");
     await page.getByRole("button", { name: "total.js:14" }).click();
     await focusIsOn("Comment on line 14");

@@ -95,7 +95,7 @@ test("a verdict counts for the words that were judged, whatever their number is 
     ["R1", "unjudged", undefined, undefined],
     ["R2", "met", "a.txt:1", "reviewer, stage a, round 1"],
   ]);
-  expect(boardPage(job)).toContain("| **R1** goodbye | a | not reviewed | none |");
+  expect(boardPage(job)).toContain("| **R1** goodbye | a | none | not reviewed |");
   expect(pieceBadge(job, job.acceptance, false).label).toBe("paused");
 });
 

@@ -63,11 +63,11 @@ function evidenceTable(job: Job): string {
   const rows = requirementViews(job).map(({ id, text, stages, state, label, evidence, by }) => [
     `**${id}** ${inline(text)}`,
     inline(stages.join(", ")),
-    state === "unmet" || state === "overruled" ? `**${label}**` : label,
     inline(evidence ?? "none"),
+    state === "unmet" || state === "overruled" ? `**${label}**` : label,
     inline(by ?? ""),
   ]);
-  return table(["Requirement", "Stage", "Verdict", "Evidence", "By"], rows);
+  return table(["Requirement", "Stage", "Evidence", "Verdict", "By"], rows);
 }
 
 function decisionTable(job: Job): string {

@@ -18,7 +18,13 @@ interface Props {
 }
 
 /** As in the TUI, the first option is chosen at the start, so that a stray Enter signs nothing. */
-export function Choices({ decision: { kind, options, hash }, storeKey, comments, onComment, onSend }: Props): VNode {
+export function Choices({
+  decision: { kind, options, hash, takesText },
+  storeKey,
+  comments,
+  onComment,
+  onSend,
+}: Props): VNode {
   const [chosen, choose] = useState(options[0]?.label ?? "");
   const [typed, setTyped] = useStored(`${storeKey} answer`, "");
   const [sending, setSending] = useState(false);
@@ -26,6 +32,7 @@ export function Choices({ decision: { kind, options, hash }, storeKey, comments,
   const answer = isTyping ? changeRequest(typed, comments) : chosen;
   // A typed label is that choice, and the button must say so.
   const option = options.find(({ label }) => label.toLowerCase() === answer.toLowerCase());
+  const typedLabel = kind === "escalation" ? "Send answer" : "Request changes";
   const own = {
     label: OWN_ANSWER,
     description: comments.length > 0 ? `Send ${counted(comments.length, "comment")}` : "Say what should change",
@@ -39,7 +46,7 @@ export function Choices({ decision: { kind, options, hash }, storeKey, comments,
   return (
     <form class="choices" onSubmit={send}>
       <div role="radiogroup" aria-label="Your answer">
-        {[...options, ...(kind === "budget" ? [] : [own])].map(({ label, description }) => (
+        {[...options, ...(takesText ? [own] : [])].map(({ label, description }) => (
           <label key={label}>
             <input type="radio" name="choice" value={label} checked={label === chosen} onChange={() => choose(label)} />
             <strong>{label}</strong>
@@ -65,7 +72,7 @@ export function Choices({ decision: { kind, options, hash }, storeKey, comments,
           Bound to <code>{hash.slice(0, 12)}</code>
         </span>
         <button type="submit" class="primary" disabled={sending}>
-          {!isTyping ? "Send answer" : (option?.label ?? "Request changes")}
+          {isTyping ? (option?.label ?? typedLabel) : "Send answer"}
         </button>
       </footer>
       {comments.length > 0 && (

@@ -41,7 +41,6 @@ export const Evidence = ({ rows, onLink }: EvidenceProps): VNode => (
             <span class="links">
               {links.map((link) => (
                 <button key={`${link.path}:${link.line}`} type="button" onClick={() => onLink?.(link)}>
-                  {link.isTest && <span class="muted">test </span>}
                   {link.path}
                   {link.line && `:${link.line}`}
                 </button>

@@ -2,19 +2,21 @@ import { relativePath } from "../../base/files.ts";
 import { isTestFile } from "../../proof/file-kinds.ts";
 import { splitPatch } from "../../runner/patch.ts";
 import type { Repository } from "../../workspace/repository.ts";
-import { hunksOf, movedLine } from "./hunks.ts";
+import { type Hunk, hunksOf, movedLine } from "./hunks.ts";
 
 /** A file, or a line of it, in the commit under review. */
 export interface Spot {
   path: string;
   line?: number;
+  /** The number that the line had, if it has been changed since it was pointed at. */
+  changedLine?: number;
 }
 
 const MAX_CITATION_CHARS = 4000;
 
 /** Finds in the commit under review what warnings and reviewers point at. */
 export class Places {
-  private readonly patches = new Map<string, Promise<string>>();
+  private readonly hunks = new Map<string, Promise<Map<string, Hunk[]>>>();
 
   constructor(
     private readonly repository: Repository,
@@ -39,16 +41,17 @@ export class Places {
   /** A later stage may have moved the line. If it has changed it, only the file is left. */
   private async moved({ path, line }: Spot, from = this.commit): Promise<Spot> {
     if (!line || from === this.commit) return { path, line };
-    const patch = this.patches.get(from) ?? this.patchFrom(from);
-    this.patches.set(from, patch);
-    const part = splitPatch(await patch).find((one) => one.path === path);
-    return { path, line: movedLine(hunksOf(part?.text ?? ""), line) };
+    const hunks = this.hunks.get(from) ?? this.hunksSince(from);
+    this.hunks.set(from, hunks);
+    const now = movedLine((await hunks).get(path) ?? [], line);
+    return now ? { path, line: now } : { path, changedLine: line };
   }
 
-  private async patchFrom(from: string): Promise<string> {
+  private async hunksSince(from: string): Promise<Map<string, Hunk[]>> {
     // A stage that was merged on another machine has no commit here.
-    if (!(await this.repository.has(from))) return "";
-    return this.repository.git(["diff-tree", "-p", "-M", "-U0", from, this.commit]);
+    if (!(await this.repository.has(from))) return new Map();
+    const patch = await this.repository.git(["diff-tree", "-p", "-M", "-U0", from, this.commit]);
+    return new Map(splitPatch(patch).map(({ path, text }) => [path, hunksOf(text)]));
   }
 
   /** The files and lines that a text names, where `from` is the commit that it was written about. */

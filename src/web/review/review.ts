@@ -31,7 +31,7 @@ export interface ReviewFile {
 export interface Review {
   /** Those that need attention first. */
   files: ReviewFile[];
-  requirements: (RequirementView & { links: (Spot & { isTest: boolean })[] })[];
+  requirements: (RequirementView & { links: Spot[] })[];
   /** Those that name no file. */
   notes: FileNote[];
 }
@@ -86,6 +86,13 @@ function attentionRank({ path, oldPath = path, status, removed, notes }: ReviewF
   return [has("bad"), has("due"), altersTest, isCode, isChanged && status !== "deleted", isChanged, true].indexOf(true);
 }
 
+/** Of the stages that cover nothing else. Any other stage's tests may be about something else. */
+const testsWrittenFor = ({ stages }: Job, requirement: string): Spot[] =>
+  stages
+    .flatMap(({ stage, changes }) => (stage.requirements.join() === requirement && changes?.files) || [])
+    .filter(isTestFile)
+    .map((path) => ({ path }));
+
 async function reviewOf(repository: Repository, job: Job, piece: Piece, change: Change): Promise<Review> {
   const [changed, blobs] = await Promise.all([changedFiles(repository, change), repository.blobs(change.after)]);
   const files = new Map(changed.map((file) => [file.path, file]));
@@ -111,28 +118,28 @@ async function reviewOf(repository: Repository, job: Job, piece: Piece, change: 
 
   const views = requirementViews(job).filter(({ id }) => !isStage(piece) || piece.stage.requirements.includes(id));
   const loose: FileNote[] = [];
+  // A final review may repeat what a stage's has said.
+  const add = (notes: FileNote[], note: FileNote): unknown =>
+    notes.some(({ label, text, line }) => label === note.label && text === note.text && line === note.line) ||
+    notes.push(note);
   for (const { where, commit, ...note } of notesOf(job, piece, views)) {
     const spots = await places.named(where, commit);
     const isGrave = note.kind === "warning" || note.kind === "finding";
-    if (isGrave && spots.length === 0) loose.push({ ...note, text: `${where}: ${note.text}` });
-    for (const { path, line } of spots) {
+    if (isGrave && spots.length === 0) add(loose, { ...note, text: `${where}: ${note.text}` });
+    for (const { path, line, changedLine } of spots) {
+      const text = changedLine ? `${note.text} (said of line ${changedLine}, which has changed since)` : note.text;
       if (isGrave || (line && (note.kind === "requirement" || files.has(path))))
-        fileAt(path).notes.push({ ...note, line });
+        add(fileAt(path).notes, { ...note, text, line });
     }
   }
 
   const requirements = await Promise.all(
     views.map(async (view) => {
-      const { evidence = "", commit, stages } = view;
+      const { id, evidence = "", commit } = view;
       const cited = [...(await places.named(evidence, commit)), ...(await places.tests(evidence))];
-      // Where the reviewer has named no test, those that its stages wrote are the nearest thing.
-      const ofStages = cited.some(({ path }) => isTestFile(path))
-        ? []
-        : job.stages.flatMap(({ id, changes }) => (stages.includes(id) && changes?.files) || []);
-      const tests = ofStages.filter((path) => isTestFile(path) && files.has(path)).map((path) => ({ path }));
-      const links = [...cited, ...tests]
-        .slice(0, MAX_LINKS)
-        .map((spot) => ({ ...spot, isTest: isTestFile(fileAt(spot.path).path) }));
+      const stageTests = cited.some(({ path }) => isTestFile(path)) ? [] : testsWrittenFor(job, id);
+      const links = [...cited, ...stageTests.filter(({ path }) => files.has(path))].slice(0, MAX_LINKS);
+      for (const { path } of links) fileAt(path);
       return { ...view, links };
     }),
   );

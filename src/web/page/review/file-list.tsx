@@ -55,7 +55,7 @@ export function FileList({ files, comments, isSeen, onPick }: Props): VNode {
                 {path.slice(cut)} <span class="muted">{path.slice(0, Math.max(0, cut - 1))}</span>
               </span>
               {commented > 0 && <b>{commented}</b>}
-              <Tally {...file} />
+              {file.added + file.removed > 0 ? <Tally {...file} /> : <span class="muted">{file.status}</span>}
             </button>
           </li>
         );
