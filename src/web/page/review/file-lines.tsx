@@ -5,7 +5,7 @@ import type { FileNote, ReviewFile } from "../../review/review.ts";
 import { Line } from "../diff.tsx";
 import { counted, pathTo } from "../format.ts";
 import { useLive } from "../live.ts";
-import { Pill } from "../parts.tsx";
+import { Pill, Words } from "../parts.tsx";
 import { type Comment, CommentBox, isSameLine } from "./comments.tsx";
 
 /** Drawing tens of thousands at once would freeze the page for seconds. */
@@ -22,12 +22,12 @@ export interface LinesProps {
   onComment?(comment: Comment): void;
 }
 
-export const Annotation = ({ note: { label, tone, text }, line }: { note: FileNote; line?: number }): VNode => (
+export const Annotation = ({ note: { kind, label, tone, text }, line }: { note: FileNote; line?: number }): VNode => (
   <p class={`annotation ${tone}`}>
     <Pill label={label} tone={tone} />
     <span>
       {line && <span class="muted">Line {line}: </span>}
-      {text}
+      {kind === "warning" ? <Words text={text} /> : text}
     </span>
   </p>
 );

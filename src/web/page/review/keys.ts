@@ -1,8 +1,8 @@
 import { useEffect, useRef } from "preact/hooks";
 
 export const KEYS_HELP = [
-  ["j k", "next, previous file"],
-  ["n", "next note"],
+  ["j k", "files"],
+  ["n", "notes"],
   ["v", "seen"],
   ["o", "fold"],
   ["c", "comment"],

@@ -167,6 +167,9 @@ export function Review({
               <kbd>{keys}</kbd> {words}
             </span>
           ))}
+          <span>
+            <b class="tinted good">✓</b> tests notice a fault here
+          </span>
         </p>
         <section class="stack" aria-label="The diff">
           {all.files.length === 0 && <p class="notice quiet">No file was changed.</p>}
