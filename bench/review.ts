@@ -5,6 +5,7 @@ import type { Page } from "playwright-core";
 import { bash, done, planOf, squad, stage } from "../test/actors.ts";
 import { launchChromium, startBoard } from "../test/board.ts";
 import { Project } from "../test/harness/project.ts";
+import { until } from "../test/harness/until.ts";
 import { chromiumPath } from "../test/programs.ts";
 import { sourcePath } from "./fixtures.ts";
 import { printTable, spread, timed } from "./table.ts";
@@ -44,9 +45,9 @@ async function atAcceptance({ files, lines }: (typeof SIZES)[number]) {
   return project;
 }
 
-/** Waits by the page's own frames, since playwright's waits grow up to half a second apart. */
+/** Not playwright's own waits, whose tries grow up to half a second apart. */
 const drawn = (page: Page, selector: string) =>
-  page.waitForFunction(`document.querySelector(${JSON.stringify(selector)})`);
+  until(() => page.evaluate(`document.querySelector(${JSON.stringify(selector)}) !== null`), selector);
 
 async function measure(page: Page, address: string) {
   const open = await timed(async () => {

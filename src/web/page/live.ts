@@ -29,9 +29,10 @@ export interface Loaded<T> {
 }
 
 /** Keeps asking; with `once`, only until it has an answer. A hidden tab asks rarely, to keep its title true. */
-export function useLive<T>(path: string, { once = false } = {}): Loaded<T> {
+export function useLive<T>(path: string | undefined, { once = false } = {}): Loaded<T> {
   const [state, setState] = useState<Loaded<T> & { text?: string }>({});
   useEffect(() => {
+    if (!path) return;
     let timer: number | undefined;
     let latest = 0;
     const ended = new AbortController();

@@ -5,7 +5,7 @@ import type { JobView } from "../../present/jobs.ts";
 import type { JobReview } from "../review/review.ts";
 import { Choices, OWN_ANSWER } from "./choices.tsx";
 import { capitalized, pathTo } from "./format.ts";
-import { useLive } from "./live.ts";
+import { type Loaded, useLive } from "./live.ts";
 import { Markdown } from "./markdown.tsx";
 import { type Outcome, sendAnswer } from "./outcome.tsx";
 import { Card, Notice, Pending } from "./parts.tsx";
@@ -20,6 +20,7 @@ interface Props {
 }
 
 type GateProps = Props & {
+  loaded: Loaded<Presented>;
   storeKey: string;
   comments: Comment[];
   onComment(comment: Comment): void;
@@ -29,8 +30,7 @@ type GateProps = Props & {
 /** The gate's text puts its gravest lines in capitals, and indents the rows of a list. */
 const lineKind = (line: string): string => (line.startsWith(" ") ? "item" : /^[A-Z]{3,}/.test(line) ? "grave" : "");
 
-function Gate({ job, record, onOutcome, onDecided, ...draft }: GateProps): VNode {
-  const loaded = useLive<Presented>(pathTo("jobs", job.id, "decision"), { once: true });
+function Gate({ job, record, onOutcome, onDecided, loaded, ...draft }: GateProps): VNode {
   const decision = loaded.data;
   // These come from separate requests, and a newer decision must not stand beside an older document.
   if (!decision || decision.hash !== record.decisionHash) return <Pending of={loaded} />;
@@ -91,6 +91,7 @@ function Code(props: GateProps): VNode {
 export function Sign(props: Props): VNode {
   const { job, record } = props;
   const { subject = "requirements" } = record;
+  const loaded = useLive<Presented>(record.decisionHash && pathTo("jobs", job.id, "decision"), { once: true });
   // A draft outlasts a decision that changes under it, but is not offered at another gate.
   const storeKey = `${job.id} ${record.openedAt} ${job.due}`;
   const [stored, store] = useStored<Comment[]>(`${storeKey} comments`, []);
@@ -98,7 +99,7 @@ export function Sign(props: Props): VNode {
     const index = stored.findIndex((one) => isSameLine(one, comment));
     store((index < 0 ? [...stored, comment] : stored.with(index, comment)).filter(({ text }) => text));
   };
-  const gate = { ...props, storeKey, comments: stored, onComment, onDecided: () => store([]) };
+  const gate = { ...props, loaded, storeKey, comments: stored, onComment, onDecided: () => store([]) };
   if (subject === "code") return <Code {...gate} />;
   return (
     <div class="signing">
