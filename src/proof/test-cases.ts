@@ -141,10 +141,12 @@ export function testCases(path: string, raw: string, language: Language): TestCa
       else test.skip = Math.max(test.skip, skipOf(skip));
     }
     const assertion = check && assertionAt(source, index);
-    // An assertion that repeats the statement before it adds nothing.
-    const isRepeat = assertion === test.assertions.at(-1) && /^[\s;]*$/.test(source.code.slice(asserted, index));
-    if (assertion && !isRepeat) test.assertions.push(assertion);
-    if (assertion) asserted = reach(source, index, "\n;,)}");
+    if (assertion) {
+      // One that repeats the statement before it, letter for letter, adds nothing.
+      const sinceLast = source.text.slice(asserted, index).trimEnd().replace(/;$/, "");
+      if (sinceLast !== source.text.slice(index, reach(source, index, "\n;,)}"))) test.assertions.push(assertion);
+      asserted = index;
+    }
     if (!head) continue;
 
     const own = name ? marks : [head];

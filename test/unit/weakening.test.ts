@@ -127,6 +127,7 @@ test("an assertion of `true` is none whatever its message, and a repeated one ma
     'the test "a" has lost all its assertions',
   ]);
   expect(said("a.test.js", file(check, check), file(check))).toEqual([]);
+  expect(said("a.test.js", file('t.ok(f("ab"));', 't.ok(f("a b"));'), file('t.ok(f("a b"));'))).toHaveLength(1);
   expect(said("a.test.js", file(check, "reset();", check), file(check, "reset();"))).toHaveLength(1);
 });
 
