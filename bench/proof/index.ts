@@ -44,11 +44,11 @@ async function* rowsOf({ language }: Project, change: Change, index: number, wit
   const known = good.alarms.map(withoutLine);
   for (const { name, caughtBy, needs, fewFaults, ...variant } of variantsOf(language, change, index, withControls)) {
     if (needs === "regression" && !regresses) continue;
-    const isGreen = await passes(variant.after);
-    if (needs === "green" && !isGreen) continue;
-    // Going by exit codes, a check that was red before is excused.
-    const byExitCode = !isGreen && (await passes(variant.before));
+    if (needs === "green" && !(await passes(variant.after))) continue;
     const verdict = await proved(variant, fewFaults);
+    // Going by exit codes, a check that was red before is excused.
+    const byExitCode =
+      verdict.alarms.some((alarm) => alarm.includes("on the new code: ")) && (await passes(variant.before));
     const isCaught = (alarm: string) => byExitCode || (caughtBy.test(alarm) && !known.includes(withoutLine(alarm)));
     const isFlagged = caughtBy ? verdict.alarms.some(isCaught) : verdict.alarms.length > 0;
     yield { variant: name, isSpoiled: Boolean(caughtBy), isFlagged, byExitCode, ...verdict };
@@ -147,6 +147,7 @@ export async function proof() {
           rows.push({ change: change.title, language: project.language, ...row });
           console.error(JSON.stringify(rows.at(-1)));
         }
+    if (rows.length === 0) throw new Error(`No change of the ${set} set has a green check. Are its runners installed?`);
     report(set, rows);
   }
 }
