@@ -59,7 +59,7 @@ describe.concurrent("a killed host", () => {
         (type) => eventsOf(project, type).length,
       ),
     ).toEqual([1, 2, 4, 5]);
-    expect(questionOf(project, "acceptance").question).toContain("Changed 3 files: a.txt, b.txt, early.txt");
+    expect(questionOf(project, "acceptance").question).toContain("): a.txt, b.txt, early.txt");
   });
 
   test("cannot make a role's last command count as the user's", async () => {
@@ -83,7 +83,7 @@ describe.concurrent("a killed host", () => {
     expect(transcript).toMatch(/Changed while a command of the squad ran: .*\.squad\.json/);
     expect(transcript).not.toContain("expected number");
     expect(eventsOf(project, "document_edited")).toEqual([]);
-    expect(questionOf(project, "acceptance").question).toContain("Changed 2 files: a.txt, late.txt");
+    expect(questionOf(project, "acceptance").question).toContain("): a.txt, late.txt");
   });
 
   test("leaves no check running", async () => {

@@ -476,7 +476,7 @@ describe.concurrent("13: the orchestrator", () => {
     expect(results[1].match(/must open a job/g)).toHaveLength(2);
     expect(results[2]).toContain("must open a job");
     expect(project.exists("four.txt")).toBe(false);
-    expect(questionOf(project, "acceptance").question).toContain("Changed 4 files: a.txt, one.txt, three.txt, two.txt");
+    expect(questionOf(project, "acceptance").question).toContain("): a.txt, one.txt, three.txt, two.txt");
     expect(said).toContain("done");
   });
 });

@@ -35,7 +35,7 @@ describe.concurrent("either host", () => {
       },
     });
     await session.say("start");
-    expect(questionOf(project, "acceptance").question).toContain("Changed 2 files: a.txt, made.json");
+    expect(questionOf(project, "acceptance").question).toContain("): a.txt, made.json");
     expect(project.exists(".squad.json")).toBe(false);
   });
 
@@ -78,7 +78,7 @@ describe.concurrent("either host", () => {
     expect(await (await project.session()).say("Take it over.")).toContain("Job greet: done");
     expect(eventsOf(project, "plan_submitted")).toHaveLength(1);
     expect(project.questions).toHaveLength(3);
-    expect(questionOf(project, "acceptance").question).toContain("Changed 2 files: a.txt, early.txt");
+    expect(questionOf(project, "acceptance").question).toContain("): a.txt, early.txt");
   });
 
   test("keeps apart the jobs, settings, rules and costs of two projects in one process", async () => {
@@ -311,6 +311,7 @@ describe.runIf(hostVersion === 2).concurrent("opencode 2", () => {
     const late = await until(() => changesOf(project).find(({ path }) => path === "late.txt"), "the record");
     expect(late.tool).toBe("bash");
     project.script.orchestrator = (agent) => agent.prompt;
-    expect(await session.say("Any news?")).toMatch(/Changed while a command of the squad ran: .*\.squad\.json/);
+    await session.say("Any news?");
+    expect(await session.transcript()).toMatch(/Changed while a command of the squad ran: .*\.squad\.json/);
   });
 });

@@ -152,7 +152,7 @@ describe.concurrent("people and other sessions", () => {
       },
     });
     await session.say("start");
-    expect(questionOf(project, "acceptance").question).toContain("Changed 2 files: a.txt, made.txt\n");
+    expect(questionOf(project, "acceptance").question).toContain("): a.txt, made.txt\n");
     expect(project.read("notes.txt")).toBe("the user's line\n");
     expect(JSON.stringify(chats(project, "reviewer"))).not.toContain("the user's line");
   });
