@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { symlinkSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { CHECKOUT } from "../test/cli.ts";
@@ -12,7 +12,14 @@ export function buildRelease(): string {
   const cwd = tempFolder("release");
   const input = execFileSync("git", ["archive", RELEASE], { cwd: CHECKOUT, maxBuffer: 2 ** 28 });
   execFileSync("tar", ["-x"], { cwd, input });
-  symlinkSync(join(CHECKOUT, "node_modules"), join(cwd, "node_modules"));
+  // Its own dependencies, but for the hosts, which a build does not need.
+  const manifest = JSON.parse(readFileSync(join(cwd, "package.json"), "utf8"));
+  const devDependencies = Object.entries(manifest.devDependencies).filter(([name]) => !name.includes("opencode"));
+  writeFileSync(
+    join(cwd, "package.json"),
+    JSON.stringify({ ...manifest, devDependencies: Object.fromEntries(devDependencies) }),
+  );
+  execFileSync("npm", ["install", "--ignore-scripts"], { cwd, stdio: "ignore" });
   execFileSync("npm", ["run", "build"], { cwd, stdio: "ignore" });
   return pathToFileURL(cwd).href;
 }

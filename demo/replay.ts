@@ -27,9 +27,9 @@ const plan = {
   design: "Two pure modules, `codes` and `money`, and a `receipt` that joins them. Amounts stay in whole cents.",
   checks: ["npm test"],
   stages: [
-    stage("codes", "Discount codes", "R1"),
-    stage("money", "Printing amounts", "R2"),
-    stage("receipt", "The receipt", "R3", ["codes", "money"]),
+    stage("codes", "Add discount codes", "R1"),
+    stage("money", "Print amounts as dollars", "R2"),
+    stage("receipt", "Add a receipt", "R3", ["codes", "money"]),
   ],
 };
 
@@ -50,6 +50,11 @@ const codes = (fiver: string) => `export function discounted(cents, code) {
 }
 `;
 
+const DOLLARS = `export function dollars(cents) {
+  return "$" + (cents / 100).toFixed(2);
+}
+`;
+
 const codeCases: [string, string][] = [
   ['1000, "TEN"', "900"],
   ['1000, "FIVER"', "500"],
@@ -62,10 +67,9 @@ const rounds: Record<string, [string, string][]> = {
     [codes("Math.max(0, cents - 500)"), testOf("discounted", "codes", ...codeCases, ['300, "FIVER"', "0"])],
   ],
   money: [
-    [
-      'export const dollars = (cents) => "$" + (cents / 100).toFixed(2);\n',
-      testOf("dollars", "money", ["450", '"$4.50"']),
-    ],
+    // A hollow test: it is green, and proves nothing.
+    [DOLLARS, testOf("dollars", "money", ["450", '"$4.50"']).replace(/assert\.equal\((.*), .*\);/, "$1;")],
+    [DOLLARS, testOf("dollars", "money", ["450", '"$4.50"'])],
   ],
   receipt: [
     [
@@ -85,7 +89,7 @@ export function receipt(items, code) {
 
 const EVIDENCE: Record<string, [inDesign: string, inCode: string]> = {
   R1: ["codes", "src/codes.js:3"],
-  R2: ["money", "src/money.js:1"],
+  R2: ["money", "src/money.js:2"],
   R3: ["receipt", "src/receipt.js:7"],
 };
 
@@ -104,7 +108,7 @@ export const replay: Script = {
 
   async developer(agent) {
     const id = stageOf(agent);
-    const [source, test] = rounds[id]?.at(agent.prompt.includes("## Findings to fix") ? -1 : 0) ?? [];
+    const [source, test] = rounds[id]?.at(/## Findings to fix|but prove nothing/.test(agent.prompt) ? -1 : 0) ?? [];
     if (source && test) {
       await write(agent, `src/${id}.js`, source);
       await write(agent, `test/${id}.test.js`, test);

@@ -5,7 +5,6 @@ import { createInterface } from "node:readline/promises";
 import { parseArgs } from "node:util";
 import { listSidebar, startBoard } from "../test/board.ts";
 import { Project } from "../test/harness/project.ts";
-import { until } from "../test/harness/until.ts";
 import { Workspace, type WorkspaceOptions } from "../test/harness/workspace.ts";
 import { replay, WISH } from "./replay.ts";
 
@@ -65,16 +64,12 @@ async function unattended(): Promise<Workspace> {
   project.onQuestion = ({ header, question, options }) => {
     if (header.endsWith("design")) project.write("notes.md", "Saved by the user while the job runs.\n");
     if (header.endsWith("acceptance")) showFolder(project, "before you accept");
-    const answer = options.includes("Approve") ? "Approve" : "Not now";
+    const answer = ["Approve as branch", "Approve"].find((label) => options.includes(label)) ?? "Not now";
     console.log(`${question}\n> ${answer} (answered by the demo)\n`);
     return answer;
   };
   await (await project.session()).say(WISH);
   showFolder(project, "now");
-  // The host reports the cost of a call a moment after its answer.
-  const calls = project.requests.filter(({ kind, role }) => kind === "chat" && role === "orchestrator").length;
-  const billed = new RegExp(`^\\| orchestrator \\| \\S+ \\| ${calls} \\|`, "m");
-  await until(() => billed.test(project.read(BOARD)), "the board to show the orchestrator's last calls");
   return project;
 }
 
@@ -86,5 +81,8 @@ const attended = process.stdin.isTTY && process.stdout.isTTY;
 const workspace = await (attended ? inTerminal() : unattended());
 const board = workspace.exists(BOARD) ? workspace.read(BOARD) : "No job was opened.";
 console.log(`${BOARD}\n\n${board.replace(/^<!--.*\n/gm, "").trim()}`);
+console.log(`\nYour branches (git log):\n${workspace.git("log", "--all", "--graph", "--format=%s%d")}`);
+const isWhole =
+  board.includes("Status: done") && board.includes("unproven") && workspace.git("branch", "--list", "squad/*");
 await workspace.close();
-process.exit(workspace.errors.length === 0 && (attended || board.includes("Status: done")) ? 0 : 1);
+process.exit(workspace.errors.length === 0 && (attended || isWhole) ? 0 : 1);

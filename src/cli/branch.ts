@@ -1,9 +1,10 @@
-import { lines, messageOf } from "../base/text.ts";
+import { counted, lines, messageOf } from "../base/text.ts";
 import { renderJob } from "../present/boards/render.ts";
 import { landSigned } from "../runner/decide.ts";
 import { branchFor, publish } from "../runner/delivery.ts";
 import { saveWorkspaces } from "../runner/prune.ts";
 import { JobWork } from "../workspace/job-work.ts";
+import { unpushedCount } from "../workspace/remote.ts";
 import type { Args } from "./args.ts";
 import { openHere, ownJob, refuseAgents, whileHeld } from "./project.ts";
 import { say } from "./terminal.ts";
@@ -22,6 +23,7 @@ export async function run({ target }: Args, asPullRequest = false): Promise<void
     const branch = await branchFor(work, change.after).catch((error) => {
       throw new Error(`No branch was made: ${messageOf(error)}`);
     });
+    const own = asPullRequest ? unpushedCount(file.place.root, file.job.base) : 0;
     const { delivery, fault } = asPullRequest
       ? await publish(work, branch, true)
       : { delivery: branch, fault: undefined };
@@ -32,6 +34,8 @@ export async function run({ target }: Args, asPullRequest = false): Promise<void
       lines(
         `Job ${file.id} is on the branch ${delivery.branch}. Your folder is as it was.`,
         delivery.url && `Pull request: ${delivery.url}`,
+        own > 0 && `The push also published ${counted(own, "commit")} of yours.`,
+        file.job.applied && "It holds the job's work alone, and none of your later edits to it.",
         leftOut.length > 0 && `Left out, since it is unfinished and conflicts with the rest: ${leftOut.join(", ")}`,
         file.job.outcome !== "done" && "This work has not been accepted.",
       ),

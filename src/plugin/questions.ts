@@ -76,7 +76,8 @@ export async function beginQuestion(squad: Squad, call: Call, session: Session):
         `The user typed: ${text}\nOnly Keep trying raises the cost limit, so job ${file.id} stays stopped. squad_run asks again.`,
       );
     }
-    if (isTyped && isForOrchestrator(text)) return askOrchestrator(squad, file, session, { text, hash: shown.hash });
+    if (isTyped && isForOrchestrator(text, shown.kind !== "escalation"))
+      return askOrchestrator(squad, file, session, { text, hash: shown.hash });
     const result = await answer(squad, file, { hash: shown.hash, text, via: "opencode" });
     if (result === "made") return tell(`The user answered: ${text}`);
     if (result === "not_offered") return tell(`"${text}" is not among the choices here.`);

@@ -1,6 +1,7 @@
 /** Text typed at a decision that may not be a change request. The orchestrator hears it first, and can never sign. */
 import type { Session } from "../agents/sessions.ts";
 import { clip, paragraphs } from "../base/text.ts";
+import { TIGHT_ROWS } from "../present/decision.ts";
 import { builtSection } from "../runner/briefs.ts";
 import { answer } from "../runner/decide.ts";
 import { tellUser } from "../runner/outcome.ts";
@@ -17,8 +18,18 @@ const ABOUT_GIT = /\b(on|to|as|in) an? (\w+ )?branch\b|\bpull request\b|\ban? PR
 /** What the user typed, and the decision that they typed it at. */
 const waiting = new WeakMap<Session, { text: string; hash: string }>();
 
-export const isForOrchestrator = (text: string): boolean =>
-  QUESTION.test(text.replace(/`[^`]*`/g, "")) || ABOUT_GIT.test(text);
+const APPROVAL =
+  /^\W*(ok(ay)?|yes|yep|lgtm|looks (good|fine)|approved?|accept|sign|ship it|go ahead|(a |new )?branch)\b(\W+(approved?|it|please|thanks|go ahead|to me))*\W*$/i;
+const UNDONE = "NOTHING WAS CHANGED for your words. To have it done, type it here.";
+
+/** To a developer who has asked something, a bare yes is the answer. */
+export const isForOrchestrator = (text: string, isGate: boolean): boolean =>
+  QUESTION.test(text.replace(/`[^`]*`/g, "")) || ABOUT_GIT.test(text) || (isGate && APPROVAL.test(text));
+
+/** Words that have changed nothing must not look as if they had. */
+export function tellNotActedOn(file: JobFile): void {
+  if (!file.job.notices.includes(UNDONE)) file.append({ type: "notice_added", text: UNDONE });
+}
 
 export async function askOrchestrator(
   squad: Squad,
@@ -28,21 +39,24 @@ export async function askOrchestrator(
 ): Promise<string> {
   waiting.set(lead, typed);
   lead.userSpoke = false;
+  tellNotActedOn(file);
   const work = new JobWork(file);
   const { change } = await work.soFar();
   const patch = change && patchFor(squad, "orchestrator", (await work.repository.patch(change)).toString());
   const text = paragraphs(
-    `Nothing is decided. The user typed:\n${clip(typed.text, 8000)}`,
+    `Nothing is decided, since only a choice signs. The user typed:\n${clip(typed.text, 8000)}`,
     ABOUT_GIT.test(typed.text) &&
       "A branch or a pull request is no work for the squad: the user picks it among the choices at the acceptance.",
     builtSection(file.job),
     patch && `## The job's diff so far\n${patch}`,
     `More is in ${file.shown("")}. If their words also ask for a change, or answer a developer, call squad_run with any note in place of question: the plugin passes on their own words.`,
   );
-  return tellUser(
-    hideSecrets(squad.place, text),
-    " your answer and, in this same turn, call question with questions: []",
-  );
+  // In a small window the dialog would cover the answer.
+  const isCovered = (squad.host.room(4)?.rows ?? TIGHT_ROWS) < TIGHT_ROWS;
+  const then = isCovered
+    ? ", and that any message brings the decision back"
+    : " and, in this same turn, call question with questions: []";
+  return tellUser(hideSecrets(squad.place, text), ` your answer${then}`);
 }
 
 export const forgetTyped = (lead: Session): boolean => waiting.delete(lead);

@@ -9,7 +9,7 @@ import { gateText } from "./gate/text.ts";
 import { CHOICE_LABELS } from "./labels.ts";
 
 export const NOT_NOW = "Not now";
-const TIGHT_ROWS = 16;
+export const TIGHT_ROWS = 16;
 
 /** A decision as the human sees it, the same in opencode, on the command line and on the web board. */
 export interface Presented extends Question {
@@ -25,7 +25,8 @@ export type RoomFor = (options: number, areDescribed: boolean) => Room | undefin
 export const offeredChoices = ({ job, place }: JobFile, { choices }: Decision): Choice[] =>
   choices.filter((choice) => choice !== "pull_request" || (hasGh() && remoteOf(place.root, job.base)));
 
-function descriptionOf(choice: Choice, { kind }: Decision, { inPlace }: Job): string {
+function descriptionOf(choice: Choice, { kind }: Decision, { job, place, id }: JobFile): string {
+  const { inPlace } = job;
   return {
     approve: kind === "acceptance" && !inPlace ? "Sign this, and merge it into your folder, uncommitted" : "Sign this",
     change: "",
@@ -35,8 +36,9 @@ function descriptionOf(choice: Choice, { kind }: Decision, { inPlace }: Job): st
     cancel: inPlace ? "End the job and keep the files" : "End the job and leave your folder as it is",
     in_place: "Do without a copy, one stage at a time",
     plan_first: "Sign the requirements, and have the architect plan",
-    branch: "Sign this, and put it on a new branch, not in your folder",
-    pull_request: "The same, then push it and open a pull request",
+    branch: `Sign this, and put it on the new branch squad/${id}`,
+    pull_request:
+      choice === "pull_request" ? `The same, then push it to ${remoteOf(place.root, job.base)} and open one` : "",
   }[choice];
 }
 
@@ -75,7 +77,7 @@ export function presented(file: JobFile, roomFor?: RoomFor): Presented | undefin
   const options = [
     // First, because a host preselects it: a stray Enter signs nothing.
     { label: NOT_NOW, description: "Decide later" },
-    ...choices.map((one) => ({ label: CHOICE_LABELS[one], description: descriptionOf(one, decision, file.job) })),
+    ...choices.map((one) => ({ label: CHOICE_LABELS[one], description: descriptionOf(one, decision, file) })),
   ];
   // In a small window the labels speak for themselves, and the rows of their descriptions go to the text.
   const [room, wider] = [true, false].map((areDescribed) => roomFor?.(options.length, areDescribed));

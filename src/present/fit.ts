@@ -59,8 +59,7 @@ export function fitToRoom({ body, extra, footer, shortFooter, file }: Page, room
   ].find(fits);
   if (whole) return laidOut(whole);
 
-  const notice = (left: number): string =>
-    `CUT TO FIT (${counted(left, "more line")}). Read it whole before you decide: ${file}`;
+  const notice = (left: number): string => `CUT TO FIT (${counted(left, "more line")}). Read: ${file}`;
   let kept = 1;
   while (fits([...short.slice(0, kept + 1), notice(short.length)]) && kept < short.length) kept++;
   let part = short[kept] ?? "";

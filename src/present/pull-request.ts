@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { listFolder, readText, statOf } from "../base/files.ts";
-import { bullets, clip, listOf, oneLine, paragraphs } from "../base/text.ts";
+import { bullets, clip, fenced, listOf, oneLine, paragraphs, plain } from "../base/text.ts";
 import { isGreen, passedChecks } from "../workflow/checks.ts";
 import type { Job } from "../workflow/job.ts";
 import { NO_DESIGN } from "../workflow/plan.ts";
@@ -8,7 +8,7 @@ import { isAlarm, standingProof } from "../workflow/proof.ts";
 import { code, defused, outsideCode } from "./boards/markdown.ts";
 import { CHECK_WORDS, testsText } from "./labels.ts";
 import { shownBy, warningText } from "./proof-text.ts";
-import { howToTry, overruledProblems, whatWasBuilt } from "./reports.ts";
+import { howToTry, overruledProblems, remarksOn, summariesOf } from "./reports.ts";
 import { requirementViews } from "./requirements.ts";
 
 /** GitHub refuses more than 65,536. */
@@ -27,15 +27,15 @@ const said = (text: string, maxChars = 600): string =>
 
 const listed = (rows: string[]): string => bullets(rows.slice(0, 30).map((row) => said(row)));
 
-function purposeOf({ plan, stages, title }: Job): string {
-  const approach =
-    plan?.design === NO_DESIGN
-      ? stages.map(whatWasBuilt)[0]
-      : plan?.design
-          .replace(/^#.*$/gm, "")
-          .trim()
-          .split(/\n\s*\n/)[0];
-  return `${said(title.replace(/\.$/, ""))}. ${said(approach ?? "", 1500)}`.trim();
+/** The design's first paragraph, else the developer's report as long as no rework has outdated it. */
+function purposeOf({ plan, stages, acceptance, title }: Job): string {
+  const reports = [...stages, acceptance].flatMap(summariesOf);
+  const [approach] =
+    plan?.design
+      .replace(/^#.*$/gm, "")
+      .trim()
+      .split(/\n\s*\n/) ?? [];
+  return said(approach === NO_DESIGN ? (reports.length === 1 && reports[0]) || title : approach || title, 1500);
 }
 
 function sectionsOf(job: Job): Section[] {
@@ -68,17 +68,28 @@ function sectionsOf(job: Job): Section[] {
       body: listed(proof.warnings.filter(isAlarm).map(warningText)),
       fits: /risk|caveat|limitation|known/i,
     },
+    { title: "The reviewer's remarks", body: listed(remarksOn(job, acceptance)) },
     { title: "Overruled", body: listed(overruledProblems(job)) },
     {
       title: "Proof",
-      body: bullets([
-        ...(results.length > 0 ? results : ["No checks were run on the whole."]),
-        ...shownBy(proof).map((line) => said(line.replace(/^./, (first) => first.toUpperCase()))),
-        ...(unnoticed.length > 0 ? [`No test notices a fault in ${listOf(unnoticed, 20)}`] : []),
-      ]),
+      body: paragraphs(
+        shownBy(proof).length > 0 &&
+          "The tests also ran without the change, and with small faults put into it on purpose.",
+        bullets([
+          ...(results.length > 0 ? results : ["No checks were run on the whole."]),
+          ...shownBy(proof).map((line) => said(line.replace(/^./, (first) => first.toUpperCase()))),
+          ...(unnoticed.length > 0 ? [`No test notices a fault in ${listOf(unnoticed, 20)}`] : []),
+        ]),
+      ),
       fits: /\btest|verif|\bQA\b/i,
     },
-    { title: "How to try it", body: listed(howToTry(job, acceptance)), fits: /\btry|usage|how to|steps|demo/i },
+    {
+      title: "How to try it",
+      body: paragraphs(
+        ...howToTry(job, acceptance).map((text) => (text.includes("\n") ? fenced(plain(text)) : listed([text]))),
+      ),
+      fits: /\btry|usage|how to|steps|demo/i,
+    },
   ].filter(({ body }) => body);
 }
 

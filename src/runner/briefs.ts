@@ -59,8 +59,8 @@ const planText = ({ plan }: Job): string =>
 export const findingRow = (finding: Finding): string =>
   clip(plain(findingText(finding)), 1500).replaceAll("\n", "\n  ");
 
-export const builtSection = (job: Job, stages = job.stages): string | undefined =>
-  section("Built so far", lines(...builtRows(job, stages)));
+export const builtSection = (job: Job, pieces: Piece[] = [...job.stages, job.acceptance]): string | undefined =>
+  section("Built so far", lines(...builtRows(pieces)));
 
 /** Without an architect, what the orchestrator found out stands in for a design. */
 const designSections = (job: Job, piece: Piece, heading: string): string =>
@@ -142,10 +142,12 @@ export function developerBrief(
   { knowsJob, workspace, setup, patch, files }: Situation,
 ): string {
   const last = piece.rounds.at(-1);
-  const reds = [...setup, ...(last?.checks ?? [])].filter((result) => holdsWork(job, piece, result));
+  const earlier = last?.checks.filter(({ command }) => !setup.some((one) => one.command === command)) ?? [];
+  const reds = [...setup, ...earlier].filter((result) => holdsWork(job, piece, result));
   const redBefore = job.baseline?.filter((result) => !isGreen(result)) ?? [];
   const unproven = last?.proof?.warnings.filter((one) => lacksTests(one) || one.kind === "unnoticed_line") ?? [];
   const obstacles = piece.obstacles?.filter(({ path }) => piece.conflicts.includes(path)) ?? [];
+  const start = isStage(piece) ? piece.from : job.base?.commit;
   const brief = paragraphs(
     !knowsJob && paragraphs(`Job: ${job.title}`, requirementsSection(job), designSections(job, piece, "Your stage")),
     !knowsJob && !isStage(piece) && "All stages are written. Fix what is named below, and nothing else.",
@@ -171,8 +173,11 @@ export function developerBrief(
       "Red checks. If the cause is not in your work, say so in your report",
       reds.length > 0 && checkReport(place, reds),
     ),
-    (piece.author || (isStage(piece) && piece.commit !== piece.from)) &&
+    (workspace.inPlace ? piece.author : start !== piece.commit) &&
       "Earlier work on this is in the files. Go on from there.",
+    !workspace.inPlace &&
+      start !== piece.commit &&
+      `It is committed, so \`git checkout ${start?.slice(0, 12)} -- <path>\` is how to put a file back.`,
   );
   // The requirements and the first design were written with the user's folder in view.
   const moved = workspace.inPlace ? brief : inWorkspace(place.root, workspace.root, brief);

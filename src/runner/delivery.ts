@@ -1,16 +1,20 @@
 /** How a job's work gets onto a branch of the user's repository, and into a pull request. */
-import { messageOf } from "../base/text.ts";
+import { listOf, messageOf } from "../base/text.ts";
 import { commitMessage, subjectLike } from "../present/commit-message.ts";
 import { pullRequestBody, templateIn } from "../present/pull-request.ts";
 import { scrub } from "../store/journal.ts";
-import { linesAddingSecrets } from "../store/secrets.ts";
-import type { Change, Delivery } from "../workflow/events.ts";
+import type { Base, Change, Delivery } from "../workflow/events.ts";
 import { type Part, partsOf } from "../workflow/history.ts";
+import { withNewCommits } from "../workspace/base.ts";
 import { type Commit, makeBranch } from "../workspace/branch.ts";
 import type { JobWork } from "../workspace/job-work.ts";
 import { hasGh, openPullRequest, type PullRequest, push, remoteOf } from "../workspace/remote.ts";
 import { withoutUncommitted } from "../workspace/uncommitted.ts";
 import { askUserGit, commitOf } from "../workspace/user-git.ts";
+import { secretsAdded } from "./measure.ts";
+import { moveBase, withoutApplied } from "./move-base.ts";
+
+const applyInstead = (id: string): string => `\`opencode-squad apply ${id}\` brings it into your folder.`;
 
 const latestSubjects = async ({ file: { place, job } }: JobWork): Promise<string[]> =>
   (
@@ -25,28 +29,27 @@ const latestSubjects = async ({ file: { place, job } }: JobWork): Promise<string
     )
   )?.split("\n") ?? [];
 
-/** A part on top of the one before. A file that does not fit, or that has a secret which was taken out later, gets its last version. */
-async function replay({ repository, file }: JobWork, part: Part, onto: string, last: string): Promise<string> {
+/**
+ * A part on top of the one before. History must not keep what was taken out again, so a file gets its last version
+ * if the job has put it back or removed it, or if it had a secret. So does one that does not fit.
+ */
+async function replay(work: JobWork, part: Part, onto: string, whole: Change): Promise<string> {
+  const { repository } = work;
   const { commit, conflicts } = await repository.merge(
     { base: part.before, ours: onto, theirs: part.after },
     part.title,
   );
-  const touched = await repository.difference({ before: onto, after: commit });
-  const passing = (await repository.files({ before: last, after: commit })).filter(({ path }) => touched.has(path));
-  const textOf = await repository.texts(
-    passing.flatMap(({ before, after }) => [before, after]).filter((blob) => blob !== null),
-  );
-  const leaking = passing.filter(
-    ({ before, after }) => linesAddingSecrets(file.place, textOf(before ?? ""), textOf(after ?? "")).length > 0,
-  );
-  const unfit = [...conflicts, ...leaking.map(({ path }) => path)];
+  const [touched, lasting] = [await work.paths({ before: onto, after: commit }), await repository.difference(whole)];
+  const secrets = await secretsAdded(work, { before: whole.after, after: commit }, new Set(touched));
+  const unfit = [
+    ...conflicts,
+    ...touched.filter((path) => !lasting.has(path)),
+    ...secrets.map((where) => where.replace(/:\d+$/, "")),
+  ];
   if (unfit.length === 0) return commit;
-  const versions = await repository.entries(last, unfit);
-  return repository.commit(
-    await repository.tree(commit, new Map(unfit.map((path) => [path, versions.get(path)]))),
-    onto,
-    part.title,
-  );
+  const versions = await repository.entries(whole.after, unfit);
+  const tree = await repository.tree(commit, new Map(unfit.map((path) => [path, versions.get(path)])));
+  return repository.commit(tree, onto, part.title);
 }
 
 async function commitsFor(work: JobWork, whole: Change, written: string): Promise<Commit[]> {
@@ -60,13 +63,20 @@ async function commitsFor(work: JobWork, whole: Change, written: string): Promis
   for (const part of parts) {
     const change = {
       before,
-      after: part === parts.at(-1) ? whole.after : await replay(work, part, before, whole.after),
+      after: part === parts.at(-1) ? whole.after : await replay(work, part, before, whole),
     };
     const paths = await work.paths(change);
     if (paths.length > 0) commits.push({ change, message: scrub(place, commitMessage(subjects, part, paths)) });
     before = change.after;
   }
   return commits;
+}
+
+/** A commit that the user has dropped or amended since must not come back with the job's branch. */
+async function isDropped({ file: { place } }: JobWork, { head = "", branch }: Base): Promise<boolean> {
+  const tip = branch && (await commitOf(place.root, branch));
+  const holders = tip ? [tip] : ["HEAD", "--branches", "--remotes"];
+  return (await askUserGit(place.root, "rev-list", "-1", head, "--not", ...holders)) !== undefined;
 }
 
 /** The branch that holds this commit of the job. One that was made for it before stays as the user has left it. */
@@ -76,10 +86,11 @@ export async function branchFor(work: JobWork, written: string): Promise<Deliver
   if (earlier?.commit === written && (await commitOf(place.root, `refs/heads/${earlier.delivery.branch}`)))
     return earlier.delivery;
   if (!job.base?.head) throw new Error("the folder had no git commit when the job began.");
+  if (await isDropped(work, job.base))
+    throw new Error(`the job starts from a commit that you have dropped or rewritten since. ${applyInstead(id)}`);
   const known = job.acceptance.rounds.at(-1)?.commit === written && job.acceptance.changes?.notAsBranch;
   const whole = known ? { fault: known } : await withoutUncommitted(work.repository, job.base, written);
-  if (whole.fault !== undefined)
-    throw new Error(`${whole.fault}. \`opencode-squad apply ${id}\` brings it into your folder.`);
+  if (whole.fault !== undefined) throw new Error(`${whole.fault}. ${applyInstead(id)}`);
   const commits = await commitsFor(work, whole, written);
   if (commits.length === 0) throw new Error("the job has changed no files.");
   return makeBranch(work.repository, job.base.head, commits);
@@ -104,6 +115,15 @@ export async function publish(
   const { job, place, id } = work.file;
   const { branch } = delivery;
   const remote = remoteOf(place.root, job.base);
+  const { change } = await work.soFar();
+  const secrets = change ? await secretsAdded(work, change) : [];
+  if (secrets.length > 0) {
+    const byHand = `If it is made up, push the branch yourself; \`opencode-squad pr ${id} --print\` gives the text.`;
+    return {
+      delivery,
+      fault: `The branch ${branch} is not pushed: it adds what looks like a secret, in ${listOf(secrets, 4)}. ${byHand}`,
+    };
+  }
   let state = "is not pushed";
   try {
     if (!remote) throw new Error("the repository has no remote. Add one with `git remote add origin <url>`");
@@ -122,6 +142,14 @@ export async function publish(
 export async function deliver(work: JobWork, asPullRequest: boolean): Promise<void> {
   const { file } = work;
   const commit = work.commitOf();
+  const { base } = file.job;
+  const rewritten = base && (await isDropped(work, base)) && (await withNewCommits(work.repository, base));
+  if (rewritten) {
+    const text =
+      "No branch was made: you have rewritten the commit that the job starts from. The work is checked on your new one.";
+    file.append({ type: "notice_added", text });
+    return moveBase(work, (await withoutApplied(work, rewritten)) ?? rewritten);
+  }
   let branch: Delivery;
   try {
     branch = await branchFor(work, commit);

@@ -4,13 +4,14 @@ import { listOf, messageOf } from "../base/text.ts";
 import type { ChangeGate } from "../edits/gate.ts";
 import { statePath } from "../store/paths.ts";
 import { setupOf } from "../workflow/checks.ts";
-import type { Base, Change, Obstacle } from "../workflow/events.ts";
+import type { Change, Obstacle } from "../workflow/events.ts";
 import { isLanding } from "../workflow/next.ts";
 import { takeBase } from "../workspace/base.ts";
 import type { JobWork } from "../workspace/job-work.ts";
 import { finishLanding, planLanding, presence, writeLanding } from "../workspace/landing.ts";
 import { isManifest, usualSetup } from "../workspace/setup.ts";
 import { deliver } from "./delivery.ts";
+import { moveBase, withoutApplied } from "./move-base.ts";
 
 const APPLY_WAIT_MS = 60_000;
 
@@ -82,15 +83,6 @@ export async function land(work: JobWork, changes: ChangeGate): Promise<void> {
   if (advice) work.tell(advice);
 }
 
-/** A base that holds work which the job has applied would conflict with the job's own later changes to it. */
-export async function withoutApplied({ file, repository }: JobWork, base: Base): Promise<Base | undefined> {
-  const { applied, undone } = file.job;
-  if (!applied || undone) return undefined;
-  const sides = { base: applied.after, ours: base.commit, theirs: applied.before };
-  const { commit, conflicts } = await repository.merge(sides, "The folder without the job");
-  return conflicts.length > 0 ? undefined : { ...base, commit };
-}
-
 /** The job takes the folder as its new base, so that a developer resolves the conflict and the checks see the result. */
 async function meetUsersVersion(work: JobWork, conflicts: Obstacle[]): Promise<void> {
   const { repository, file } = work;
@@ -107,13 +99,6 @@ async function meetUsersVersion(work: JobWork, conflicts: Obstacle[]): Promise<v
   // What is in the way but in no commit, such as an ignored file, would be in the way again.
   const obstacles = conflicts.filter(({ path }) => !moved.includes(path));
   await moveBase(work, base, obstacles);
-}
-
-export async function moveBase(work: JobWork, base: Base, obstacles: Obstacle[] = []): Promise<void> {
-  const { before, after } = work.changeOf(work.file.job.acceptance);
-  const merged = await work.repository.merge({ base: before, ours: base.commit, theirs: after }, work.file.job.title);
-  const conflicts = [...new Set([...merged.conflicts, ...obstacles.map(({ path }) => path)])];
-  work.file.append({ type: "base_moved", base, commit: merged.commit, conflicts, obstacles });
 }
 
 /** After the host's /undo or /redo, which may have taken applied work out of the folder or put it back. */

@@ -31,21 +31,31 @@ async function sinceSeen(work: JobWork, piece: Piece, after: string, files: stri
   return sizeOf(work, { before, after }, new Set([...files, ...(piece.changes?.files ?? [])]));
 }
 
+/** Each as `path:line`. */
+export async function secretsAdded(
+  { repository, file }: JobWork,
+  change: Change,
+  among?: Set<string>,
+): Promise<string[]> {
+  const changed = (await repository.files(change)).filter(({ path }) => among?.has(path) ?? true);
+  const textIn = await repository.texts(
+    changed.flatMap(({ before, after }) => [before, after]).filter((blob) => blob !== null),
+  );
+  return changed.flatMap(({ path, before, after }) =>
+    linesAddingSecrets(file.place, textIn(before ?? ""), textIn(after ?? "")).map((line) => `${path}:${line}`),
+  );
+}
+
 /** What a piece has changed, up to this commit. */
 export async function measure(work: JobWork, piece: Piece, workspace: Workspace, after: string): Promise<Changes> {
-  const { repository } = work;
   const { dir, root } = workspace;
   const change = { before: work.changeOf(piece).before, after };
-  const changed = await repository.files(change);
-  const files = changed.map(({ path }) => path);
-  const [textIn, size, since] = await Promise.all([
-    repository.texts(changed.flatMap(({ before, after }) => [before, after]).filter((blob) => blob !== null)),
+  const files = await work.paths(change);
+  const [secrets, size, since] = await Promise.all([
+    secretsAdded(work, change),
     sizeOf(work, change),
     sinceSeen(work, piece, after, files),
   ]);
-  const secrets = changed.flatMap(({ path, before, after }) =>
-    linesAddingSecrets(work.file.place, textIn(before ?? ""), textIn(after ?? "")).map((line) => `${path}:${line}`),
-  );
   const isDeclared = (path: string): boolean =>
     !isStage(piece) || covers(piece.stage.files, relativePath(dir, join(root, path)));
   return {

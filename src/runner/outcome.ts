@@ -2,7 +2,7 @@ import type { Session } from "../agents/sessions.ts";
 import { clip, counted, lines, messageOf, oneLine } from "../base/text.ts";
 import { costText, standing, testsText, whereTheWorkIs } from "../present/labels.ts";
 import { proofLines } from "../present/proof-text.ts";
-import { builtRows } from "../present/reports.ts";
+import { builtRows, howToTry } from "../present/reports.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { redChecks } from "../workflow/checks.ts";
 import type { Job } from "../workflow/job.ts";
@@ -16,6 +16,11 @@ export const stoppedText = (file: JobFile, error: unknown): string =>
   tellUser(
     `Job ${file.id} has stopped: ${messageOf(error)}\nNothing is lost. Once that is mended, squad_run goes on from here.`,
   );
+
+const toTry = (job: Job): string[] =>
+  howToTry(job, job.acceptance)
+    .slice(-3)
+    .map((text) => `- To try it: ${oneLine(text, 300)}`);
 
 const findingsOf = (job: Job): string[] =>
   [
@@ -35,7 +40,7 @@ export function outcomeOf(file: JobFile, lead: Session, preface?: string): strin
       const [files, unmet] = [job.acceptance.changes?.fileCount, waivedRequirements(job)];
       const facts = [
         job.outcome === "done" && files && `It changed ${counted(files, "file")}.`,
-        ...(job.outcome === "done" ? builtRows(job) : []),
+        ...(job.outcome === "done" ? [...builtRows([...job.stages, job.acceptance]), ...toTry(job)] : []),
         ...(job.outcome === "done" ? findingsOf(job) : []),
         whereTheWorkIs(job, file.id),
         ...job.notices,

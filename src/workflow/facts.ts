@@ -4,7 +4,6 @@ import { findPiece, type Job, newPiece, type Piece, type Round, termsOf } from "
 export function beginRound(piece: Piece, summary?: string): Round {
   const round: Round = { summary, checks: [], reviews: [] };
   piece.rounds.push(round);
-  if (piece.author && summary !== undefined) piece.author.reported = true;
   return round;
 }
 

@@ -160,8 +160,7 @@ function recordForPiece(job: Job, entry: Entry, piece: Piece): void {
       setCommit(entry.commit);
       break;
     case "assignment_started":
-      if (entry.task === "write" && piece.author?.session !== entry.session)
-        piece.author = { session: entry.session, reported: false };
+      if (entry.task === "write") piece.author = { session: entry.session };
       break;
     case "work_reported":
       Object.assign(beginRound(piece, entry.summary), { howToTry: entry.howToTry, forReviewer: entry.forReviewer });

@@ -11,18 +11,12 @@ export interface Part extends Change {
 
 type Reason = Pick<Part, "title" | "details">;
 
-const MAX_TITLE_CHARS = 60;
-
-/** Why the acceptance is being written again, as the job stands before the developer's report. */
-function reasonForFix({ acceptance, decisions }: Job, isAsked: boolean): Reason {
-  const wish = isAsked ? decisions.at(-1)?.text?.trim() : undefined;
-  const round = acceptance.rounds.at(-1);
-  if (acceptance.conflicts.length > 0) return { title: "Fit the work to later changes", details: [] };
-  if (wish && wish.length <= MAX_TITLE_CHARS && !/[\n.?!]\s/.test(wish)) return { title: wish, details: [] };
-  if (wish) return { title: "Address review comments", details: [wish] };
-  const findings = round?.reviews.flatMap(({ findings }) => findings.map(({ problem }) => problem)) ?? [];
-  if (round?.result === "rejected") return { title: "Address review findings", details: findings };
-  return { title: round?.result === "unproven" ? "Add missing tests" : "Repair failing checks", details: [] };
+/** Why the acceptance is being written again. The human's own words were not meant for the public. */
+function titleOfFix({ acceptance }: Job, isAsked: boolean): string {
+  const result = acceptance.rounds.at(-1)?.result;
+  if (acceptance.conflicts.length > 0) return "Fit the work to later changes";
+  if (isAsked || result === "rejected") return "Address review comments";
+  return result === "unproven" ? "Add missing tests" : "Repair failing checks";
 }
 
 /** Each merged stage and each later fix, in order. What came in from the user's side lies between them. */
@@ -41,7 +35,7 @@ export function partsOf(entries: Entry[]): Part[] {
   };
   for (const entry of entries.slice(1)) {
     if (entry.type === "work_reported" && entry.piece === "acceptance")
-      [reason, isAsked] = [reasonForFix(job, isAsked), false];
+      [reason, isAsked] = [{ title: titleOfFix(job, isAsked), details: [entry.summary] }, false];
     if (entry.type === "work_saved" && entry.piece === "acceptance" && entry.byHand)
       reason ??= { title: "Add edits made by hand", details: [] };
     if (entry.type === "decision_made") isAsked = entry.choice === "change";

@@ -47,8 +47,8 @@ export interface Piece {
   rounds: Round[];
   /** Failed rounds since the human last renewed the allowance. */
   failures: number;
-  /** The session that rework returns to, and whether it has already handed something in. */
-  author?: { session: string; reported: boolean };
+  /** The session that rework returns to. */
+  author?: { session: string };
   /** Its latest work. The acceptance's is the job's: the base with every merged stage. */
   commit?: string;
   /** Files that a merge left for its developer to resolve. */

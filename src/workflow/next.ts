@@ -112,7 +112,10 @@ function gate(job: Job, kind: DecisionKind, piece?: Piece): Next {
   const held = Object.keys(job.holds).length > 0 || (piece && doubtfulChecks(job, piece).length > 0);
   const choices: Choice[] = [held ? "overrule" : "approve", "cancel"];
   if (kind === "requirements" && job.quick && job.rules.architect && !held) choices.push("plan_first");
-  if (kind === "acceptance" && !held && canGoOnBranch(job)) choices.push("branch", "pull_request");
+  if (kind === "acceptance" && !held && canGoOnBranch(job)) {
+    choices.push("branch");
+    if (!job.acceptance.changes?.secrets) choices.push("pull_request");
+  }
   return { do: "ask", decision: { kind, piece, choices } };
 }
 

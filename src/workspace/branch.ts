@@ -18,6 +18,15 @@ async function requireIdentity(root: string): Promise<void> {
     );
 }
 
+/** git runs a filter at the top of the work tree, which here is not the project, and passes over one that fails. */
+async function filtersRunIn(root: string): Promise<string[]> {
+  const configured = await askUserGit(root, "config", "-z", "--get-regexp", "^filter\\..*\\.(clean|process)$");
+  return [...(configured ?? "").matchAll(/(filter\.[^\n]+)(\.\w+)\n([^\0]+)/g)].flatMap(([, filter, kind, command]) => [
+    ...["-c", `${filter}${kind}=cd "$SQUAD_PROJECT" && ${command}`],
+    ...["-c", `${filter}.required=true`],
+  ]);
+}
+
 /** The user's git takes the files in, so that its line endings and filters, such as LFS, apply as in `git add`. */
 async function addTo(index: string, repository: Repository, change: Change): Promise<string> {
   const files = [...(await repository.difference(change))];
@@ -30,9 +39,21 @@ async function addTo(index: string, repository: Repository, change: Change): Pro
         files.flatMap(([path, { after }]) => (after ? path : [])),
       );
     });
-    const env = { GIT_DIR, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index };
+    const env = { GIT_DIR, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index, SQUAD_PROJECT: repository.place.root };
     const input = files.map(([path]) => path).join("\0");
-    await userGit(folder, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { env, input });
+    await userGit(
+      folder,
+      [
+        ...(await filtersRunIn(repository.place.root)),
+        "update-index",
+        "--add",
+        "--remove",
+        "--replace",
+        "-z",
+        "--stdin",
+      ],
+      { env, input },
+    );
     return userGit(folder, ["write-tree"], { env });
   });
 }

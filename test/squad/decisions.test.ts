@@ -16,17 +16,21 @@ const leadWho =
   };
 
 describe.concurrent("text typed at a decision", () => {
-  test("that holds a question goes to the orchestrator with the diff, and costs no round", async () => {
-    const heard: string[] = [];
-    const { project } = await runJob({
-      settings,
-      onQuestion: answering({ acceptance: [QUESTION] }),
-      script: { orchestrator: leadWho("question", { questions: [] }, heard) },
-    });
-    expect(heard[0]).toMatch(/Nothing is decided.*Why did a.txt change.*\+hello/s);
-    expect(eventsOf(project, "decision_made").map(({ choice }) => choice)).toEqual(["approve", "approve", "approve"]);
-    expect(eventsOf(project, "work_reported")).toHaveLength(1);
-  });
+  test.for([QUESTION, "Looks good, approve"])(
+    "as %j goes to the orchestrator with the diff, and costs no round",
+    async (typed) => {
+      const heard: string[] = [];
+      const { project } = await runJob({
+        settings,
+        onQuestion: answering({ acceptance: [typed] }),
+        script: { orchestrator: leadWho("question", { questions: [] }, heard) },
+      });
+      expect(heard[0]).toMatch(new RegExp(`Nothing is decided.*${typed}.*\\+hello`, "s"));
+      expect(asked(project, "acceptance")[1]).toContain("NOTHING WAS CHANGED");
+      expect(eventsOf(project, "decision_made").map(({ choice }) => choice)).toEqual(["approve", "approve", "approve"]);
+      expect(eventsOf(project, "work_reported")).toHaveLength(1);
+    },
+  );
 
   test("is passed on word for word, and the orchestrator's note signs nothing", async () => {
     const briefs: string[] = [];

@@ -51,9 +51,9 @@ describe.concurrent("a job accepted as a branch", () => {
     const { project, said } = await jobFor(
       ["Take the key out", BRANCH],
       {
-        "stage a": `echo ${KEY} > a.txt; perl -pi -e 's/^line 2$/job/' shared.txt; git rm -q old.txt`,
+        "stage a": `echo ${KEY} > a.txt; perl -pi -e 's/^line 2$/job/' shared.txt; git rm -q old.txt; echo private > copied.txt`,
         "stage b": "echo b > b.txt; chmod +x b.txt",
-        "acceptance fix": "echo a > a.txt; echo more >> b.txt",
+        "acceptance fix": "echo a > a.txt; echo more >> b.txt; rm copied.txt",
       },
       {
         files: { "shared.txt": numbered(), "old.txt": "old\n" },
@@ -73,7 +73,7 @@ describe.concurrent("a job accepted as a branch", () => {
     expect(log(project, "squad/greet-2")).toEqual([
       ...["feat: greet by name", "a.txt", "old.txt", "shared.txt"],
       ...["feat: stage b", "b.txt"],
-      ...["fix: take the key out", "b.txt"],
+      ...["fix: address review comments", "b.txt"],
     ]);
     const history = project.git("log", "-p", "--format=%an %cn", "main..squad/greet-2");
     expect(history).toMatch(/^Test Test$.*^new file mode 100755/ms);
@@ -83,11 +83,18 @@ describe.concurrent("a job accepted as a branch", () => {
     expect(questionOf(project, "acceptance").options).toEqual(["Not now", "Approve", "Cancel job", BRANCH]);
   });
 
-  test("gets the line endings of the user's git, and starts from their latest commit", async () => {
+  test("gets the line endings and filters of the user's git", async () => {
     const { project, session } = await jobFor(
       ["Not now", BRANCH],
-      { "stage a": "printf 'a\\r\\n' > a.txt; printf 'two\\r\\n' >> crlf.txt" },
-      { files: { ".gitattributes": "*.txt text eol=crlf\n", "crlf.txt": "one\r\n" } },
+      { "stage a": "printf 'a\\r\\n' > a.txt; printf 'two\\r\\nstrip\\r\\n' >> crlf.txt" },
+      {
+        files: {
+          ".gitattributes": "*.txt text eol=crlf filter=strip\n",
+          "crlf.txt": "one\r\n",
+          "strip.sh": "grep -v strip\n",
+        },
+        before: (project) => project.git("config", "filter.strip.clean", "sh strip.sh"),
+      },
     );
     commit(project, { "later.md": "later\n" });
     await session.say("go on");
@@ -109,6 +116,19 @@ describe.concurrent("a job accepted as a branch", () => {
     expect(gate.question).toContain(reason);
     expect(await cli(project, "branch")).toMatchObject({ code: 1, text: expect.stringContaining(reason) });
     expect(project.git("branch", "--list", "squad/*")).toBe("");
+  });
+
+  test("never brings back a commit that the user has dropped", async () => {
+    const { project, session } = await jobFor(
+      ["Not now", BRANCH, BRANCH],
+      {},
+      { before: (project) => commit(project, { "oops.txt": "oops\n" }) },
+    );
+    project.git("reset", "--quiet", "--hard", "HEAD~1");
+    expect((await cli(project, "branch")).text).toContain("dropped or rewritten");
+    await session.say("go on");
+    expect(asked(project, "acceptance")[2]).toContain("you have rewritten the commit");
+    expect(log(project)).toEqual(["Stage a", "a.txt"]);
   });
 
   test("is asked about again while git has no identity", async () => {
@@ -145,13 +165,20 @@ describe.concurrent("a pull request", () => {
     const { body, ...flags } = JSON.parse(project.read(".git/gh.json"));
     expect(flags).toEqual({ head: "squad/greet", base: "main", title: "Greet", "body-file": "-" });
     expect(body.split(/\n+/)).toEqual([
-      ...["## What does this do?", "<!-- # Be brief -->", "Greet. One file per stage."],
+      ...["## What does this do?", "<!-- # Be brief -->", "One file per stage."],
       ...["## Testing", "- `true` passed"],
       ...["## Checklist", "- [ ] I ran it"],
       ...["## Requirements", "- **R1** greet() says hello", "  - Evidence: true"],
       ...["## How to try it", "- a: Wrote it."],
     ]);
     expect((await cli(project, "pr")).stdout).toContain("https://example.com/shop/pull/7");
+  });
+
+  test("is neither offered nor pushed with a secret in it", async () => {
+    const { project } = await jobFor(["Not now"], { "stage a": `echo ${KEY} > a.txt` }, { before: withRemote });
+    expect(questionOf(project, "acceptance").options).not.toContain(PR);
+    expect(await cli(project, "pr")).toMatchObject({ code: 1, text: expect.stringContaining("secret, in a.txt:1") });
+    expect(pushed(project)).toEqual(["refs/heads/main"]);
   });
 
   test("keeps its branch through a refused push, a missing gh and a failing one", async () => {

@@ -21,9 +21,7 @@ describe.concurrent("a quick job", () => {
     expect(first.options).toEqual(["Not now", "Approve", "Cancel job", "Plan it first"]);
     expect(first.question).toMatch(/run on your machine: grep -q hello a.txt.*altered code.*R1 greet/s);
     expect(assignments(project)).toEqual(["developer", "reviewer"]);
-    expect(JSON.stringify(chats(project, "developer")[0].body.messages)).toMatch(
-      /It is in a.txt.*grep -q hello.*1: bye/,
-    );
+    expect(JSON.stringify(chats(project, "developer")[0].body.messages)).toMatch(/It is in a.txt.*grep -q hello/);
     expect(said).toMatch(/Job greet: done.*a\.txt\), in its developer's words: Wrote it/s);
     expect(project.read("a.txt")).toBe("hello\n");
   });

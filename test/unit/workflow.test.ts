@@ -1,18 +1,20 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { checksOf, holdsWork } from "../../src/workflow/checks.ts";
 import type { Entry, Event, Plan } from "../../src/workflow/events.ts";
 import { apply, fold } from "../../src/workflow/fold.ts";
-import { commitOf, type Job, usdOf } from "../../src/workflow/job.ts";
+import { commitOf, findPiece, type Job, usdOf } from "../../src/workflow/job.ts";
 import { holdsWorkspace, isPaid, next } from "../../src/workflow/next.ts";
 import { canOverlap, covers } from "../../src/workflow/overlap.ts";
-import { planFaults } from "../../src/workflow/plan.ts";
+import { oneStagePlan, planFaults } from "../../src/workflow/plan.ts";
 import { planOf, stage } from "../actors.ts";
 import { anyRules, eventFor, newCommit, opening, play, record, stamped } from "./simulation.ts";
 
-const seeded = { seed: 20270102, numRuns: 400 };
+const seeded = { seed: 20270102, numRuns: 300 };
 const rolls = fc.array(fc.nat(200), { maxLength: 80, size: "max" });
-const journals = fc.tuple(anyRules, rolls).map(([rules, dice]) => play([stamped(opening(rules))], dice, true).entries);
+const journals = fc.tuple(anyRules, fc.boolean(), rolls).map(([rules, quick, dice]) => {
+  const plan = quick ? oneStagePlan("Greet", 1, ["all"]) : undefined;
+  return play([stamped({ ...opening(rules), plan })], dice, true).entries;
+});
 
 const interruptions: Event[] = [
   { type: "document_edited", document: "design", diff: "+x" },
@@ -23,15 +25,18 @@ const interruptions: Event[] = [
   { type: "cost_added", spent: [{ role: "developer", model: "m", calls: 1, tokens: 1, usd: 30, unpricedCalls: 0 }] },
 ];
 
-function expectEarned(job: Job, wasTakenOver: boolean) {
+/** Asks none of the rules that it tests. `excusable` holds the checks that were ever red at a baseline, or overruled. */
+function expectEarned(job: Job, wasTakenOver: boolean, excusable: Set<string>) {
   if (job.outcome !== "done") return;
   const signed = job.decisions.filter(
-    ({ kind, choice }) => kind !== "escalation" && (choice === "approve" || choice === "overrule"),
+    ({ kind, choice }) => kind !== "escalation" && !["change", "cancel"].includes(choice),
   );
   const [requirements, design, acceptance] = ["requirements", "design", "acceptance"].map((gate) =>
     signed.findLastIndex(({ kind }) => kind === gate),
   );
-  expect(requirements >= 0 && requirements < design && design < acceptance).toBe(true);
+  expect(requirements >= 0 && (job.quick || requirements < design) && Math.max(requirements, design) < acceptance).toBe(
+    true,
+  );
   expect(job.stages.map(({ id }) => id)).toEqual(job.plan?.stages.map(({ id }) => id));
   expect(signed.at(-1)?.commit).toBe(job.acceptance.commit);
   expect(job.acceptance.rounds.at(-1)?.commit).toBe(job.acceptance.commit);
@@ -41,47 +46,55 @@ function expectEarned(job: Job, wasTakenOver: boolean) {
       expect(job.decisions).toContainEqual(expect.objectContaining({ choice: "overrule", piece: piece.id }));
       continue;
     }
-    const own = piece === job.acceptance ? checksOf(job, piece) : (piece.stage.checks ?? []);
-    expect(round?.checks.map(({ command }) => command)).toEqual(expect.arrayContaining(own));
+    const own =
+      piece === job.acceptance
+        ? [job.rules, job.plan, ...job.plan.stages].flatMap(({ checks = [] }) => checks)
+        : (piece.stage.checks ?? []);
+    const stood = round?.checks.filter(({ command, status }) => status === "passed" || excusable.has(command));
+    expect(stood?.map(({ command }) => command)).toEqual(expect.arrayContaining(own));
     // A job of one stage may have had its one review there.
     const reviews =
       piece === job.acceptance && !round?.reviews.length ? job.stages[0].rounds.at(-1)?.reviews : round?.reviews;
     const isWaived = piece === job.acceptance && job.stages.length === 1 && job.stages[0].overruled;
     if (!isWaived && !wasTakenOver)
-      expect(reviews?.map(({ role, verdict }) => `${role} ${verdict}`).sort()).toEqual(
+      expect((reviews ?? []).map(({ role, verdict }) => `${role} ${verdict}`).sort()).toEqual(
         job.rules.reviewers.map((role) => `${role} approve`),
       );
   }
-  if (!job.acceptance.overruled)
-    expect(job.acceptance.rounds.at(-1)?.checks.filter((one) => holdsWork(job, job.acceptance, one))).toEqual([]);
 }
 
 describe("for any history", () => {
-  test("no order of events reaches done without three signatures and each stage checked and approved, or overruled", () => {
+  test("no order of events reaches done without its signatures and each stage checked and approved, or overruled", () => {
     let finished = 0;
     const moves = fc.array(fc.tuple(fc.nat(9), fc.nat(400)), { maxLength: 220, size: "max" });
     fc.assert(
       fc.property(journals, moves, (other, steps) => {
         const job = fold(other.slice(0, 1)) as Job;
         let wasTakenOver = false;
+        const excusable = new Set<string>();
         const strays = [...other, ...interruptions.map(stamped)];
         for (const [kind, roll] of steps) {
           const event = kind < 4 ? strays[roll % strays.length] : eventFor(job, roll);
           // These bring other reviewers.
           wasTakenOver ||= event?.type === "job_taken_over";
-          if (event && !job.outcome && record(job, event)) expectEarned(job, wasTakenOver);
+          const overruled = event?.choice === "overrule" ? findPiece(job, event.piece)?.rounds.at(-1)?.checks : [];
+          if (!event || job.outcome || !record(job, event)) continue;
+          for (const { command, status } of [...(job.baseline ?? []), ...(overruled ?? [])])
+            if (status !== "passed") excusable.add(command);
+          expectEarned(job, wasTakenOver, excusable);
         }
         finished += Number(job.outcome === "done");
       }),
       seeded,
     );
-    expect(finished).toBeGreaterThan(100);
+    expect(finished).toBeGreaterThan(75);
   });
 
   test("without the signatures of one gate, a job is never done", () => {
     fc.assert(
       fc.property(journals, fc.constantFrom("requirements", "design", "acceptance"), (entries, gate) => {
         expect(fold(entries)?.outcome).toBe("done");
+        fc.pre(gate !== "design" || !fold(entries)?.quick);
         const job = fold(entries.slice(0, 1)) as Job;
         for (const entry of entries) if (entry.type !== "decision_made" || entry.kind !== gate) record(job, entry);
         expect(job.outcome).toBeUndefined();

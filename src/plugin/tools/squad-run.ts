@@ -6,9 +6,9 @@ import { holdJob, runJob } from "../../runner/run.ts";
 import type { Squad } from "../../runner/squad.ts";
 import { takeOver } from "../../runner/takeover.ts";
 import type { JobFile } from "../../store/job-file.ts";
-import { next } from "../../workflow/next.ts";
+import { dueDecision, next } from "../../workflow/next.ts";
 import { JobWork } from "../../workspace/job-work.ts";
-import { passOnTyped } from "../typed-text.ts";
+import { passOnTyped, tellNotActedOn } from "../typed-text.ts";
 import type { Run } from "./tool.ts";
 
 function noJob({ jobs }: Squad, why: string): string {
@@ -45,6 +45,7 @@ export const squadRun: Run<"squad_run"> = async ({ job: id, note }, { squad, ses
   try {
     if (own !== file) await takeOver(squad, file, session.id);
     if (note && !isPassedOn) file.append({ type: "note_added", text: clip(note.trim(), 8000) });
+    if (note && !isPassedOn && dueDecision(file.job)?.piece?.status === "passed") tellNotActedOn(file);
     if (session.toldToAmend && next(file.job).do === "amend") askAgain(file);
     session.decisionPutOff = session.toldToAmend = false;
     await runJob(squad, file, session, AbortSignal.any([signal, held.lost]), progress);

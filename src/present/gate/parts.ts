@@ -1,6 +1,6 @@
-import { lines, oneLine } from "../../base/text.ts";
+import { counted, lines, oneLine } from "../../base/text.ts";
 import type { Job, Piece } from "../../workflow/job.ts";
-import { findingText } from "../labels.ts";
+import { lastReviews, remarksOn } from "../reports.ts";
 
 // Models' words are put on one indented line each, so they cannot pose as ours.
 
@@ -22,14 +22,14 @@ export const rows = (items: string[], maxChars = 240, max = 10): string =>
 export const titled = (title: string, items: string[], maxChars?: number, max?: number): string | false =>
   items.length > 0 && lines(title, rows(items, maxChars, max));
 
-/** In a job of one stage, the acceptance has that stage's review. */
 export function reviewOf(job: Job, piece: Piece): { line: string; notes: string | false } {
-  const sole = piece === job.acceptance && piece.rounds.at(-1)?.reviews.length === 0 ? job.stages[0] : undefined;
-  const reviews = (sole ?? piece).rounds.at(-1)?.reviews ?? [];
-  const said = reviews.map(({ role, verdict }) => `${role} ${verdict === "approve" ? "approved" : "rejected"}`);
-  const notes = reviews.flatMap(({ verdict, findings }) => (verdict === "approve" ? findings.map(findingText) : []));
+  const said = lastReviews(job, piece).map(
+    ({ role, verdict }) => `${role} ${verdict === "approve" ? "approved" : "rejected"}`,
+  );
+  const notes = remarksOn(job, piece);
+  const remarked = notes.length > 0 ? `, with ${counted(notes.length, "remark")}` : "";
   return {
-    line: said.length > 0 ? `Review: ${oneLine(said.join(", "))}.` : "Nothing was reviewed.",
+    line: said.length > 0 ? `Review: ${oneLine(said.join(", "))}${remarked}.` : "Nothing was reviewed.",
     notes: titled("The review's remarks:", notes, 160, 3),
   };
 }

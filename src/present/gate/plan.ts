@@ -112,7 +112,6 @@ export function designText(job: Job): Details {
     titled("Overruled by you:", job.design.overruled?.problems ?? []),
     job.foreign && lines("Requirements:", requirementRows(job)),
     stagesText(job),
-    review.line,
   );
-  return { body, extra: lines(review.notes, "Design:", ...designRows(job.plan?.design)) };
+  return { body, extra: lines(`${review.line} The design:`, ...designRows(job.plan?.design), review.notes) };
 }

@@ -22,8 +22,8 @@ function branchWarning({ root }: Place, { base, inPlace }: Job): string | false 
 }
 
 function pushWarning({ root }: Place, { base }: Job): string | false {
-  const own = base?.head ? unpushedCount(root, base.head) : 0;
-  return own > 0 && `A pull request would also publish ${counted(own, "commit")} of yours.`;
+  const own = unpushedCount(root, base);
+  return own > 0 && `A pull request would also PUBLISH ${counted(own, "commit")} of yours.`;
 }
 
 function detailsOf({ job, place }: JobFile, { kind, piece = job.design }: Decision): Details {
@@ -57,6 +57,7 @@ export function gateText(file: JobFile, decision: Decision, room: Room | undefin
   const details = detailsOf(file, decision);
   const body = lines(
     `${oneLine(job.title, 100)}: ${decisionTitle(decision)}.`,
+    offered.includes("pull_request") && pushWarning(place, job),
     titled("ADDS A SECRET, or the placeholder for one. Look before you commit:", piece.changes?.secrets ?? [], 240, 5),
     ...Object.entries(job.holds).map(([command, why]) => `HELD by /${command}: ${oneLine(why, 400)}`),
     titled("PUT BACK after an agent's command:", job.putBack),
@@ -66,7 +67,6 @@ export function gateText(file: JobFile, decision: Decision, room: Room | undefin
     restlessFiles(job).length > 0 &&
       `KEEPS CHANGING in the workspace, so only the version shown is signed: ${oneLine(listOf(restlessFiles(job), 8))}`,
     details.body,
-    offered.includes("pull_request") && pushWarning(place, job),
   );
   const isOfWork = kind === "stage" || kind === "acceptance";
   const page = file.shown(kind === "requirements" || kind === "design" ? `${kind}.md` : "board.md");
@@ -79,17 +79,14 @@ export function gateText(file: JobFile, decision: Decision, room: Room | undefin
     `Cost so far: ${costText(file.spent())}. In full: ${page}`,
     whatToType(decision),
   );
-  const shortFooter = lines(
-    isOfWork && "Try it: cd $(opencode-squad path) · Diff: opencode-squad diff",
-    `In full: ${page}`,
-  );
+  const shortFooter = isOfWork ? "To try it, or see more: opencode-squad path, diff or web" : `In full: ${page}`;
   const split = (text = ""): string[] => (text ? hideSecrets(place, text).split("\n") : []);
   const fitted = fitToRoom(
     {
       body: split(body),
       extra: split(details.extra),
       footer: footer.split("\n"),
-      shortFooter: shortFooter.split("\n"),
+      shortFooter: [shortFooter],
       file: page,
     },
     room,

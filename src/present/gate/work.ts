@@ -42,6 +42,10 @@ export function workText(place: Place, job: Job, piece: Piece): Details {
   const own = requirements.filter(({ id }) => !isStage(piece) || piece.stage.requirements.includes(id));
   const met = own.filter(({ state }) => state === "met");
   const unmet = requirements.filter(({ state }) => state === "overruled" || state === "unmet");
+  const isProven = shownBy(proof).length > 0 && !proof.warnings.some(isAlarm);
+  const unplanned = (isStage(piece) ? [piece] : job.stages)
+    .flatMap((one) => one.changes?.unclaimed ?? [])
+    .filter((path) => changes?.files.includes(path));
   const review = reviewOf(job, piece);
   const body = lines(
     titled(
@@ -56,20 +60,22 @@ export function workText(place: Place, job: Job, piece: Piece): Details {
     job.changedSinceReview.length > 0 &&
       `Changed since the review, and only checked: ${oneLine(listOf(job.changedSinceReview, 8))}`,
     changes?.ignored?.length && `NOT PART OF THE WORK, since git ignores them: ${oneLine(listOf(changes.ignored, 8))}`,
+    unplanned.length > 0 && `Not in the plan: ${oneLine(listOf([...new Set(unplanned)], 4), 200)}`,
     changes && (changes.fileCount > 0 ? `Changed ${sizeText(changes)}` : "No file was changed."),
     changes?.sinceSeen &&
       `Since you last looked: ${changes.sinceSeen.fileCount > 0 ? sizeText(changes.sinceSeen) : "NO FILE has changed."}`,
     checks.length === 0
       ? "No checks were run."
-      : passed.length > 0 && `Checks passed: ${oneLine(listOf(passed, 4), 400)}`,
+      : passed.length > 0 &&
+          `Checks passed: ${oneLine(listOf(passed, 4), 400)}${isProven ? "; the tests notice the change" : ""}`,
     `${review.line} ${met.length} of ${counted(own.length, "requirement")} met.`,
     changes?.notAsBranch && `Not offered as a branch: ${oneLine(changes.notAsBranch, 300)}.`,
   );
   const extra = lines(
+    review.notes,
     titled("How to try it, in the developers' words:", howToTry(job, piece), 240, 5),
     titled("Proof:", shownBy(proof), 200, 3),
     unnoticed.length > 0 && `No test notices a fault in ${oneLine(listOf(unnoticed, 8))}`,
-    review.notes,
     titled(
       "Evidence:",
       met.map(({ id, evidence = "" }) => `${id} ${evidence}`),

@@ -1,10 +1,10 @@
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { readText, statOf } from "../../base/files.ts";
 import { clip, listOf } from "../../base/text.ts";
 import { hideSecrets } from "../../store/secrets.ts";
 import { isStage, nameOf, type Piece, workspaceNumberOf } from "../../workflow/job.ts";
 import type { StepOf } from "../../workflow/next.ts";
-import { NO_DESIGN } from "../../workflow/plan.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { developerBrief } from "../briefs.ts";
 import { firstReads, pathsIn } from "../first-reads.ts";
@@ -25,19 +25,21 @@ interface Report {
 const hasMarkers = (file: string): boolean =>
   Boolean(statOf(file)?.isFile()) && /^<{7} [\s\S]*?^={7}\r?$[\s\S]*?^>{7} /m.test(readText(file) ?? "");
 
+/** The workspace is gone by the time that others read the report. */
+const withoutFolder = (text: string, dir: string): string =>
+  text.replaceAll(dir, ".").replaceAll(dir.replace(homedir(), "~"), ".");
+
 /** In the user's folder an edit needs a read first, so there the files would be paid for twice. */
 async function startingPoint(
   { squad, file, work }: Run,
   piece: Piece,
   workspace: Workspace,
 ): Promise<{ patch?: string; files?: string }> {
-  const { job, place } = file;
+  const { place } = file;
   const reads = (paths: string[]): string | undefined =>
     workspace.inPlace ? undefined : firstReads(squad, "developer", workspace, paths);
-  if (isStage(piece)) {
-    const found = job.plan?.design === NO_DESIGN ? [job.context, ...job.requirements.map(({ text }) => text)] : [];
-    return { files: reads([...piece.stage.files, ...pathsIn(piece.stage.brief, ...found)]) };
-  }
+  // A quick job's files are only the orchestrator's guess, and each would be paid for in every call.
+  if (isStage(piece)) return { files: reads([...piece.stage.files, ...pathsIn(piece.stage.brief)]) };
   const change = work.changeOf(piece);
   const changed = (await work.repository.files(change)).flatMap(({ path, before }) =>
     before ? join(place.root, path) : [],
@@ -60,7 +62,11 @@ export async function write(run: Run, step: StepOf<"write">): Promise<void> {
     resume: piece.author?.session,
     workspace,
     async brief(resumed) {
-      const knowsJob = resumed && !!piece.author?.reported;
+      const knowsJob =
+        resumed &&
+        file.job.assignments.some(
+          ({ session, outcome }) => session === piece.author?.session && outcome === "finished",
+        );
       return developerBrief(squad.place, file.job, piece, {
         knowsJob,
         workspace,
@@ -75,7 +81,7 @@ export async function write(run: Run, step: StepOf<"write">): Promise<void> {
       if (marked.length > 0)
         return refusalOf("Report", [`conflict markers are left in ${listOf(marked, 20)}`], "squad_report");
       const bounded = (text?: string): string | undefined =>
-        text && clip(hideSecrets(squad.place, text), MAX_SUMMARY_CHARS);
+        text && clip(hideSecrets(squad.place, withoutFolder(text, workspace.dir)), MAX_SUMMARY_CHARS);
       report = {
         ...given,
         summary: bounded(given.summary) ?? "",
