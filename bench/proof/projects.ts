@@ -30,10 +30,10 @@ const group = (set: Project["set"], language: Language, usual: string, entries: 
 export const PROJECTS: Project[] = [
   ...group("tuning", "JavaScript", TAPE, [
     ["minimist", "1.1.0 1.1.1 1.1.2 1.1.3 1.2.0 1.2.1 1.2.2 1.2.3 1.2.4 1.2.5 1.2.6 1.2.7 1.2.8"],
-    ["qs", "6.16.3 6.17.0 6.17.1 6.17.2"],
+    ["qs", "6.15.3 6.15.4 6.15.5 6.16.0 6.16.1 6.16.2 6.16.3 6.17.0 6.17.1 6.17.2"],
   ]),
   ...group("tuning", "Python", "python3 -m unittest", [
-    ["pyflakes", "3.1.0 3.2.0 3.3.2 3.4.0", undefined, ["pyflakes/test/test_api.py"]],
+    ["pyflakes", "3.0.1 3.1.0 3.2.0 3.3.2 3.4.0", undefined, ["pyflakes/test/test_api.py"]],
   ]),
   ...group("tuning", "Go", "go test ./...", [
     ["golang-github-hashicorp-go-version-dev", "1.2.0-1 1.3.0-1 1.6.0-1"],
