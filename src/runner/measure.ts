@@ -60,8 +60,6 @@ export async function measure(work: JobWork, piece: Piece, workspace: Workspace,
     !isStage(piece) || covers(piece.stage.files, relativePath(dir, join(root, path)));
   return {
     ...size,
-    fileCount: files.length,
-    files: files.slice(0, MAX_LISTED),
     sinceSeen: since,
     secrets: secrets.length > 0 ? secrets.slice(0, MAX_LISTED) : undefined,
     unclaimed: files.filter((path) => !isDeclared(path)).slice(0, MAX_LISTED),
