@@ -25,8 +25,6 @@ export interface Turn {
   outgrewSmallChange?: boolean;
   /** Why no more tools may run until the user has spoken. */
   halted?: string;
-  /** A job ended in this turn, and still pays for the rest of it. */
-  endedJob?: boolean;
   /** Model calls of the lead past its job's cost limit, since the user last answered. */
   callsOverBudget?: number;
   /** Another job's command has spoilt an answer, so commands are held for the next. */

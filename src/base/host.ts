@@ -108,7 +108,7 @@ export interface Host {
   /** Shows the user a text in an idle conversation, and calls no model. */
   show(session: string, text: string): Promise<void>;
   /** Known only where the dialog cannot scroll. */
-  room(options: number): Room | undefined;
+  room(options: number, areDescribed: boolean): Room | undefined;
   log(message: string, details?: Record<string, unknown>): void;
   /** Tells the user, outside the conversation, where the host can. What they must hear also goes to the inbox. */
   toast(message: string, tone?: "info" | "warning" | "error"): void;

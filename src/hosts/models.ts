@@ -1,7 +1,7 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { readJson } from "../base/files.ts";
 import type { Model, Reply } from "../base/host.ts";
-import { stateHome } from "../base/place.ts";
+import { xdg } from "../base/place.ts";
 
 export function modelRef({ id }: Model): { providerID: string; modelID: string } {
   const [providerID = "", ...rest] = id.split("/");
@@ -10,7 +10,10 @@ export function modelRef({ id }: Model): { providerID: string; modelID: string }
 
 /** Whether the user has ever chosen a model in a TUI. Both hosts keep that in this file. */
 export const hasPickedModel = (): boolean =>
-  Boolean(readJson<{ recent?: unknown[] }>(join(dirname(stateHome()), "opencode", "model.json"))?.recent?.length);
+  Boolean(
+    readJson<{ recent?: unknown[] }>(join(xdg("XDG_STATE_HOME", ".local", "state"), "opencode", "model.json"))?.recent
+      ?.length,
+  );
 
 export const withoutModels = (id: string): string => `Provider "${id}" lists no models. Give it a "model".`;
 

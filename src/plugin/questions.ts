@@ -33,7 +33,7 @@ export async function beginQuestion(squad: Squad, call: Call, session: Session):
     const note = "[squad] That was your own question, so its answer signs nothing. squad_run brings the decision back.";
     return { finish: async (_, output) => `${output}\n${note}` };
   }
-  const shown = present(squad, file, (options) => host.room(options));
+  const shown = present(squad, file, (options, areDescribed) => host.room(options, areDescribed));
   if (!shown) return { refuse: outcomeOf(file, session, "Nothing was asked: things have changed since.") };
   session.askingDecision = true;
   forgetTyped(session);

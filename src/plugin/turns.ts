@@ -201,7 +201,7 @@ export class Turns {
     const { root } = session;
     const usage = { calls: 1, tokens, usd, unpricedCalls: usd === 0 && tokens > 0 ? 1 : 0 };
     roster.update(session, { usage: sumUsage([roster.row(root.id, session.id)?.usage ?? NO_USAGE, usage]) });
-    const file = root.turn.endedJob ? jobs.lastOf(root.id) : jobs.openOf(root.id);
+    const file = jobs.openOf(root.id);
     // A compaction is paid by the role whose conversation it was.
     const role = crew.role(agent)?.name ?? crew.role(session.agent)?.name;
     if (!file || !role) return;

@@ -52,7 +52,7 @@ export async function askOrchestrator(
     `More is in ${file.shown("")}. If their words also ask for a change, or answer a developer, call squad_run with any note in place of question: the plugin passes on their own words.`,
   );
   // In a small window the dialog would cover the answer.
-  const isCovered = (squad.host.room(4)?.rows ?? TIGHT_ROWS) < TIGHT_ROWS;
+  const isCovered = (squad.host.room(4, true)?.rows ?? TIGHT_ROWS) < TIGHT_ROWS;
   const then = isCovered
     ? ", and that any message brings the decision back"
     : " and, in this same turn, call question with questions: []";

@@ -224,6 +224,7 @@ export class OpenCode1 implements Host {
   }
 
   /** The TUI's worker shares its terminal. The margins are those of 1.19.5. */
+  /** An option keeps its second row even without a description. */
   room(options: number): Room | undefined {
     if (!IN_TUI || !isatty(1)) return undefined;
     const { columns, rows } = new WriteStream(1);

@@ -221,8 +221,8 @@ export class OpenCode2 implements Host {
     if (told) await this.goOnWith(session, `[squad] ${told}`, "Decided outside opencode");
   }
 
-  room(options: number): Room | undefined {
-    return this.terminal.room(options);
+  room(options: number, areDescribed: boolean): Room | undefined {
+    return this.terminal.room(options, areDescribed);
   }
 
   log(message: string, details?: Record<string, unknown>): void {

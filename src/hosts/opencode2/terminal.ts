@@ -39,11 +39,11 @@ export class Terminal {
   }
 
   /** The margins are those of 2.2.5. */
-  room(options: number): Room | undefined {
+  room(options: number, areDescribed: boolean): Room | undefined {
     if (!this.size) return undefined;
     const { columns, rows } = this.size;
     const sidebar = columns > SIDEBAR_ABOVE_COLUMNS ? 42 : 0;
-    return { rows: rows - 10 - 2 * options, columns: columns - sidebar - 11 };
+    return { rows: rows - 10 - (areDescribed ? 2 : 1) * options, columns: columns - sidebar - 11 };
   }
 
   toast(message: string, tone: Tone = "info"): void {
