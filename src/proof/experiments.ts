@@ -61,7 +61,7 @@ async function faultsOf(edits: Edit[]): Promise<Fault[]> {
 
 export class Experiments {
   private readonly trials: Trials;
-  private readonly proof: Required<Proof> = { warnings: [], failedBefore: [], noticed: [] };
+  private readonly proof: Required<Proof> = { warnings: [], failedBefore: [], noticed: [], untried: 0 };
 
   constructor(
     private readonly bench: Bench,
@@ -177,6 +177,8 @@ export class Experiments {
       if (outcome === "red" && onlyCrashed(run?.output ?? "")) crashes++;
       if (outcome === "green") unnoticed.push(fault);
     }
+    const decided = [...proof.noticed, ...unnoticed.map(({ path, line }) => `${path}:${line}`)];
+    proof.untried = [...own].filter(({ path, line }) => !decided.includes(`${path}:${line}`)).length;
     const [first] = unnoticed;
     // A few crashes do not clear tests that have never failed on a wrong value.
     const onlyCrashes = fewestMissed === 1 && crashes === proof.noticed.length && unnoticed.length > crashes + 1;

@@ -9,6 +9,7 @@ import { rulesOf } from "../guard/guard.ts";
 import { judgeShell } from "../guard/shell.ts";
 import type { Watched } from "../guard/watch.ts";
 import { statusOf, testsIn } from "../proof/check-run.ts";
+import { reportsWritten } from "../proof/report-files.ts";
 import { logFile } from "../store/check-output.ts";
 import { checksLock } from "../store/paths.ts";
 import { hideSecrets } from "../store/secrets.ts";
@@ -95,5 +96,8 @@ export async function runCheck(place: Place, command: string, terms: CheckTerms)
   const last = isFinal ? first : await run();
   const status = !isFinal && statusOf(last) === "passed" ? "flaky" : statusOf(last);
   const { output } = status === "flaky" ? first : last;
-  return resultOf(place, (copy ?? place).root, { command, status, durationMs: Date.now() - startMs }, output);
+  const { root, dir } = copy ?? place;
+  const result = resultOf(place, root, { command, status, durationMs: Date.now() - startMs }, output);
+  result.tests ??= testsIn(root, hideSecrets(place, reportsWritten(dir, command, startMs)), result);
+  return result;
 }

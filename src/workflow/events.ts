@@ -97,6 +97,8 @@ const proof = z.object({
   failedBefore: z.array(z.object({ name: text, message: text })).optional(),
   /** Each `path:line` in which the tests noticed a fault. */
   noticed: texts.optional(),
+  /** How many changed lines could take a fault, but gave no result. */
+  untried: count.optional(),
 });
 
 const size = z.object({ fileCount: count, files: texts, added: count.optional(), removed: count.optional() });

@@ -43,6 +43,7 @@ export function standingProof(job: Job, piece: Piece): Required<Proof> {
     warnings: [...distinct.filter(isAlarm), ...distinct.filter((warning) => !isAlarm(warning))],
     failedBefore: proofs.flatMap(({ failedBefore = [] }) => failedBefore),
     noticed: proofs.flatMap(({ noticed = [] }) => noticed),
+    untried: proofs.reduce((sum, { untried = 0 }) => sum + untried, 0),
   };
 }
 

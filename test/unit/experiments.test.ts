@@ -1,11 +1,13 @@
 // The experiments on a real copy, with checks that answer as a runner would.
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { locate } from "../../src/base/place.ts";
+import { proofLines } from "../../src/present/proof-text.ts";
 import { testsIn } from "../../src/proof/check-run.ts";
 import { prove } from "../../src/proof/prove.ts";
+import { runCheck } from "../../src/runner/checks.ts";
 import { withPassingCopy } from "../../src/workspace/passing-copy.ts";
 import { uncommittedChange } from "../../src/workspace/user-change.ts";
 import { tempProject } from "./folder.ts";
@@ -92,4 +94,20 @@ test.each([
   });
   const { warnings } = await proofOf(OLD, { "b.js": code }, { check });
   expect(warnings.map(({ kind }) => kind).filter((kind) => kind !== "unnoticed_line")).toEqual(alarms);
+});
+
+test("the report counts the changed lines that were not tried", async () => {
+  const code = Array.from({ length: 11 }, (_, index) => `exports.a${index} = 7;\n`).join("");
+  const proof = await proofOf(OLD, { "a.js": code }, { check: (read) => ({ passes: read("a.js") === code }) });
+  expect(proofLines(proof).at(-1)).toBe("not tried: a fault in 3 more changed lines");
+});
+
+test("a JUnit report counts if the check has just written it", async () => {
+  const report = readFileSync("test/proof/outputs/junit-pytest.txt");
+  const { dir } = tempProject({ report, "target/surefire-reports/old.xml": report });
+  utimesSync(join(dir, "target/surefire-reports/old.xml"), 0, 0);
+  const testsOf = async (command) =>
+    (await runCheck(locate(dir), command, { minutes: 1, retry: false, signal: new AbortController().signal })).tests;
+  expect(await testsOf("false")).toBeUndefined();
+  expect(await testsOf("cp report out.xml; false")).toMatchObject({ failed: { length: 2 }, complete: true });
 });
