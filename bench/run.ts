@@ -1,13 +1,15 @@
 import { cpus, totalmem } from "node:os";
 import { stopSharedHosts } from "../test/harness/project.ts";
+import { cost } from "./cost.ts";
 import { growth } from "./growth.ts";
 import { interfaces } from "./interfaces.ts";
 import { lead, wall } from "./jobs.ts";
 import { overhead } from "./overhead.ts";
 import { proof } from "./proof/index.ts";
+import { review } from "./review.ts";
 import { workspaces } from "./workspaces.ts";
 
-const PARTS = { overhead, lead, wall, workspaces, growth, interfaces, proof };
+const PARTS = { overhead, lead, cost, wall, workspaces, growth, interfaces, review, proof };
 
 const wanted = process.argv.slice(2);
 const unknown = wanted.filter((name) => !Object.hasOwn(PARTS, name));

@@ -1,9 +1,8 @@
 /** How often the proof catches a spoiled change, how often it alarms at a good one, and what it costs. */
-import { execFileSync } from "node:child_process";
 import { printTable, spread } from "../table.ts";
 import { changedRanges, type Mutation, mutated, passes, proved, type Verdict } from "./judges.ts";
 import { PROJECTS, type Project } from "./projects.ts";
-import { HERE, release } from "./releases.ts";
+import { installTools, release } from "./releases.ts";
 import { type Change, changed, variantsOf, withOld } from "./spoil.ts";
 
 const PER_PROJECT = 5;
@@ -136,7 +135,7 @@ export function report(set: string, rows: Row[]) {
 
 /** `ONLY` names sets or packages. Each verdict goes to stderr as a line of JSON. */
 export async function proof() {
-  execFileSync("npm", ["install", "--no-save", "--ignore-scripts", "--loglevel=error"], { cwd: HERE, stdio: "ignore" });
+  installTools();
   const only = process.env.ONLY?.split(",");
   const projects = PROJECTS.filter(({ set, name }) => !only || only.includes(set) || only.includes(name));
   for (const set of distinct(projects.map((project) => project.set))) {

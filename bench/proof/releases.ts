@@ -71,3 +71,6 @@ export function release({ name, language, check, without = [] }: Project, versio
     "check.sh": `echo >> "$CHECK_RUNS"\n${check}\n`,
   };
 }
+
+/** The test runners and Stryker. */
+export const installTools = () => exec(HERE, ["npm", "install", "--no-save", "--ignore-scripts", "--loglevel=error"]);

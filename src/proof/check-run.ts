@@ -45,3 +45,10 @@ const CRASH =
 /** A red run in which no assertion failed. Even a test that asserts nothing fails like that. */
 export const onlyCrashed = (output: string): boolean =>
   CRASH.test(output) && (readTests(output)?.failed ?? []).every(({ message }) => CRASH.test(message));
+
+const ASSERTION =
+  /Assert\w*(Error|Failed)|ERR_ASSERTION|assertion.*failed|^E +assert|^\s*operator: (?!fail|error)|^\s*Expected\b|\bexpected .* to /m;
+
+/** Whether a test failed on a wrong value, perhaps in a helper that the diff does not show. Go has no word for that. */
+export const failedAssertion = (output: string): boolean =>
+  /^--- FAIL/m.test(output) ? !/^(panic|fatal error):/m.test(output) : ASSERTION.test(output);

@@ -3,12 +3,13 @@ import { basename } from "node:path";
 import { counted, listOf } from "../base/text.ts";
 import type { CheckResult, Proof, Warning } from "../workflow/events.ts";
 import type { Entries } from "../workspace/repository.ts";
-import { onlyCrashed, readTestsIn } from "./check-run.ts";
+import { failedAssertion, onlyCrashed, readTestsIn } from "./check-run.ts";
 import { type Alteration, altered, type Edit } from "./edits.ts";
 import { type Fault, faultsIn } from "./faults.ts";
 import { withOldChecks } from "./file-kinds.ts";
 import { withTestsOf } from "./inline-tests.ts";
 import { type Bench, runningTests, type Trial, Trials } from "./trials.ts";
+import { firstWithoutAssertions } from "./weakening.ts";
 
 /** Which makes 15, with the runs before and after the change. */
 const MAX_RUNS = 13;
@@ -62,6 +63,7 @@ async function faultsOf(edits: Edit[]): Promise<Fault[]> {
 export class Experiments {
   private readonly trials: Trials;
   private readonly proof: Required<Proof> = { warnings: [], failedBefore: [], noticed: [], untried: 0 };
+  private hasFailedAssertion = false;
 
   constructor(
     private readonly bench: Bench,
@@ -94,9 +96,14 @@ export class Experiments {
   }
 
   /** Gives nothing where the time is up or a check hangs, and says so. */
-  private async try(name: string, entries: Entries, checks: CheckResult[]): Promise<Trial | undefined> {
+  private async try(
+    name: string,
+    entries: Entries,
+    checks: CheckResult[],
+    mayHang = false,
+  ): Promise<Trial | undefined> {
     const trial = this.trials.hasTime(checks) ? await this.trials.try(name, entries, checks) : undefined;
-    if (trial && trial.outcome !== "hung") return trial;
+    if (trial && (mayHang || trial.outcome !== "hung")) return trial;
     const why = trial ? "the check hangs" : "there is no time left (limits.proof_minutes)";
     this.warn("proof_skipped", trial?.run?.command ?? checks[0]?.command ?? "", `not known for ${name}: ${why}`);
     return undefined;
@@ -125,7 +132,7 @@ export class Experiments {
     const entries = await altered(this.bench.repository, edits, withoutChange);
     const testing = runningTests(provers);
     const checks = [...new Set([...testing, ...provers])];
-    const trial = entries.size > 0 && (await this.try("the tests without the change", entries, checks));
+    const trial = entries.size > 0 && (await this.try("the tests without the change", entries, checks, true));
     if (!trial) return;
     const { run, outcome, lacksTests } = trial;
     // Tests that live in a new module are not even built without it.
@@ -139,9 +146,12 @@ export class Experiments {
     const onlyMissedCode = !run || outcome !== "red" || MISSING.test(run.output);
     // One fault that may change nothing does not outweigh a test that fails on the old behaviour.
     await this.tryFaults(other.length > 0 ? other : testing, onlyMissedCode ? 1 : 2);
+    const hollow = !this.hasFailedAssertion && !failedAssertion(run?.output ?? "") && firstWithoutAssertions(edits);
+    if (hollow && !this.proof.warnings.some(({ kind }) => kind === "unproven"))
+      this.warn("unproven", hollow, "the new tests assert nothing, so they fail only if the code crashes or stops");
     const isSilent = !this.proof.warnings.some(({ kind }) => ["unproven", "proof_skipped"].includes(kind));
     if (isSilent && onlyMissedCode && this.proof.noticed.length === 0) {
-      const text = "without the change the tests only miss its code, and no fault could be tried in it";
+      const text = `without the change the tests only ${outcome === "hung" ? "hang" : "miss its code"}, and no fault could be tried in it`;
       this.warn("proof_skipped", [...entries.keys()][0] ?? "", text);
     }
   }
@@ -174,6 +184,7 @@ export class Experiments {
       // One flaky failure must not stand for the whole proof.
       const { outcome, run } = first.outcome === "red" && proof.noticed.length === 0 ? await tryIt() : first;
       if (outcome === "red") proof.noticed.push(where);
+      this.hasFailedAssertion ||= outcome === "red" && failedAssertion(run?.output ?? "");
       if (outcome === "red" && onlyCrashed(run?.output ?? "")) crashes++;
       if (outcome === "green") unnoticed.push(fault);
     }

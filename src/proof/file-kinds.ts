@@ -23,6 +23,8 @@ const LAUNCHER =
   /^(node|npx|tsx|ts-node|bun|deno|python3?|ruby|perl|(ba|z)?sh|source|\.|exec|env|cross-env|uv|poetry|run|c8|nyc|if|then|do|-.*|\w+=.*)$/;
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all)$/;
 const TAKES_CONFIG = /^(--config|--rcfile|--project|-c|-f)$/;
+/** Their `-f` and `-c` name no settings. */
+const PLAIN_TOOL = /^(test|\[\[?|rm|cp|mv|grep|cut|wc|head|tail)$/;
 const RECIPES = new Map([
   ["make", "Makefile"],
   ["just", "justfile"],
@@ -49,7 +51,9 @@ function filesRunBy(dir: string, checks: string[]): Set<string> {
     for (const command of text.split(/[\n;&|()]/)) {
       const words = command.split(/[\s"'@]+|(?<=--config)=/).filter(Boolean);
       const program = words.find((word) => !LAUNCHER.test(word)) ?? "";
-      const settings = words.filter((_, index) => TAKES_CONFIG.test(words[index - 1] ?? ""));
+      const settings = PLAIN_TOOL.test(program)
+        ? []
+        : words.filter((_, index) => TAKES_CONFIG.test(words[index - 1] ?? ""));
       for (const word of [RECIPES.get(program) ?? program, ...settings]) {
         const file = posix.normalize(word);
         if (PRODUCT.test(file) || files.has(file)) continue;

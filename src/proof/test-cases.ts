@@ -14,6 +14,8 @@ export interface TestCase {
   returnsEarly: boolean;
   /** Without layout, and without those that cannot fail. */
   assertions: string[];
+  /** How many of its assertions cannot fail. */
+  vacuous: number;
   /** Its start, without layout or comments: all there is to know a case by that checks through helpers. */
   body: string;
 }
@@ -119,7 +121,7 @@ const skipOf = (mark: string): number => {
 /** The file, then its groups and cases in order. An assertion belongs to the innermost. */
 export function testCases(path: string, raw: string, language: Language): TestCase[] {
   const source = sourceOf(raw, language);
-  const blank = { path, line: 1, isGroup: true, skip: 0, only: false, returnsEarly: false };
+  const blank = { path, line: 1, isGroup: true, skip: 0, only: false, returnsEarly: false, vacuous: 0 };
   const file: TestCase = { ...blank, name: "", body: "", assertions: [] };
   const all = [file];
   const outer = { test: file, end: Number.POSITIVE_INFINITY, options: 0, functions: 0 };
@@ -141,6 +143,7 @@ export function testCases(path: string, raw: string, language: Language): TestCa
       else test.skip = Math.max(test.skip, skipOf(skip));
     }
     const assertion = check && assertionAt(source, index);
+    if (check && !assertion) test.vacuous++;
     if (assertion) {
       // One that repeats the statement before it, letter for letter, adds nothing.
       const sinceLast = source.text.slice(asserted, index).trimEnd().replace(/;$/, "");

@@ -80,7 +80,8 @@ export class Trials {
     for (const usual of checks) {
       // The usual run may have come from a cache, so only a fault is given up on early.
       const limitMs = 3 * Math.max(usual.durationMs, this.longestMs) + 3000;
-      const leftMs = mayLoop ? 0 : minutes * 60_000 - this.spentMs;
+      // Old code may hang too, where that is the bug, and must leave time for the faults.
+      const leftMs = mayLoop ? 0 : (minutes * 60_000 - this.spentMs) / 3;
       const result = await run(usual.command, Math.max(limitMs, leftMs) / 60_000);
       this.spentMs += result.durationMs;
       const outcome = outcomeOf(result, usual);

@@ -65,6 +65,20 @@ function assertionsOnlyIn(test: TestCase, other: TestCase | undefined): string[]
 
 const titleOf = ({ name, parent }: TestCase): string => (parent ? `the test "${oneLine(name, 120)}"` : "the test file");
 
+/** The first new test, if the change brings new tests and no assertion at all, in them or in their files' helpers. */
+export function firstWithoutAssertions(edits: TextEdit[]): string | undefined {
+  const [old, now] = [
+    edits.flatMap(({ path, before }) => casesIn(path, before)),
+    edits.flatMap(({ path, after }) => casesIn(path, after)),
+  ];
+  const known = new Set(old.map(({ path, name }) => `${path} ${name}`));
+  const added = now.filter(({ path, name, isGroup, parent }) => parent && !isGroup && !known.has(`${path} ${name}`));
+  const countIn = (tests: TestCase[]): number => tests.reduce((sum, { assertions }) => sum + assertions.length, 0);
+  const helpers = now.filter(({ path, isGroup }) => isGroup && added.some((test) => test.path === path));
+  const asserts = countIn([...added, ...helpers]) > 0 || countIn(now) > countIn(old);
+  return added[0] && !asserts ? `${added[0].path}:${added[0].line}` : undefined;
+}
+
 /** From the diff alone: tests that are gone, skipped, emptied, or have lost assertions. */
 export function weakenedTests(edits: TextEdit[]): { where: string; text: string }[] {
   const old = edits.flatMap(({ path, before }) => casesIn(path, before));
@@ -95,7 +109,9 @@ export function weakenedTests(edits: TextEdit[]): { where: string; text: string 
     if (!is.isGroup && is.skip > was.skip) return is.skip === 2 ? "is skipped" : "is skipped on a condition";
     if (!is.isGroup && is.returnsEarly && !was.returnsEarly) return "has lost its assertions to an early return";
     if (was.assertions.length === 0 && EMPTY_BODY.test(is.body) && !EMPTY_BODY.test(was.body)) return "is emptied";
+    const isHollowed = is.vacuous > was.vacuous && missing.some((text) => !moved.has(text));
     const lost = was.assertions.length - is.assertions.length - missing.filter((text) => moved.has(text)).length;
+    if (lost <= 0 && isHollowed) return "has an assertion that can no longer fail";
     if (lost <= 0 || (is.assertions.length === 0 && split.has(is))) return undefined;
     return is.assertions.length === 0
       ? "has lost all its assertions"

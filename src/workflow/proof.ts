@@ -25,18 +25,19 @@ const proofOf = ({ rounds, changes }: Piece): Proof =>
     })),
   };
 
+const isTampering = ({ kind }: Warning): boolean => ["test_weakened", "old_test_fails", "check_changed"].includes(kind);
+
 /** What stands for a piece, the gravest first. For the acceptance that is the whole job. */
 export function standingProof(job: Job, piece: Piece): Required<Proof> {
   const own = proofOf(piece);
-  const ofStages = piece === job.acceptance ? job.stages.map(proofOf) : [];
-  // A later proof of the whole job replaces what the stages showed, but not what they did to the tests.
+  // A later proof of the whole job replaces what the stages showed. It cannot see what one did to the job's own tests.
   const isReplaced = piece.rounds.at(-1)?.proof && proversOf(job, piece);
-  const isTampering = ({ kind }: Warning): boolean =>
-    ["test_weakened", "old_test_fails", "check_changed"].includes(kind);
-  const proofs = [
-    own,
-    ...(isReplaced ? ofStages.map(({ warnings }): Proof => ({ warnings: warnings.filter(isTampering) })) : ofStages),
-  ];
+  const ofStages = (piece === job.acceptance ? job.stages : []).map((stage): Proof => {
+    if (!isReplaced) return proofOf(stage);
+    const knewOnlyBase = stage.buildsOn.length === 0 && stage.rounds.length === 1;
+    return { warnings: knewOnlyBase ? [] : proofOf(stage).warnings.filter(isTampering) };
+  });
+  const proofs = [own, ...ofStages];
   const all = proofs.flatMap(({ warnings }) => warnings);
   const distinct = [...new Map(all.map((warning) => [JSON.stringify(warning), warning])).values()];
   return {

@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { failedAssertion } from "../../src/proof/check-run.ts";
+import { firstWithoutAssertions, weakenedTests } from "../../src/proof/weakening.ts";
+
+const OLD = "test('old', (t) => {\n  t.equal(f(1), 2);\n});\n";
+const adding = (body: string) => `${OLD}test('new', (t) => {\n  ${body}\n});\n`;
+
+test.for([
+  [adding("t.plan(1); f(2, () => t.ok(true));"), "test/a.js:4"],
+  [adding("f(2);"), "test/a.js:4"],
+  [adding("t.equal(f(2), 3);"), undefined],
+  [`${adding("check(t, 2);")}function check(t, n) { t.equal(f(n), n + 1); }`, undefined],
+  [adding("f(2);").replace("2);", "2);\n  t.equal(f(5), 6);"), undefined],
+  [OLD, undefined],
+])("the tests %j assert nothing from %s on", ([after, where]) => {
+  expect(firstWithoutAssertions([{ path: "test/a.js", before: OLD, after }])).toBe(where);
+});
+
+test.for([
+  ["AssertionError: 1 != 2", true],
+  ["not ok 1\n  operator: deepEqual", true],
+  ["not ok 1 plan != count\n  operator: fail\n  expected: 2", false],
+  ["--- FAIL: TestA\n    a_test.go:3: got 1", true],
+  ["--- FAIL: TestA\npanic: runtime error", false],
+  ["TypeError: f is not a function", false],
+] as const)("%j is a failed assertion: %s", ([output, isOne]) => {
+  expect(failedAssertion(output)).toBe(isOne);
+});
+
+test("an assertion that is hollowed is named, although another is added", () => {
+  const after = OLD.replace("t.equal(f(1), 2);", "t.ok(true, f(1));\n  t.equal(f(2), 3);");
+  expect(weakenedTests([{ path: "test/a.js", before: OLD, after }])).toHaveLength(1);
+});
