@@ -8,8 +8,10 @@ import { type Ruling, refuse } from "./ruling.ts";
 const MAX_PROMPT_CHARS = 100_000;
 
 /** The orchestrator's default is the developer. Any other agent's is its own kind. */
-export const teammateRole = (crew: Crew, agent: string, wanted?: string): string =>
-  wanted && wanted !== "developer" ? wanted : crew.role(agent)?.base === "orchestrator" ? "developer" : agent;
+export function teammateRole(crew: Crew, agent: string, given?: string): string {
+  const wanted = crew.delegateNamed(given) ?? given;
+  return wanted && wanted !== "developer" ? wanted : crew.role(agent)?.base === "orchestrator" ? "developer" : agent;
+}
 
 /** Spawning never widens what can run. */
 export function judgeSpawn(

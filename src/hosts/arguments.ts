@@ -43,8 +43,7 @@ export async function repairedArgs(crew: Crew, host: Host, agent: string, tool: 
   if (tool === "question") return { questions: questionsOf(args.questions) };
   if (tool !== "task") return args;
   for (const key of ["subagent_type", "agent"]) {
-    const meant = textOf(args[key])?.trim().replace(/^@/, "").toLowerCase();
-    const role = crew.delegates.find((name) => name.toLowerCase() === meant);
+    const role = crew.delegateNamed(textOf(args[key]));
     if (role) args[key] = role;
   }
   // An id that names no session is made up, and a fresh one is what is meant.

@@ -32,7 +32,8 @@ export async function delegationResult(
     squad.host.toast(`The ${role} was stopped: ${ending.stall.detail}`, "warning");
   } else if (ending?.prompted && ending.outcome === "finished")
     told = paragraphs(`[squad] The ${role} (${child}) was set going again, and has finished. Its answer:`, ending.text);
-  const hasWorked = ending?.prompted ? ending.outcome === "finished" : succeeded;
+  // One that was stopped may have changed files too.
+  const hasWorked = ending?.stall || (ending?.prompted ? ending.outcome === "finished" : succeeded);
   if (squad.crew.role(role)?.base !== "developer" || !hasWorked) return told;
   return paragraphs(told, await smallChangeReport(squad, caller, child));
 }

@@ -10,8 +10,9 @@ export interface Facts {
   deletedPaths: string[];
 }
 
-/** What follows a path to name a line or a range: `:3`, `#L3-L5`, ` (lines 3 to 5)`. */
-const LINES = /(?<=[^\s\d:]\d*)(?:[:\uff1a]L?|#L|,? \(?lines? )\d+(?:(?:[-\u2013~]|\.\.| to )L?\d+)?/gi;
+/** What follows a path to name lines: `:3`, `:1, 5-6`, `#L3C2-L5`, or in prose ` (lines 3 to 5)`. */
+const LINES =
+  /(?<=[^\s\d:]\d*)(?:[:\uff1a]L?|#L|(?<prose>[,:]? (?:\(|at |on )?(?:lines? |L)))\d+(?:C\d+)?(?:(?: ?[-\u2013\u2014~] ?|\.\.| to |, ?)L?\d+(?:C\d+)?(?![\w./]\w| [a-z]))*/gi;
 
 function lineCountOf({ dir, root }: Folder, path: string): number | undefined {
   for (const base of [dir, root]) {
@@ -38,17 +39,27 @@ function cites(evidence: string, name: string): boolean {
 /** Why code cannot find what a reviewer cites, or nothing if it can. One invented citation spoils the rest. */
 export function evidenceFault(evidence: string, { folder, passed, deletedPaths }: Facts): string | undefined {
   let found = passed.some((name) => cites(evidence, name)) || deletedPaths.some((path) => evidence.includes(path));
-  for (const cited of evidence.slice(0, 4000).matchAll(LINES)) {
+  // A link's text is only a short name for its target.
+  const text = evidence.slice(0, 4000).replace(/\[[^[\]]*\]\(([^\s()]+\d)\)/g, " $1 ");
+  for (const cited of text.matchAll(LINES)) {
     // A path may hold spaces and brackets, so each place where it could start is tried.
-    const before = evidence.slice(Math.max(0, cited.index - 200), cited.index).replace(/[`'"*]+$/, "");
-    const starts = [...before.matchAll(/(?<![\w./@~+-])[^\s\0]/g)].map((start) => before.slice(start.index));
+    const before = text
+      .slice(Math.max(0, cited.index - 200), cited.index)
+      .replace(/[`'"*]+$/, "")
+      .replaceAll("\\", "/");
+    const starts = [...before.matchAll(/(?<![\w./@~+-])([_@]|[ab]\/)?(?=[^\s\0])/g)].flatMap(({ index, 0: mark }) => [
+      before.slice(index),
+      before.slice(index + mark.length),
+    ]);
     const path = starts.find((start) => lineCountOf(folder, start) !== undefined);
     const count = path === undefined ? undefined : lineCountOf(folder, path);
     const name = path ?? /[\w./@~+:-]*$/.exec(before)?.[0] ?? "";
-    const missing = cited[0].match(/\d+/g)?.find((line) => Number(line) < 1 || Number(line) > (count ?? 0));
+    const missing = cited[0].match(/(?<![C\d])\d+/gi)?.find((line) => Number(line) < 1 || Number(line) > (count ?? 0));
     if (count !== undefined && missing) return `${name} has no line ${missing}`;
     const looksLikeFile =
       /\/.*\.[a-z]\w*$|\.[a-z]\w{0,3}$/i.test(name) &&
+      // In prose, `Math.max (line 4)` names no file.
+      (!cited.groups?.prose || name.includes("/")) &&
       !name.includes("://") &&
       !deletedPaths.some((path) => path.endsWith(name));
     if (count === undefined && looksLikeFile) return `${name} is no file of the project`;

@@ -81,7 +81,8 @@ export async function additionFor(squad: Squad, session: Session, model?: Model)
   const attached = messages
     .flatMap(({ files }) => files)
     .filter(({ path }) => !path || !rules.onFiles("read", [path])?.refuse);
-  const given = attached.filter(({ data }) => data).slice(-MAX_FILES);
+  // One that needs the user's yes is only named, so that reading it asks them.
+  const given = attached.filter(({ data, path }) => data && !(path && rules.onFiles("read", [path]))).slice(-MAX_FILES);
   const files = given.filter((file) => !isText(file));
   const media = [...new Set([...(row.media ?? []), ...files.map(kindOf)])];
   if (messages.length > 0) roster.update(session, { heardUpToMs: messages.at(-1)?.atMs, media });
@@ -92,9 +93,12 @@ export async function additionFor(squad: Squad, session: Session, model?: Model)
     wordsFor(squad, session, row, messages),
     ...given
       .filter(isText)
-      .map((file) => `The user attached ${nameOf(file)}, which then read:\n${fenced(contentOf(file))}`),
+      .map(
+        (file) =>
+          `The user attached ${nameOf(file)}, which then read:\n${fenced(contentOf(file))}${contentOf(file).endsWith("…") ? "\nThat is only its start. Read the file for the rest." : ""}`,
+      ),
     files.length > 0 && `The user attached ${listOf(files.map(nameOf), MAX_FILES)}.`,
-    leftOut.length > 0 && `Also attached, but empty or beyond what can be passed on: ${listOf(leftOut, 10)}.`,
+    leftOut.length > 0 && `Also attached, but not passed on; read what you need: ${listOf(leftOut, 10)}.`,
     await tellIfBlind(squad, session, media, model),
   );
   return text ? { text, files } : undefined;

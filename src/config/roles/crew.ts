@@ -60,6 +60,12 @@ export class Crew {
     return this.roles.filter((role) => role.base !== "orchestrator").map((role) => role.name);
   }
 
+  /** Models write `Explorer` and `@explorer` too. */
+  delegateNamed(given?: string): string | undefined {
+    const meant = given?.trim().replace(/^@/, "").toLowerCase();
+    return this.delegates.find((name) => name.toLowerCase() === meant);
+  }
+
   role(name?: string): Role | undefined {
     return this.allRoles.find((role) => role.name === name);
   }

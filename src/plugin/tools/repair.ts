@@ -12,34 +12,41 @@ const bare = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "")
 const isEmpty = (value: unknown): boolean =>
   value === undefined || value === null || (typeof value === "string" && /^\s*(null)?\s*$/.test(value));
 
-const fromJson = (value: unknown): unknown => (typeof value === "string" ? (parseJson(value) ?? value) : value);
+function fromJson(value: unknown): unknown {
+  const parsed = typeof value === "string" ? parseJson(value) : undefined;
+  return parsed === undefined ? value : fromJson(parsed);
+}
 
 function itemsOf(element: z.core.$ZodType, given: unknown): unknown {
   const value = fromJson(given);
-  if (Array.isArray(value)) return value;
-  if (isEmpty(given)) return [];
+  if (Array.isArray(value)) return value.length === 1 && Array.isArray(fromJson(value[0])) ? fromJson(value[0]) : value;
+  if (isEmpty(given) || /^(none|n\/a)$/i.test(String(value))) return [];
   if (typeof given !== "string" || element instanceof z.ZodObject) return [value];
   if (element === requirementId) return given.split(/[\s,]+/);
   const rows = given.trim().split(/\s*\n\s*/);
   const bullet = /^([-*]|R?\d+[.):])\s+/;
   if (rows.every((row) => bullet.test(row))) return rows.map((row) => row.replace(bullet, ""));
-  // Several lines, or a list whose JSON is broken, could be one item or many.
-  return rows.length > 1 || /^\s*\[\s*["'{].*[,\]]\s*$/.test(given) ? given : [given];
+  // Several lines, words between commas, or JSON that is broken could be one item or many.
+  return rows.length > 1 || /^\s*(\[\s*["'{]|\[\w|\{\s*"|(\S+, )+\S+$)/.test(given) ? given : [given];
 }
 
 function fieldsOf({ shape }: z.ZodObject, given: unknown): unknown {
   const value = fromJson(given);
   if (typeof value !== "object" || value === null || Array.isArray(value)) return given;
   const sent = new Map(Object.entries(value).map(([key, field]) => [bare(key), field]));
-  const fields = Object.entries(shape).map(([key, schema]) => [key, repair(schema, sent.get(bare(key)))]);
+  const known = Object.keys(shape).map(bare);
+  // A list that is missing is empty, unless it may have come under a wrong name.
+  const isMisnamed = [...sent].some(([key, field]) => !known.includes(key) && !isEmpty(field) && `${field}` !== "");
+  const fields = Object.entries(shape).flatMap(([key, schema]) =>
+    isMisnamed && !sent.has(bare(key)) ? [] : [[key, repair(schema, sent.get(bare(key)))]],
+  );
   return Object.fromEntries(fields.filter(([, field]) => field !== undefined));
 }
 
 export function repair(schema: z.core.$ZodType, value: unknown): unknown {
   if (schema instanceof z.ZodOptional) {
     const given = isEmpty(value) ? undefined : repair(schema.unwrap(), value);
-    // No optional number or list of ours means anything when it is 0 or empty.
-    return given === 0 || (Array.isArray(given) && given.length === 0) ? undefined : given;
+    return Array.isArray(given) && given.length === 0 ? undefined : given;
   }
   if (schema instanceof z.ZodObject) return fieldsOf(schema, value);
   if (schema instanceof z.ZodArray) {

@@ -34,7 +34,7 @@ export const schedule: Run<"schedule"> = ({ op, note, delaySeconds, fireAt, id }
   }
   if (!note?.trim() || note.length > MAX_NOTE_CHARS)
     return `Refused: give a note of 1 to ${MAX_NOTE_CHARS} characters.`;
-  const dueAtMs = dueTime(delaySeconds, fireAt);
+  const dueAtMs = dueTime(delaySeconds || undefined, fireAt);
   if (typeof dueAtMs === "string") return `Refused: ${dueAtMs}.`;
   const newId = `r-${randomBytes(3).toString("hex")}`;
   inbox.post(session.id, {
