@@ -38,6 +38,8 @@ export interface Work {
   duty: Duty;
   limits: Limits;
   signal: AbortSignal;
+  /** The signal also ends a first turn that the host began. */
+  stopsFirstTurn?: boolean;
   onModel?(model?: Model): void;
 }
 
@@ -83,6 +85,7 @@ export class Children {
       session.child = undefined;
       this.endOutage(session);
     });
+    if (ending.stall) this.roster.update(session, { reason: ending.stall.detail });
     const outcome = ending.stall ? `${ending.outcome}: ${ending.stall.reason}` : ending.outcome;
     this.host.log("delegation", { role: work.role, model: session.model?.id, session: session.id, outcome });
     return ending;
@@ -120,7 +123,7 @@ export class Children {
       if (announced !== model) work.onModel?.(model);
       announced = model;
       // The host stops a turn that it began by itself, unless the user has sent that to the background.
-      const signal = brief === undefined ? undefined : work.signal;
+      const signal = brief === undefined && !work.stopsFirstTurn ? undefined : work.signal;
       const played = await playTurn(host, session, work, {
         signal,
         start: () =>
@@ -153,7 +156,7 @@ export class Children {
         text = paragraphs(heading, CUT_SHORT);
         continue;
       }
-      const cut = played.cut ?? cutFor(reply, model);
+      const cut = played.cut ?? cutFor(reply, model ?? session.model);
       if (cut) {
         if (!cut.model) return end("failed", cut.stall);
         overflowed ||= reply.error?.kind === "overflow";

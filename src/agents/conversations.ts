@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { readJson, writeJson } from "../base/files.ts";
 import type { Host, Utterance } from "../base/host.ts";
 import type { Place } from "../base/place.ts";
@@ -7,30 +8,68 @@ import { hideSecrets } from "../store/secrets.ts";
 
 const MAX_UTTERANCES = 400;
 const MAX_CHARS = 20_000;
-const MIN_INTERVAL_MS = 2000;
+const RECENT_MESSAGES = 6;
+
+export interface Saved extends Omit<Utterance, "title" | "message"> {
+  /** Missing in the copies of earlier versions. */
+  message?: string;
+  /** How many that came after it are left out. */
+  omitted?: number;
+}
 
 const fileOf = (place: Place, session: string): string => statePath(place, "conversations", keyOf(session));
 
-export const readConversation = (place: Place, session: string): Utterance[] => readJson(fileOf(place, session)) ?? [];
+export const readConversation = (place: Place, session: string): Saved[] => readJson(fileOf(place, session)) ?? [];
+
+/** The opening stays, since it says what the conversation is about. */
+function shortened(all: Saved[]): Saved[] {
+  const [first, excess] = [all[0], all.length - MAX_UTTERANCES];
+  return first && excess > 0 ? [{ ...first, omitted: (first.omitted ?? 0) + excess }, ...all.slice(excess + 1)] : all;
+}
 
 /** Copies of agents' conversations, so that they can be read while no host runs. */
 export class Conversations {
-  private readonly savedAtMs = new Map<string, number>();
+  private readonly saving = new Map<string, { again: boolean; done?: Promise<void> }>();
 
   constructor(
     private readonly place: Place,
     private readonly host: Host,
   ) {}
 
-  /** Of a tool call only its title is kept, since its arguments and result may hold what an agent read from a secret. */
-  async save(session: string, turnEnded: boolean): Promise<void> {
-    if (!turnEnded && Date.now() - (this.savedAtMs.get(session) ?? 0) < MIN_INTERVAL_MS) return;
-    this.savedAtMs.set(session, Date.now());
-    const said = (await this.host.transcript(session, MAX_UTTERANCES)).slice(-MAX_UTTERANCES);
-    const kept = said.map(({ from, text, title }) => ({
+  /** At once, since the host may be killed at any time. All that is asked for meanwhile makes one more save. */
+  async save(session: string): Promise<void> {
+    const saving = this.saving.get(session) ?? { again: true };
+    this.saving.set(session, saving);
+    saving.again = true;
+    const repeat = async (): Promise<void> => {
+      try {
+        while (saving.again) {
+          saving.again = false;
+          await this.extend(session);
+        }
+      } finally {
+        this.saving.delete(session);
+      }
+    };
+    saving.done ??= repeat();
+    await saving.done;
+  }
+
+  /** What the host no longer gives, as after a compaction, stays in the copy. */
+  private async extend(session: string): Promise<void> {
+    const { host, place } = this;
+    let said = await host.transcript(session, RECENT_MESSAGES);
+    const saved = readConversation(place, session).filter(({ message }) => message);
+    if (!saved.some(({ message }) => message === said[0]?.message)) said = await host.transcript(session);
+    const given = new Set<string | undefined>(said.map(({ message }) => message));
+    const overlap = saved.findIndex(({ message }) => given.has(message));
+    // Of a tool call only its title is kept, since its arguments and result may hold what an agent read from a secret.
+    const fresh = said.map(({ message, from, text, title }) => ({
+      message,
       from,
-      text: clip(hideSecrets(this.place, title ?? text), MAX_CHARS),
+      text: clip(hideSecrets(place, title ?? text), MAX_CHARS),
     }));
-    writeJson(fileOf(this.place, session), kept);
+    const all = shortened([...(overlap < 0 ? saved : saved.slice(0, overlap)), ...fresh]);
+    if (!isDeepStrictEqual(all, saved)) writeJson(fileOf(place, session), all);
   }
 }

@@ -32,6 +32,11 @@ export interface Row {
   title: string;
   model?: string;
   state: AgentState;
+  /** Why it failed. */
+  reason?: string;
+  /** A question or a permission prompt of its own is open. */
+  asking?: boolean;
+  stoppedByUser?: boolean;
   /** The process that runs it. */
   runBy: string;
   startedAt: string;
@@ -67,7 +72,7 @@ export const descendantsOf = (rows: Row[], session: string): Row[] =>
 /** Some file systems keep times no finer than this, so a younger time may hide a second write. */
 const SETTLED_MS = 2000;
 
-const FREE_TEXT = new Set(["title", "lastMessage", "text"]);
+const FREE_TEXT = new Set(["title", "lastMessage", "reason", "text"]);
 
 export class Roster {
   private readonly id = randomUUID();
@@ -138,7 +143,9 @@ export class Roster {
       startedAt: new Date().toISOString(),
       usage: NO_USAGE,
       ...this.row(root.id, id),
+      ...(change.state === "running" && { reason: undefined, stoppedByUser: undefined }),
       ...change,
+      asking: session.prompts.size > 0 || undefined,
       runBy: this.id,
     });
   }

@@ -50,6 +50,8 @@ export class Session {
   toldToAmend = false;
   /** What the permission prompt that it is about to open is for, where the host's dialog does not say. */
   promptNote?: string;
+  /** Its open questions and permission prompts. */
+  readonly prompts = new Set<string>();
   bornHere = false;
   /** The user has written while a job runs. */
   userSpoke = false;

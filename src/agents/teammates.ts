@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import { remove, writeWhole } from "../base/files.ts";
+import { readText, remove, writeWhole } from "../base/files.ts";
 import type { Host } from "../base/host.ts";
 import type { Place } from "../base/place.ts";
 import { clip, keyOf, messageOf, oneLine, paragraphs } from "../base/text.ts";
@@ -18,16 +17,21 @@ const POLL_MS = 100;
 
 const stopFile = (place: Place, session: string): string => statePath(place, "stop", keyOf(session));
 
+/** Who asks for a stop. Its file holds this. */
+type Stopper = "user" | "agent";
+
 /** Asks whichever process runs a teammate to stop it, with all that it spawned. Returns those that were live. */
-export function requestStop(place: Place, roster: Roster, row: Row): Row[] {
+export function requestStop(place: Place, roster: Roster, row: Row, by: Stopper): Row[] {
   const live = [row, ...descendantsOf(roster.rows(row.root), row.session)].filter(isLive);
-  for (const { session } of live) writeWhole(stopFile(place, session), "");
+  for (const { session } of live) writeWhole(stopFile(place, session), by);
   return live;
 }
 
-export const reportOf = ({ name, state, lastMessage }: Row): string =>
+export const reportOf = ({ name, state, stoppedByUser, lastMessage }: Row): string =>
   paragraphs(
-    `[squad] Teammate "${name}" ${state === "finished" || state === "failed" ? state : `was ${state}`}.`,
+    stoppedByUser
+      ? `[squad] Teammate "${name}" was stopped by the user. Do not start its work again unless they ask.`
+      : `[squad] Teammate "${name}" ${state === "finished" || state === "failed" ? state : `was ${state}`}.`,
     lastMessage,
   );
 
@@ -84,7 +88,7 @@ export class Teammates {
       })
       .finally(() => this.reserved.delete(key));
     const heading = `You are the teammate "${name}", working in the background. Your last message is your report.`;
-    this.work(session, {
+    this.start(session, {
       role,
       models,
       heading,
@@ -92,22 +96,52 @@ export class Teammates {
       owed: ({ text }) => (text.trim() ? undefined : "Your last message was empty. Say what you did or found."),
       duty: {},
       limits: crew.settings.limits,
-    }).catch((error) => this.parts.host.toast(`Teammate ${name}: ${messageOf(error)}`, "error"));
+    });
     return session;
+  }
+
+  /** The user has written to one that had ended. It is at work again: it can be stopped, and it reports. */
+  follow(session: Session): void {
+    const { place, crew } = this.parts;
+    if (this.running.has(session.id)) return;
+    this.recover(session.root.id);
+    remove(stopFile(place, session.id));
+    this.start(session, {
+      role: session.agent ?? "",
+      models: [session.model],
+      owed: () => undefined,
+      duty: {},
+      limits: crew.settings.limits,
+      stopsFirstTurn: true,
+    });
+  }
+
+  private start(session: Session, work: Omit<Work, "signal">): void {
+    const { host } = this.parts;
+    this.work(session, work).catch((error) =>
+      host.toast(`Teammate ${session.info.title}: ${messageOf(error)}`, "error"),
+    );
   }
 
   private async work(session: Session, work: Omit<Work, "signal">): Promise<void> {
     const { place, slots, children, roster } = this.parts;
     const stop = new AbortController();
+    const isFollowed = work.text === undefined;
+    let stopper: Stopper | undefined;
     const stopIfAsked = (): void => {
-      const asked = roster.lineage(session.root.id, session.id).some((row) => existsSync(stopFile(place, row.session)));
-      if (asked) stop.abort();
+      const asked = roster
+        .lineage(session.root.id, session.id)
+        .flatMap((row) => readText(stopFile(place, row.session)) ?? []);
+      if (asked.length === 0) return;
+      stopper ??= asked.includes("user") ? "user" : "agent";
+      stop.abort();
     };
     const watch = setInterval(stopIfAsked, 250);
     this.running.set(session.id, stop);
     let ending: Ending;
     try {
-      await slots.take(session, stop.signal);
+      // A turn that the host has begun cannot queue.
+      if (!isFollowed) await slots.take(session, stop.signal);
       stopIfAsked();
       ending = stop.signal.aborted
         ? { outcome: "stopped", text: "" }
@@ -116,27 +150,32 @@ export class Teammates {
       ending = { outcome: "failed", text: messageOf(error) };
     }
     clearInterval(watch);
+    stopIfAsked();
     this.running.delete(session.id);
     slots.give(session);
     const lastMessage = clip(paragraphs(ending.stall?.detail, ending.text.trim()), MAX_REPORT_CHARS);
     const row = roster.row(session.root.id, session.id);
-    if (row)
-      this.report({
-        ...row,
-        state: this.closing && ending.outcome === "stopped" ? "interrupted" : ending.outcome,
-        lastMessage,
-      });
+    const state = this.closing && ending.outcome === "stopped" ? "interrupted" : ending.outcome;
+    const reason = state === "failed" ? oneLine(ending.stall?.detail ?? ending.text, 400) : undefined;
+    // Where nobody asked for the stop, it was Esc in its own session.
+    const stoppedByUser = state === "stopped" && stopper !== "agent";
+    if (row) this.report({ ...row, state, reason, stoppedByUser, lastMessage }, isFollowed);
     // What it spawned in its last moment was not among those asked.
-    if (row && existsSync(stopFile(place, session.id))) requestStop(place, roster, { ...row, state: "stopped" });
+    if (row && stopper) requestStop(place, roster, { ...row, state: "stopped" }, stopper);
     remove(stopFile(place, session.id));
   }
 
   /** The notice is posted before the row says so; `recover` closes the gap that a crash leaves. */
-  private report(row: Row): void {
+  private report(row: Row, isFollowed = false): void {
     const { roster, inbox, host } = this.parts;
     const to = roster.lineage(row.root, row.parent).find(isLive)?.session ?? row.root;
     const notice: Notice = { id: row.session, kind: "report", text: reportOf(row), dueAtMs: Date.now() };
-    if (!inbox.list(to).some(({ id }) => id === notice.id)) inbox.post(to, notice);
+    const earlier = inbox.list(to).find(({ id }) => id === notice.id);
+    if (isFollowed) {
+      const again = `[squad] The user wrote to teammate "${row.name}" at ${new Date().toISOString()}, so it went on.`;
+      notice.text = paragraphs(!earlier?.handedOver && earlier?.text, again, notice.text);
+    }
+    if (isFollowed || !earlier) inbox.post(to, notice);
     roster.save({ ...row, reported: true });
     // Reports that it never got to read go up with its own.
     for (const unread of inbox.list(row.session)) {
@@ -154,7 +193,7 @@ export class Teammates {
   /** Resolves once they have ended, or after a few seconds if another process is slow to stop them. */
   async stop(row: Row): Promise<Row[]> {
     const { place, roster } = this.parts;
-    const live = requestStop(place, roster, row);
+    const live = requestStop(place, roster, row, "agent");
     for (const { session } of live) this.running.get(session)?.abort();
     const stillLive = (): boolean => live.some(({ root, session }) => isLive(roster.row(root, session) ?? row));
     for (const deadline = Date.now() + 5000; stillLive() && Date.now() < deadline; ) await delay(POLL_MS / 4);

@@ -58,7 +58,10 @@ export interface Shell {
 }
 
 export interface Utterance {
-  from: "user" | "assistant" | "tool";
+  /** The id of the message that it is part of. */
+  message: string;
+  /** A `notice` was put in by the squad or the host, and a `summary` by a compaction. */
+  from: "user" | "assistant" | "tool" | "notice" | "summary";
   /** Of a tool call, its result. */
   text: string;
   /** Of a tool call: its name, with the path or command. */
@@ -143,6 +146,8 @@ export interface Question {
 export type HostEvent = { session: string } & (
   | { type: "model_called"; agent: string; model: string; tokens: number; usd: number }
   | { type: "active" }
+  /** The transcript has grown in mid-turn, as by a tool call that has begun. */
+  | { type: "stored" }
   | { type: "written"; text: string; files: Attachment[] }
   | { type: "retrying"; waitMs: number; message: string }
   /** `unseen` names a permission whose prompt the user's client will not show. */
@@ -152,5 +157,6 @@ export type HostEvent = { session: string } & (
   | { type: "compacted" }
   /** The host's /undo or /redo has put files back. It may also come when none has changed. */
   | { type: "reverted" }
-  | { type: "idle"; error?: string }
+  /** `stopped` means that the turn was cut off, as by Esc. */
+  | { type: "idle"; error?: string; stopped?: boolean }
 );

@@ -17,6 +17,7 @@ import { distrustText } from "../runner/watched.ts";
 import { distrustedFiles } from "../store/distrust.ts";
 import { usdOf } from "../workflow/job.ts";
 import { JobWork } from "../workspace/job-work.ts";
+import { isOurs, noteEvent, noteTurn, saveConversation } from "./agent-rows.ts";
 import type { Invocation } from "./commands/command.ts";
 import type { CommandFile } from "./commands/files.ts";
 import { reviewCommand } from "./commands/review.ts";
@@ -43,7 +44,7 @@ export class Turns {
     const session = await squad.sessions.get(id);
     Object.assign(session, { agent, model });
     const { parent } = session.info;
-    if (!session.child) squad.roster.update(session, { role: agent, model: model?.id, state: "running" });
+    noteTurn(squad, session);
     if (!session.child && parent && this.calls.isDelegating(parent, agent))
       superviseDelegation(squad, session, await squad.sessions.get(parent));
     if (session.child) return additionFor(squad, session, model);
@@ -90,7 +91,12 @@ export class Turns {
 
   /** The model is about to be called, with all results so far. */
   modelReads(id: string): void {
-    this.squad.changes.bookmarks.modelReads(id);
+    const { squad } = this;
+    squad.changes.bookmarks.modelReads(id);
+    squad.sessions.get(id).then(
+      (session) => saveConversation(squad, session),
+      () => {},
+    );
   }
 
   /** A turn may begin without a message, or change its agent or model on the way. */
@@ -98,8 +104,7 @@ export class Turns {
     const { sessions, roster } = this.squad;
     const session = Object.assign(await sessions.get(id), { agent, model });
     const row = roster.row(session.root.id, id);
-    if (row && !session.child && (row.state !== "running" || row.model !== model.id))
-      roster.update(session, { role: agent, model: model.id, state: "running" });
+    if (row && (row.state !== "running" || row.model !== model.id)) noteTurn(this.squad, session);
   }
 
   private reportFaults(session: Session): void {
@@ -178,16 +183,15 @@ export class Turns {
     const { sessions, host } = this.squad;
     const session = await sessions.get(event.session);
     session.child?.hear(event);
+    noteEvent(this.squad, session, event);
     if (event.type === "written") this.keepMessage(session, event);
     if (event.type === "compacted") session.compacted = true;
     if (event.type === "reverted") await this.mendAfterUndo(session);
     if (event.type === "model_called") this.charge(session, event);
     if (event.type === "idle") await this.endTurn(session);
-    const isOurs = session.bornHere || this.squad.crew.role(session.agent);
-    const refusal = isOurs && session.root === session && event.type === "idle" && freeModelRefusal(event.error ?? "");
-    if (refusal) await host.show(session.id, `[squad] ${refusal}`);
-    if (isOurs && (event.type === "idle" || event.type === "model_called"))
-      await this.squad.conversations.save(session.id, event.type === "idle");
+    const refusal = session.root === session && event.type === "idle" && freeModelRefusal(event.error ?? "");
+    if (refusal && isOurs(this.squad, session)) await host.show(session.id, `[squad] ${refusal}`);
+    if (["stored", "compacted", "idle"].includes(event.type)) await saveConversation(this.squad, session);
     if (event.type === "answered") this.calls.releasePrompt(event.id);
     if (event.type !== "asked") return;
     this.calls.guardPrompt(session.id, event.id);
@@ -221,13 +225,8 @@ export class Turns {
   }
 
   private async endTurn(session: Session): Promise<void> {
-    const { roster } = this.squad;
     session.endTurn();
     session.command = undefined;
-    const row = roster.row(session.root.id, session.id);
-    if (row && (row.kind === "lead" || (row.kind === "task" && !session.child && isLive(row)))) {
-      roster.update(session, { state: row.kind === "lead" ? "idle" : "finished", intent: undefined });
-    }
     await this.calls.endTurn(session.id);
   }
 }

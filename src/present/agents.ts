@@ -11,7 +11,9 @@ import {
 import type { Place } from "../base/place.ts";
 import { oneLine } from "../base/text.ts";
 import type { Jobs } from "../store/jobs.ts";
+import { byAuthor } from "./conversation.ts";
 import { costText } from "./labels.ts";
+import { AGENT_TONES, type Badge } from "./tones.ts";
 
 interface Project {
   place: Place;
@@ -19,8 +21,27 @@ interface Project {
   roster: Roster;
 }
 
+/** How an agent stands, and why. Every way in shows this, so that they cannot disagree. */
+export interface Standing extends Badge {
+  reason?: string;
+}
+
+/** A host tells what a model call cost only once the call's tools have ended. */
+const INTERRUPTED = "opencode ended before it did. A model call that was under way is not in its tokens and cost.";
+
+export function standingOf(row: Row): Standing {
+  const { state, asking, stoppedByUser, reason } = row;
+  if (asking && isLive(row)) return { label: "needs you", tone: "due", reason: "Its prompt is open in opencode." };
+  const reasons: Partial<Record<AgentState, string>> = {
+    failed: reason,
+    interrupted: INTERRUPTED,
+    stopped: stoppedByUser ? "Stopped by the user." : undefined,
+  };
+  return { label: state, tone: AGENT_TONES[state], reason: reasons[state] };
+}
+
 /** One agent, as a line of its conversation's tree. */
-export interface AgentView {
+export interface AgentView extends Standing {
   /** Its name, which the roster of several conversations makes unique where that repeats. */
   handle: string;
   /** Unique in its conversation: a teammate's name, else the role, numbered from its second session on. */
@@ -77,6 +98,7 @@ export function agentTree(rows: Row[]): AgentView[] {
       title: row.name ? title.replace(`${row.name}: `, "") : title,
       model: row.model ?? null,
       state,
+      ...standingOf(row),
       live: isLive(row),
       startedAt,
       usage,
@@ -99,7 +121,10 @@ export const involvesSquad = (rows: Row[]): boolean =>
 /** A row keeps the title of its first message, when the host has yet to name the conversation. */
 function subjectOf({ place, jobs }: Project, { session, title }: Row): string {
   try {
-    const asked = (): string | undefined => readConversation(place, session).find(({ from }) => from === "user")?.text;
+    const asked = (): string | undefined =>
+      readConversation(place, session)
+        .flatMap(byAuthor)
+        .find(({ from }) => from === "user")?.text;
     return oneLine(jobs.lastOf(session)?.job.title ?? asked() ?? title, 100);
   } catch {
     // The list of jobs reports a damaged one.

@@ -15,7 +15,9 @@ function jobText(view: JobView): string {
   ].map((text) => `  ! ${oneLine(text, 240)}`);
   if (hasEnded(view) || !phase)
     return lines(
-      oneLine(`${id}: ${state === "damaged" ? "damaged: " : ""}${standing}${phase ? `, ${cost.text}` : ""}${origin}`),
+      oneLine(
+        `${id}: ${state === "damaged" ? "damaged: " : ""}${standing}${phase ? `, ${cost.text}` : ""}${origin}${title === id ? "" : ` · ${title}`}`,
+      ),
       ...alarms,
     );
   return lines(

@@ -3,7 +3,7 @@ import type { AgentView } from "../present/agents.ts";
 import { hasEnded, type JobView } from "../present/jobs.ts";
 import { usdText } from "../present/labels.ts";
 import { intentLine } from "../present/text.ts";
-import { AGENT_TONES, type Badge, type Tone } from "../present/tones.ts";
+import type { Badge, Tone } from "../present/tones.ts";
 
 /** Agents at work always show. Of the others, only the latest. */
 const MAX_ENDED_AGENTS = 4;
@@ -49,12 +49,11 @@ function agentLines(agents: AgentView[]): Line[] {
   // Children come after their parents, so going backwards keeps every ancestor.
   for (const { session, parent } of agents.toReversed()) if (parent && kept.has(session)) kept.add(parent);
   const shown = agents.filter(({ session }) => kept.has(session));
-  const rows = shown.map(({ kind, name, role, title, depth, state }) => {
-    const label = kind === "assignment" ? `${role} ${title.replace(/^stage (review )?/, "")}` : name;
-    return stateLine(`${depth > 0 ? `${"  ".repeat(depth - 1)}└ ` : ""}${oneLine(label)}`, {
-      label: state,
-      tone: AGENT_TONES[state],
-    });
+  const rows = shown.flatMap((agent): Line[] => {
+    const { kind, name, role, title, depth, state, reason } = agent;
+    const called = kind === "assignment" ? `${role} ${title.replace(/^stage (review )?/, "")}` : name;
+    const line = stateLine(`${depth > 0 ? `${"  ".repeat(depth - 1)}└ ` : ""}${oneLine(called)}`, agent);
+    return state === "failed" && reason ? [line, { text: oneLine(reason, 110), tone: "bad", wraps: true }] : [line];
   });
   const hidden = agents.length - shown.length;
   return hidden > 0 ? [...rows, { text: `+ ${hidden} ended earlier`, tone: "quiet" }] : rows;

@@ -7,6 +7,7 @@ import { parseJson, statOf } from "../base/files.ts";
 import { messageOf } from "../base/text.ts";
 import { loadSettings } from "../config/settings/load.ts";
 import { agentViews, conversationTree } from "../present/agents.ts";
+import { conversationView } from "../present/conversation.ts";
 import { presented } from "../present/decision.ts";
 import { jobDetail } from "../present/job-detail.ts";
 import { jobViews } from "../present/jobs.ts";
@@ -127,13 +128,13 @@ export function api(project: Project, { refuseAgents, spelledOut }: Manners): Ho
     .get("/agents/:session", (context) => {
       const { root, session } = agentRow(context.req.param("session"));
       const agent = conversationTree(project, roster.rows(root)).find((view) => view.session === session);
-      return send(context, { agent, conversation: readConversation(place, session) });
+      return send(context, { agent, conversation: agent && conversationView(agent, readConversation(place, session)) });
     })
     .post("/agents/:session/stop", (context) => {
       const row = agentRow(context.req.param("session"));
       if (row.kind !== "teammate") refuse(409, "Only a teammate can be stopped here. Esc in opencode pauses a job.");
       if (!isLive(row)) refuse(409, `That teammate has already ended: ${row.state}.`);
-      return send(context, { stopping: requestStop(place, roster, row).map(({ name }) => name) });
+      return send(context, { stopping: requestStop(place, roster, row, "user").map(({ name }) => name) });
     })
     .get("/file-changes", (context) => send(context, changePage(changeQuery(context))))
     .post("/file-changes/scan", async (context) => {

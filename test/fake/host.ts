@@ -127,7 +127,7 @@ export class FakeHost implements Host {
       .then(async (reply) => {
         session.turn = undefined;
         this.announce({ type: "idle", session: id });
-        await this.hear({ type: "idle", session: id, error: reply.error?.message });
+        await this.hear({ type: "idle", session: id, error: reply.error?.message, stopped: stop.signal.aborted });
         return reply;
       });
     session.turn = { stop, ended };
@@ -148,6 +148,7 @@ export class FakeHost implements Host {
       if (verdict) session.unread.push(verdict, RELAY);
       messages.push(...session.unread.splice(0).map((content) => ({ role: "user", content })));
 
+      await this.hear({ type: "stored", session: id });
       const { content = "", tool_calls: calls = [], finish } = await this.callModel(session, signal);
       messages.push({ role: "assistant", content });
       if (finish === "length") return { text: content, error: TOO_LONG };
@@ -295,14 +296,17 @@ export class FakeHost implements Host {
   async abort(id: string) {
     const { turn } = this.get(id);
     turn?.stop.abort();
-    if (turn) await this.hear({ type: "idle", session: id });
+    if (turn) await this.hear({ type: "idle", session: id, stopped: true });
   }
 
-  async transcript(id: string) {
+  async transcript(id: string, lastMessages = 0) {
     const { messages, unread } = this.get(id);
-    return [...messages, ...unread.map((content) => ({ role: "user", content }))].map(
-      ({ role, content = "", title }) => ({ from: role, text: content, title }) as Utterance,
-    );
+    return [...messages, ...unread.map((content) => ({ role: "user", content }))]
+      .map(({ role, content = "", title }, index) => {
+        const from = role === "user" && content.startsWith("[squad]") ? "notice" : role;
+        return { message: String(index), from, text: content, title } as Utterance;
+      })
+      .slice(-lastMessages);
   }
 
   async closeQuestion(id: string) {

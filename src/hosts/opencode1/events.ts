@@ -16,7 +16,8 @@ export class Events {
   readonly running = new Map<string, ToolPart>();
   private readonly authors = new Map<string, { agent: string; model: string }>();
   /** Errors that go with the end of their turn. */
-  private readonly untold = new Map<string, string>();
+  private readonly untold = new Map<string, { error: string; stopped: boolean }>();
+  private readonly ended = new Set<string>();
   /** The message that each session is undone to, if any. */
   private readonly reverts = new Map<string, string>();
 
@@ -55,9 +56,13 @@ export class Events {
         const { part } = event.properties;
         const session = part.sessionID;
         if (part.type === "tool") this.follow(part);
+        // A command's part is updated again with each piece of its output.
+        if (part.type === "tool" && part.state.status === "running" && !part.state.metadata?.output)
+          return { type: "stored", session };
         const author = this.authors.get(session);
         if (part.type !== "step-finish" || !author) return { type: "active", session };
-
+        // The turn has got over it, as over an overflow by compacting.
+        if (!this.untold.get(session)?.stopped) this.untold.delete(session);
         return {
           type: "model_called",
           session,
@@ -70,16 +75,20 @@ export class Events {
         const { sessionID: session, status } = event.properties;
         if (status.type === "retry")
           return { type: "retrying", session, waitMs: status.next - Date.now(), message: status.message };
+        // An error that came after the end of the last turn is not this one's.
+        if (status.type === "busy" && this.ended.delete(session)) this.untold.delete(session);
         if (status.type !== "idle") return undefined;
-        const error = this.untold.get(session);
+        this.ended.add(session);
+        const untold = this.untold.get(session);
         this.untold.delete(session);
-        return { type: "idle", session, error };
+        return { type: "idle", session, ...untold };
       }
       case "session.error": {
         const { sessionID, error } = event.properties;
         if (!sessionID || !error || !("message" in error.data)) return undefined;
         const message = String(error.data.message);
-        this.untold.set(sessionID, message);
+        if (!this.untold.has(sessionID))
+          this.untold.set(sessionID, { error: message, stopped: error.name === "MessageAbortedError" });
         // A second one only repeats the first, with a stack.
         if (!this.host.errors.has(sessionID)) this.host.errors.set(sessionID, message);
         return undefined;

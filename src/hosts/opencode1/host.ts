@@ -240,11 +240,14 @@ export class OpenCode1 implements Host {
     );
     return messages.flatMap(({ info, parts }) =>
       parts.flatMap((part): Utterance[] => {
-        if (part.type === "text") return [{ from: info.role, text: part.text }];
+        if (part.type === "text") {
+          const author = info.summary === true ? "summary" : info.role;
+          return [{ message: info.id, from: part.synthetic || part.ignored ? "notice" : author, text: part.text }];
+        }
         if (part.type !== "tool") return [];
         const { state } = part;
         const result = state.status === "completed" ? state.output : state.status === "error" ? state.error : "";
-        return [{ from: "tool", text: result, title: titleOf(part.tool, state.input) }];
+        return [{ message: info.id, from: "tool", text: result, title: titleOf(part.tool, state.input) }];
       }),
     );
   }

@@ -83,6 +83,9 @@ export class Events {
       case "session.step.ended":
       case "session.step.failed":
         return this.charge(session, event.data);
+      case "session.tool.called":
+      case "session.compaction.started":
+        return this.hear({ type: "stored", session });
       case "session.compaction.ended":
         await Promise.all([this.charge(session, event.data), this.hear({ type: "compacted", session })]);
         // The turn goes on from the summary, with no message or tool result to carry the notices.
@@ -112,8 +115,9 @@ export class Events {
       case "session.execution.failed":
         return this.endTurn(session, event.data.error);
       case "session.execution.succeeded":
-      case "session.execution.interrupted":
         return this.endTurn(session);
+      case "session.execution.interrupted":
+        return this.endTurn(session, undefined, true);
       case "permission.asked": {
         const { id, action, resources } = event.data;
         host.prompts.set(id, { session, subject: `${ourName(action)}: ${resources.join("; ")}` });
@@ -148,10 +152,10 @@ export class Events {
     await this.hear({ type: "model_called", session, ...author, usd: cost, tokens: totalOf(tokens) });
   }
 
-  private async endTurn(session: string, failure?: Failure): Promise<void> {
+  private async endTurn(session: string, failure?: Failure, stopped?: boolean): Promise<void> {
     const { host, calls } = this;
     const work = [
-      this.hear({ type: "idle", session, error: failure?.message }),
+      this.hear({ type: "idle", session, error: failure?.message, stopped }),
       calls.abandon(session),
       host.closePrompts(session),
     ];

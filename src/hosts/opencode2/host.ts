@@ -26,16 +26,19 @@ export interface UserSide {
 }
 
 function utterancesOf(message: Message): Utterance[] {
-  if (message.type === "user" || message.type === "synthetic") return [{ from: "user", text: message.text }];
+  const said = (from: Utterance["from"], text: string): Utterance => ({ message: message.id, from, text });
+  if (message.type === "user") return [said("user", message.text)];
+  if (message.type === "synthetic") return [said("notice", message.text)];
+  if (message.type === "compaction" && message.status === "completed") return [said("summary", message.summary)];
   if (message.type !== "assistant") return [];
   return message.content.flatMap((part): Utterance[] => {
-    if (part.type === "text") return [{ from: "assistant", text: part.text }];
+    if (part.type === "text") return [said("assistant", part.text)];
     if (part.type !== "tool" || part.state.status === "streaming") return [];
     const { state } = part;
     const shown =
       state.status === "completed" ? state.content.flatMap((one) => (one.type === "text" ? one.text : [])) : [];
     const text = state.status === "error" ? state.error.message : shown.join("\n");
-    return [{ from: "tool", text, title: titleOf(part.name, state.input) }];
+    return [{ ...said("tool", text), title: titleOf(part.name, state.input) }];
   });
 }
 

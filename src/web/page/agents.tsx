@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { AgentView } from "../../present/agents.ts";
-import { AGENT_TONES } from "../../present/tones.ts";
 import { countText, linkTo } from "./format.ts";
 import { useLive } from "./live.ts";
 import { Ago, Card, Empty, Money, Pending, Pill } from "./parts.tsx";
@@ -17,13 +16,14 @@ const AgentRow = ({ agent }: { agent: AgentView }): VNode => (
     </a>
     <span class="model muted">{agent.model}</span>
     <span class="state">
-      <Pill label={agent.state} tone={AGENT_TONES[agent.state]} />
+      <Pill label={agent.label} tone={agent.tone} />
     </span>
     <span class="number muted">{countText(agent.usage.tokens)} tokens</span>
     <Money text={agent.cost} />
     <span class="action">
       <Stop agent={agent} />
     </span>
+    {agent.reason && <span class="reason muted">{agent.reason}</span>}
   </div>
 );
 

@@ -1,25 +1,25 @@
 import type { VNode } from "preact";
-import type { Utterance } from "../../base/host.ts";
 import type { AgentView } from "../../present/agents.ts";
-import { AGENT_TONES, INTENT_TONES } from "../../present/tones.ts";
+import type { SaidView } from "../../present/conversation.ts";
+import { INTENT_TONES } from "../../present/tones.ts";
 import { countText, linkTo, pathTo } from "./format.ts";
 import { useLive } from "./live.ts";
 import { Markdown } from "./markdown.tsx";
 import { Card, Empty, Pending, Pill } from "./parts.tsx";
 import { Stop } from "./stop.tsx";
 
-function Said({ agent, from, text }: { agent: AgentView } & Utterance): VNode {
+function Said({ author, from, text }: SaidView): VNode {
   if (from === "tool") return <code class="call">{text}</code>;
   return (
-    <article class={from}>
-      <h2>{from === "assistant" ? agent.name : agent.parent ? "Brief" : "You"}</h2>
+    <article class={`by-${from}`}>
+      <h2>{author}</h2>
       {from === "assistant" ? <Markdown text={text} /> : <p class="said">{text}</p>}
     </article>
   );
 }
 
 export function Conversation({ session }: { session: string }): VNode {
-  const loaded = useLive<{ agent: AgentView; conversation: Utterance[] }>(pathTo("agents", session));
+  const loaded = useLive<{ agent: AgentView; conversation: SaidView[] }>(pathTo("agents", session));
   if (!loaded.data)
     return (
       <Pending of={loaded}>
@@ -31,7 +31,7 @@ export function Conversation({ session }: { session: string }): VNode {
     <>
       <header class="title">
         <h1>{agent.name}</h1>
-        <Pill label={agent.state} tone={AGENT_TONES[agent.state]} />
+        <Pill label={agent.label} tone={agent.tone} />
         <Stop agent={agent} />
         <p class="muted">
           {[agent.title, agent.model, `${countText(agent.usage.tokens)} tokens`, agent.cost]
@@ -45,6 +45,7 @@ export function Conversation({ session }: { session: string }): VNode {
           )}
         </p>
       </header>
+      {agent.reason && <p class={`notice ${agent.tone}`}>{agent.reason}</p>}
       {agent.intent.length > 0 && (
         <Card title="Intent">
           {agent.intent.map(({ text, status }, index) => (
@@ -57,12 +58,12 @@ export function Conversation({ session }: { session: string }): VNode {
       {conversation.length === 0 && (
         <Empty
           title="Nothing is saved of this conversation"
-          text="A squad agent's words appear here after its first model call. Those of opencode's own agents are only in opencode."
+          text="A squad agent's words appear here once it starts. Those of opencode's own agents are only in opencode."
         />
       )}
       <div class="conversation">
         {conversation.map((said, index) => (
-          <Said key={index} agent={agent} {...said} />
+          <Said key={index} {...said} />
         ))}
       </div>
     </>
