@@ -105,6 +105,8 @@ export class Turns {
     const session = Object.assign(await sessions.get(id), { agent, model });
     const row = roster.row(session.root.id, id);
     if (row && (row.state !== "running" || row.model !== model.id)) noteTurn(this.squad, session);
+    // opencode 2 names a delegation's model only now.
+    if (row && session.child && !row.model) roster.update(session, { model: model.id });
   }
 
   private reportFaults(session: Session): void {

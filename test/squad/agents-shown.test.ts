@@ -85,17 +85,23 @@ describe.concurrent("what is shown of the agents", () => {
   test("a long conversation keeps its opening and its title, and counts what is left out; an earlier version's copy opens", async () => {
     const { project, session } = await openTeam({ script: { orchestrator: reporter } });
     const { agent, place, said } = viewsOf(project);
-    for (let turn = 0; turn < 205; turn++) await session.say(`Message ${turn}`);
-    await until(async () => (await said("orchestrator")).at(-2) === "You: Message 204", "the last turn");
-    expect((await said("orchestrator")).slice(0, 4)).toEqual([
+    const file = statePath(place, "conversations", keyOf(session.id));
+    // A full copy, of which the host gives nothing any more.
+    writeJson(
+      file,
+      Array.from({ length: 400 }, (_, index) => ({ message: `old ${index}`, from: "user", text: `Message ${index}` })),
+    );
+    for (let turn = 400; turn < 405; turn++) await session.say(`Message ${turn}`);
+    const all = await said("orchestrator");
+    expect(all.slice(0, 3)).toEqual([
       "You: Message 0",
       expect.stringMatching(/^Left out: .* 10 steps/),
-      "orchestrator: Result of .",
-      "You: Message 6",
+      "You: Message 11",
     ]);
+    expect(all.slice(-2)).toEqual(["You: Message 404", "orchestrator: Result of ."]);
     expect((await agent("orchestrator")).title).toBe("Message 0");
 
-    writeJson(statePath(place, "conversations", keyOf(session.id)), [
+    writeJson(file, [
       { from: "user", text: "[squad] Reminder r-1 is due" },
       { from: "user", text: "/test\n\nchecks passed" },
     ]);
