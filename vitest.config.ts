@@ -4,7 +4,8 @@ const onHost = (version: 1 | 2 | "fake", include = ["test/host/**/*.test.ts", "t
   test: {
     name: version === "fake" ? version : `opencode${version}`,
     include,
-    env: { SQUAD_HOST: String(version) },
+    // Without its optimizing compiler, the Bun of a short-lived host takes a fifth less CPU time.
+    env: { SQUAD_HOST: String(version), BUN_JSC_useDFGJIT: "0" },
     setupFiles: ["test/harness/index.ts"],
     // A worker keeps its modules, and with them its running host, from one file to the next.
     isolate: false,

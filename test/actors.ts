@@ -2,6 +2,7 @@
 import type { Actor, Agent, Script } from "./harness/script.ts";
 
 export const REQUEST = { title: "Greet", requirements: ["greet() says hello"] };
+export const QUICK = { ...REQUEST, quick: true };
 export const BOARD = ".boards/greet/board.md";
 export const JOURNAL = ".boards/greet/journal.jsonl";
 
@@ -61,8 +62,9 @@ export async function write(agent: Agent, filePath: string, content: string) {
   return agent.call("write", { filePath, content });
 }
 
+/** Writes the file that is named after its stage, or a.txt in a job without a design. */
 export const developer: Actor = async (agent) => {
-  await write(agent, `${stageOf(agent)}.txt`, "hello\n");
+  await write(agent, `${stageOf(agent).replace(/^all$/, "a")}.txt`, "hello\n");
   await done(agent);
 };
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { hasTmux, openProject, openTui, type ProjectOptions, until } from "./harness/index.ts";
+import { openProject, type ProjectOptions, until } from "./harness/index.ts";
 
 async function bareHost(options: ProjectOptions) {
   const project = await openProject({ plugin: false, ...options });
@@ -151,26 +151,5 @@ describe.concurrent("the user", () => {
     });
     await session.command("greet", "Ada");
     expect(await session.transcript()).toContain("Heard Greet Ada");
-  });
-});
-
-describe("the host", () => {
-  test("keeps its sessions over a restart, and shares them with other processes", async () => {
-    const { project, session } = await bareHost({ ownHost: true, script: { build: () => "Here." } });
-    await session.say("First");
-    await project.restart();
-    expect(await project.agents()).toContainEqual({ name: "build", mode: "primary" });
-    expect(await session.say("Second")).toBe("Here.");
-    expect(await (await project.secondHost()).attach(session.id).transcript()).toMatch(/First.*Second/s);
-    expect(await project.run(["Third"])).toMatchObject({ code: 0, stdout: expect.stringContaining("Here.") });
-    expect(project.log()).toContain(project.dir);
-  });
-
-  test.skipIf(!hasTmux)("shows a turn in its TUI", async () => {
-    const tui = await openTui({ plugin: false, script: { build: () => "Seen on screen." } });
-    tui.type("Hello");
-    await tui.waitFor("Hello");
-    tui.keys("Enter");
-    await tui.waitFor("Seen on screen.");
   });
 });

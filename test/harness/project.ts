@@ -12,6 +12,8 @@ import { hostOf, Workspace, type WorkspaceOptions } from "./workspace.ts";
 export interface ProjectOptions extends WorkspaceOptions, Handlers {
   /** A process and a home for this project alone. Implied by `env`, and by an `opencode.json` among the files. */
   ownHost?: boolean;
+  /** With false, a home of its own and no server: for `run`, and for commands that start a host themselves. */
+  serve?: boolean;
 }
 
 /** The fake host of `test/fake/` stands in for the real ones. It has no process, and so no home of its own. */
@@ -50,15 +52,20 @@ export class Project extends Workspace implements Handlers {
   #looking: Promise<unknown> = Promise.resolve();
   readonly #cleanUps: (() => unknown)[] = [];
 
+  readonly #serves: boolean;
+
   constructor(options: ProjectOptions) {
     const hasConfig = Object.keys(options.files ?? {}).some((path) => /(^|\/)opencode\.jsonc?$/.test(path));
-    super(options, options.ownHost || options.env || hasConfig ? undefined : sharedHost(hostOf(options)).sandbox);
+    const hasOwnHome = options.ownHost || options.env || hasConfig || options.serve === false;
+    super(options, hasOwnHome ? undefined : sharedHost(hostOf(options)).sandbox);
+    this.#serves = options.serve !== false;
     this.onQuestion = options.onQuestion;
     this.onPermission = options.onPermission;
   }
 
   override async open(): Promise<this> {
     await super.open();
+    if (!this.#serves) return this;
     this.#server = this.sharedSandbox ? this.#watch(await sharedHost(this.host).server) : await this.#serve();
     return this;
   }
@@ -159,7 +166,7 @@ export class Project extends Workspace implements Handlers {
   }
 
   override log(): string {
-    return super.log() + this.#server.output.stderr;
+    return super.log() + (this.#server?.output.stderr ?? "");
   }
 
   override async close(): Promise<void> {

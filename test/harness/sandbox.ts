@@ -11,7 +11,7 @@ export interface Sandbox {
   remove(): void;
 }
 
-const INHERITED = ["LANG", "LC_ALL", "TERM", "COLORTERM", "TMPDIR", "USER"];
+const INHERITED = ["LANG", "LC_ALL", "TERM", "COLORTERM", "TMPDIR", "USER", "BUN_JSC_useDFGJIT"];
 const SWITCHED_OFF = [
   "AUTOUPDATE",
   "CLAUDE_CODE",

@@ -1,6 +1,14 @@
 import { statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { type Actor, type Agent, openProject, type Project, type Session, until } from "../harness/index.ts";
+import {
+  type Actor,
+  type Agent,
+  hostVersion,
+  openProject,
+  type Project,
+  type Session,
+  until,
+} from "../harness/index.ts";
 import { changesOf, stateOf, tryAs } from "./job.ts";
 
 const read = (agent: Agent, filePath = "a.txt") => agent.call("read", { filePath });
@@ -86,7 +94,8 @@ describe.concurrent("the file change gate", () => {
     expect(project.read("a.txt")).toBe("mine\n");
   });
 
-  test("bookmarks survive a restart, and of two hosts' racing writes one passes", async () => {
+  // Bookmarks and locks are files of the plugin, so one host will do.
+  test.runIf(hostVersion === 2)("bookmarks survive a restart, and of two hosts' racing writes one passes", async () => {
     const project = await openProject({ files, ownHost: true });
     const first = await project.session({ agent: "build" });
     project.write("a.txt", "two\n");

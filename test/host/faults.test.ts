@@ -6,25 +6,23 @@ import {
   checking,
   developer,
   inTurn,
-  lead,
   planner,
   planOf,
-  REQUEST,
   stage,
   stageOf,
   takeOver,
-  write,
 } from "../actors.ts";
-import { type Actor, textOf, until } from "../harness/index.ts";
+import { type Actor, hostVersion, textOf, until } from "../harness/index.ts";
 import { tempFolder } from "../harness/sandbox.ts";
 import { isAlive, pidIn } from "../pids.ts";
-import { answering, chats, eventsOf, openSquad, questionOf, runJob, signAll, unseen } from "./job.ts";
+import { answering, chats, cliIn, eventsOf, openSquad, questionOf, runJob, signAll, unseen } from "./job.ts";
 
-const twoStages = planOf([stage("a"), stage("b", { after: ["a"] })]);
+const twoStages = planOf([stage("a", { checks: [] }), stage("b", { after: ["a"], checks: [] })]);
 
 describe.concurrent("a killed host", () => {
   test("loses nothing and redoes nothing, at each point of a job", { timeout: 180_000 }, async () => {
-    const points = ["design", "stage a", "stage review a", "question", "acceptance review"];
+    // A start takes seconds, so the hosts share the points. hosts.test.ts kills each in the middle of a stage.
+    const points = hostVersion === 1 ? ["design", "question"] : ["stage review a", "question", "acceptance review"];
     let reached = () => {};
     const dies = (point: string) => {
       if (points[0] !== point) return false;
@@ -34,11 +32,8 @@ describe.concurrent("a killed host", () => {
     };
     const mortal =
       (actor: Actor): Actor =>
-      async (agent) => {
-        if (points[0] === "stage a" && assignmentOf(agent) === "stage a")
-          await write(agent, "early.txt", "before the crash\n");
-        return dies(assignmentOf(agent)) ? agent.hang() : actor(agent);
-      };
+      (agent) =>
+        dies(assignmentOf(agent)) ? agent.hang() : actor(agent);
     const { project, session } = await openSquad({
       ownHost: true,
       settings: { gates: { delivery_stage_approval: true } },
@@ -59,10 +54,11 @@ describe.concurrent("a killed host", () => {
         (type) => eventsOf(project, type).length,
       ),
     ).toEqual([1, 2, 4, 5]);
-    expect(questionOf(project, "acceptance").question).toContain("): a.txt, b.txt, early.txt");
+    expect(questionOf(project, "acceptance").question).toContain("): a.txt, b.txt\n");
   });
 
-  test("cannot make a role's last command count as the user's", async () => {
+  // The plugin does the next two without the host, so each is tried on one.
+  test.runIf(hostVersion === 1)("cannot make a role's last command count as the user's", async () => {
     let copy = "";
     const { project, session } = await openSquad({
       ownHost: true,
@@ -86,7 +82,7 @@ describe.concurrent("a killed host", () => {
     expect(questionOf(project, "acceptance").question).toContain("): a.txt, late.txt");
   });
 
-  test("leaves no check running", async () => {
+  test.runIf(hostVersion === 2)("leaves no check running", async () => {
     const pidFile = join(tempFolder("check"), "pid");
     const { project, session } = await openSquad({
       ownHost: true,
@@ -103,11 +99,12 @@ describe.concurrent("a killed host", () => {
 });
 
 describe.concurrent("Esc", () => {
-  test("stops every child and its shell, and the job stays resumable", async () => {
+  test("stops every child and its shell, and the job stays resumable, in a folder with spaces and accents", async () => {
     let pidFile = "";
     const { project, session } = await openSquad({
+      subfolder: "my app [é] (1)",
       files: { ".gitignore": "*.pid" },
-      plan: planOf([stage("a"), stage("b")]),
+      plan: planOf([stage("a", { checks: [] }), stage("b", { checks: [] })]),
       script: {
         developer(agent) {
           if (stageOf(agent) === "a") return agent.hang();
@@ -129,19 +126,6 @@ describe.concurrent("Esc", () => {
     expect(await session.say("go on")).toContain("done");
     expect(new Set(chats(project, "developer").map(({ session }) => session)).size).toBe(2);
   });
-
-  test("stops a check", async () => {
-    const pidFile = join(tempFolder("check"), "pid");
-    const { project, session } = await openSquad({
-      plan: checking(`test -f ${pidFile} || { echo $$ > ${pidFile}; sleep 100; }`),
-    });
-    void session.say("start");
-    await pidIn(pidFile);
-    await session.abort();
-    await until(() => !isAlive(pidFile), "the check to end");
-    expect(await session.say("go on")).toContain("done");
-    expect(eventsOf(project, "work_reported")).toHaveLength(1);
-  });
 });
 
 describe.concurrent("a failing child", () => {
@@ -155,6 +139,7 @@ describe.concurrent("a failing child", () => {
     };
     const models = Object.keys(byModel).map((name) => `scripted/${name}`);
     const { project, said } = await runJob({
+      quick: true,
       settings: { models: { developer: models }, limits: { idle_minutes: 0.1 } },
       script: { developer: (agent) => byModel[agent.model](agent) },
     });
@@ -166,6 +151,7 @@ describe.concurrent("a failing child", () => {
 
   test("a model that does not exist, or the last that fails, escalates and costs no round", async () => {
     const { project, board } = await runJob({
+      quick: true,
       settings: { models: { developer: ["scripted/ghost", "scripted/main"] } },
       script: { developer: (agent) => agent.fail(401) },
     });
@@ -180,6 +166,7 @@ describe.concurrent("a failing child", () => {
       error: { message: "This model's maximum context length is 1000 tokens.", code: "context_length_exceeded" },
     };
     const { said } = await runJob({
+      quick: true,
       config: { compaction: { auto: false } },
       script: { developer: inTurn((agent) => agent.fail(400, overflow), developer) },
     });
@@ -187,7 +174,11 @@ describe.concurrent("a failing child", () => {
   });
 
   test("one whose permission is refused is told so, and the human is told why it is stuck", async () => {
-    const { project } = await runJob({ config: { permission: { edit: "ask" } }, onPermission: () => "reject" });
+    const { project } = await runJob({
+      quick: true,
+      config: { permission: { edit: "ask" } },
+      onPermission: () => "reject",
+    });
     expect(chats(project, "developer").at(-1)?.body.messages.map(textOf).join()).toContain(
       "refused permission for edit: a.txt",
     );
@@ -196,6 +187,7 @@ describe.concurrent("a failing child", () => {
 
   test("one that waits for the user's permission is not idle", async () => {
     const { project, session } = await openSquad({
+      quick: true,
       config: { permission: { edit: "ask" } },
       settings: { limits: { idle_minutes: 0.07 } },
     });
@@ -209,25 +201,31 @@ describe.concurrent("a failing child", () => {
 });
 
 describe.concurrent("people and other sessions", () => {
-  test("a dismissed question decides nothing and is asked again", async () => {
-    const { project, session } = await openSquad({ onQuestion: answering({ design: [undefined] }) });
-    const turn = session.say("start");
+  test("a dismissed question decides nothing and is asked again; one that is decided elsewhere closes", async () => {
+    const { project, session } = await openSquad({
+      quick: true,
+      onQuestion: answering({ requirements: [undefined, undefined] }),
+    });
+    const first = session.say("start");
     await (await project.nextQuestion()).dismiss();
-    await turn;
-    expect(eventsOf(project, "decision_made")).toHaveLength(1);
-    expect(await session.say("go on")).toContain("done");
+    await first;
+    expect(eventsOf(project, "decision_made")).toEqual([]);
+
+    const second = session.say("go on");
+    await project.nextQuestion();
+    await cliIn(project)("sign --answer Approve");
+    expect(await second).toContain("Job greet: done");
+    expect(eventsOf(project, "decision_made").map(({ via }) => via)).toEqual(["cli", "opencode"]);
   });
 
-  test("a running job is not run twice by another host, and a second job lands beside it", async () => {
+  // The lock is a file of the plugin, so one kind of host will do.
+  test.runIf(hostVersion === 2)("a running job is not run twice by another host", async () => {
     let release: (() => void) | undefined;
     const { project, session } = await openSquad({
+      quick: true,
       ownHost: true,
       script: {
-        architect: inTurn(planner(planOf([stage("a")])), planner(planOf([stage("b")]))),
-        developer: inTurn(
-          (agent) => new Promise<void>((resolve) => (release = resolve)).then(() => developer(agent)),
-          developer,
-        ),
+        developer: (agent) => new Promise<void>((resolve) => (release = resolve)).then(() => developer(agent)),
       },
     });
     const turn = session.say("start");
@@ -236,10 +234,8 @@ describe.concurrent("people and other sessions", () => {
     expect(await (await (await project.secondHost()).session()).say("take it")).toContain(
       "Job greet is running in another session",
     );
-    project.script.orchestrator = lead({ ...REQUEST, title: "Second" });
-    expect(await (await project.session()).say("start")).toContain("Job second: done");
     release?.();
     expect(await turn).toContain("Job greet: done");
-    expect(project.git("status", "--porcelain")).toBe("?? .boards/\n?? a.txt\n?? b.txt");
+    expect(project.git("status", "--porcelain")).toBe("?? .boards/\n?? a.txt");
   });
 });

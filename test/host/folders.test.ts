@@ -1,9 +1,9 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { BOARD, developer, inTurn, write } from "../actors.ts";
-import { hostVersion, systemOf, until } from "../harness/index.ts";
-import { chats, openSquad, runJob } from "./job.ts";
+import { systemOf, until } from "../harness/index.ts";
+import { chats, openSquad, RELOADS_ALL, runJob } from "./job.ts";
 
 const ASK_FOR_ECHO = { permission: { bash: { "echo *": "ask" } } };
 
@@ -11,6 +11,7 @@ describe.concurrent("a child in a workspace", () => {
   test.for([true, false])("has the user's path rules and instructions (git: %s)", async (git) => {
     const seen: Record<string, string> = {};
     const { project } = await runJob({
+      quick: true,
       git,
       subfolder: git ? "packages/shop" : undefined,
       files: git
@@ -45,6 +46,7 @@ describe.concurrent("a child in a workspace", () => {
     let dir = "";
     let second = { system: "", model: "", tools: [] as string[] };
     const { project, session } = await openSquad({
+      quick: true,
       ownHost: true,
       settings: { models: { developer: "scripted/other" } },
       script: {
@@ -82,7 +84,8 @@ describe.concurrent("a child in a workspace", () => {
 
   test("is paid for once a call, stops on Esc with its prompt closed, and goes on after a reload", async () => {
     const { project, session } = await openSquad({
-      ownHost: true,
+      quick: true,
+      ownHost: RELOADS_ALL,
       config: ASK_FOR_ECHO,
       script: {
         developer: inTurn(
@@ -107,30 +110,5 @@ describe.concurrent("a child in a workspace", () => {
     // Two calls of $0.50, and none after the work is handed in.
     expect(chats(project, "developer")).toHaveLength(3);
     expect(project.read(BOARD)).toMatch(/\$1\.0\d/);
-  });
-
-  test.for([false, true])("has its prompt answered by a headless run (--auto: %s)", async (auto) => {
-    let dir = "";
-    const { project, session } = await openSquad({
-      ownHost: true,
-      config: ASK_FOR_ECHO,
-      script: {
-        developer: inTurn(
-          (agent) => agent.hang(),
-          async (agent) => {
-            dir = agent.dir;
-            await agent.call("bash", { command: "echo ran > ran.txt" });
-            await agent.call("squad_report", { status: "blocked", summary: "Tried." });
-          },
-        ),
-      },
-    });
-    void session.say("start");
-    await until(() => chats(project, "developer").length);
-    await project.kill();
-    await project.run([...(auto ? ["--auto"] : []), "--agent", "orchestrator", "--session", session.id, "go on"]);
-    expect(existsSync(join(dir, "ran.txt"))).toBe(auto);
-    // Only opencode 1 ends the turn at a refusal.
-    expect(project.read(BOARD)).toContain(auto || hostVersion === 2 ? "Tried." : "permission was refused");
   });
 });

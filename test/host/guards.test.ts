@@ -7,19 +7,29 @@ import {
   approve,
   assignmentOf,
   bash,
+  checking,
   developer,
   done,
   follow,
   inTurn,
   JOURNAL,
   lead,
-  planOf,
   REQUEST,
-  stage,
   write,
 } from "../actors.ts";
 import { type Agent, openProject } from "../harness/index.ts";
-import { answering, chats, delegate, eventsOf, openSquad, questionOf, runJob, tryAs, unseen } from "./job.ts";
+import {
+  answering,
+  chats,
+  delegate,
+  eventsOf,
+  openSquad,
+  questionOf,
+  RELOADS_ALL,
+  runJob,
+  tryAs,
+  unseen,
+} from "./job.ts";
 
 const allowAll = { permission: { "*": "allow", edit: "allow", bash: "allow", task: "allow" } };
 const patch = (agent: Agent, body: string) =>
@@ -27,22 +37,41 @@ const patch = (agent: Agent, body: string) =>
 const move = (from: string, to: string) => `*** Update File: ${from}\n*** Move to: ${to}\n@@\n-a\n+b`;
 
 describe.concurrent("rights", () => {
-  test.for(["orchestrator", "architect", "reviewer", "explorer"])(
-    "1, 2, 5, 6: the %s can neither edit nor run a shell",
-    async (role) => {
-      const { result, project } = await tryAs(
-        role,
-        async (agent) => [
-          await agent.call("write", { filePath: "new.txt", content: "x" }),
-          await agent.call("edit", { filePath: "a.txt", oldString: "a", newString: "b" }),
-          await bash(agent, "touch new.txt"),
-        ],
-        { files: { "a.txt": "a\n" }, config: allowAll },
-      );
-      for (const refusal of result) expect(refusal).toContain(`the ${role} may not use`);
-      expect(project.git("status", "--porcelain")).toBe("");
-    },
-  );
+  test("1, 2, 5, 6, 7: only the developer can edit or run a shell, and no child can delegate", async () => {
+    const children = ["architect", "developer", "reviewer", "explorer"];
+    const refusals: Record<string, string[]> = {};
+    const edits = async (agent: Agent) => [
+      await agent.call("write", { filePath: "new.txt", content: "x" }),
+      await agent.call("edit", { filePath: "a.txt", oldString: "a", newString: "b" }),
+      await bash(agent, "touch new.txt"),
+    ];
+    const child = async (agent: Agent) => {
+      refusals[agent.role] = [
+        ...(agent.role === "developer" ? [] : await edits(agent)),
+        await delegate(agent, "explorer"),
+        await agent.call("teammate", { op: "spawn", name: "x", prompt: "x" }),
+        await agent.call("squad_run"),
+      ];
+    };
+    const forEach = (value: unknown) => Object.fromEntries(children.map((role) => [role, value]));
+    const { result, project, session } = await tryAs(
+      "orchestrator",
+      async (agent) => {
+        for (const role of children) await delegate(agent, role);
+        return edits(agent);
+      },
+      {
+        files: { "a.txt": "a\n" },
+        config: { ...allowAll, subagent_depth: 5, agent: forEach({ permission: { task: "allow" } }) },
+        script: forEach(child),
+      },
+    );
+    expect(Object.keys(refusals)).toEqual(children);
+    for (const [role, told] of Object.entries({ ...refusals, orchestrator: result }))
+      for (const refusal of told) expect(refusal).toContain(`the ${role} may not use`);
+    expect(project.git("status", "--porcelain")).toBe("");
+    expect(await session.children()).toHaveLength(children.length);
+  });
 
   test("3: the orchestrator cannot delegate outside the squad: by name, after a mention, or through task_id", async () => {
     const results: string[] = [];
@@ -90,20 +119,6 @@ describe.concurrent("rights", () => {
     await session.say("start @developer", { mention: "developer" });
     for (const result of results) expect(result).toContain("only the job starts developers");
     expect(chats(project, "developer")).toHaveLength(1);
-  });
-
-  test.for(["architect", "developer", "reviewer", "explorer"])("7: the %s cannot delegate", async (role) => {
-    const { result, session } = await tryAs(
-      role,
-      async (agent) => [
-        await delegate(agent, "explorer"),
-        await agent.call("teammate", { op: "spawn", name: "x", prompt: "x" }),
-        await agent.call("squad_run"),
-      ],
-      { config: { ...allowAll, subagent_depth: 5, agent: { [role]: { permission: { task: "allow" } } } } },
-    );
-    for (const refusal of result) expect(refusal).toContain(`the ${role} may not use`);
-    expect(await session.children()).toHaveLength(1);
   });
 });
 
@@ -175,7 +190,7 @@ describe.concurrent("8: protected files", () => {
     };
     let told = "";
     const { project, session } = await openSquad({
-      ownHost: true,
+      ownHost: RELOADS_ALL,
       settings: { max_parallel: 3 },
       onQuestion: answering({ acceptance: ["Not now"] }),
       script: {
@@ -289,23 +304,29 @@ describe.concurrent("9: the user's own rules", () => {
     for (const refusal of result) expect(refusal).toContain("the user's rules deny");
   });
 
-  test.for(["orchestrator", "explorer", "developer"])("the %s is still asked about .env", async (role) => {
-    const { project } = await tryAs(role, (agent) => agent.call("read", { filePath: ".env" }), {
-      files,
-      onPermission: () => "reject",
-    });
-    expect(project.permissions.map(({ permission }) => permission)).toEqual(["read"]);
+  test("each role is still asked about .env", async () => {
+    const read = (agent: Agent) => agent.call("read", { filePath: ".env" });
+    const project = await openProject({ files, onPermission: () => "reject" });
+    for (const role of ["orchestrator", "explorer", "developer"]) {
+      project.script = { orchestrator: (agent) => delegate(agent, role), [role]: read };
+      await (await project.session()).say("go");
+      expect(project.permissions.splice(0), role).toMatchObject([{ permission: "read" }]);
+    }
     expect(JSON.stringify(project.requests)).not.toContain("hunter2");
   });
 
-  test("a search shows nothing of a denied file", async () => {
-    const { result } = await tryAs(
+  test("neither a mention in a task's prompt nor a search shows anything of a denied file", async () => {
+    const { result, project } = await tryAs(
       "explorer",
       (agent) => agent.call("grep", { pattern: "hunter|^a", include: "*.txt" }),
-      { files, config: { permission } },
+      {
+        files,
+        config: { permission },
+        script: { orchestrator: (agent) => delegate(agent, "explorer", { prompt: "See @secret.txt and @.env" }) },
+      },
     );
     expect(result).toMatch(/a\.txt:\n {2}Line 1: a/);
-    expect(result).not.toContain("hunter2");
+    expect(JSON.stringify(project.requests)).not.toContain("hunter2");
   });
 
   test("an allowlist of commands lets through what the host would", async () => {
@@ -314,20 +335,6 @@ describe.concurrent("9: the user's own rules", () => {
       config: { permission: { bash: { "*": "deny", "npm *": "allow" } } },
     });
     expect(result).toContain("it ran");
-  });
-
-  test("a mention in a task's prompt reads nothing", async () => {
-    const { project } = await tryAs(
-      "orchestrator",
-      (agent) => delegate(agent, "explorer", { prompt: "See @secret.txt and @.env" }),
-      {
-        files,
-        config: { permission },
-        script: { explorer: () => "Nothing." },
-      },
-    );
-    expect(chats(project, "explorer")).toHaveLength(1);
-    expect(JSON.stringify(project.requests)).not.toContain("hunter2");
   });
 
   test("a developer has the denials of the user's build agent", async () => {
@@ -371,56 +378,27 @@ describe.concurrent("10: git", () => {
 });
 
 describe.concurrent("11, 12: work and verdicts", () => {
-  test('"done" over a red check goes back to the developer and costs no review', async () => {
+  test('"done" over a red check goes back and costs no review; invented evidence and plain text are no approval', async () => {
     let rework = "";
+    const refusals: string[] = [];
     const { project, said } = await runJob({
-      plan: planOf([stage("a", { checks: ["cat a.txt"] })]),
+      plan: checking("cat a.txt"),
       script: {
         developer: inTurn(done, (agent) => {
           rework = agent.prompt;
           return developer(agent);
         }),
-      },
-    });
-    expect(rework).toMatch(/failed: cat a.txt[\s\S]*No such file/);
-    expect(eventsOf(project, "verdict_given").filter(({ piece }) => piece === "a")).toHaveLength(1);
-    expect(said).toContain("done");
-  });
-
-  test("invented evidence, a requirement left out, and approval in plain text are no approval", async () => {
-    const refusals: string[] = [];
-    const { project, said } = await runJob({
-      script: {
-        reviewer: async (agent) => {
-          if (assignmentOf(agent) === "design review") {
-            refusals.push(await agent.call("squad_verdict", approval(agent, "the imaginary stage")));
-            return approve(agent);
-          }
-          if (refusals.length > 1) return "Approved, really.";
-          for (const evidence of [
-            "a.txt:99",
-            "a.txt:1 and ghost.js:1",
-            "npm test passed",
-            ".boards/greet/requirements.md:1",
-          ]) {
-            refusals.push(await agent.call("squad_verdict", approval(agent, evidence)));
-          }
+        async reviewer(agent) {
+          if (assignmentOf(agent) === "design review") return approve(agent);
+          expect(rework).toMatch(/failed: cat a.txt[\s\S]*No such file/);
+          if (refusals.length > 0) return "Approved, really.";
+          refusals.push(await agent.call("squad_verdict", approval(agent, "a.txt:99")));
           refusals.push(await agent.call("squad_verdict", { verdict: "approve", requirements: [], findings: [] }));
-          refusals.push(await agent.call("squad_verdict", { verdict: "reject", requirements: [], findings: [] }));
           return "Approved.";
         },
       },
     });
-    const expected = [
-      "must name a stage",
-      "no line 99",
-      "ghost.js is no file",
-      "must be an existing",
-      "no file",
-      "R1 is left out",
-      "needs a finding",
-    ];
-    expect(refusals).toEqual(expected.map((text) => expect.stringContaining(text)));
+    expect(refusals).toEqual([expect.stringContaining("no line 99"), expect.stringContaining("R1 is left out")]);
     expect(questionOf(project, "escalation").question).toContain("handed in nothing, also after a reminder");
     expect(said).toContain("Not decided");
   });
@@ -455,20 +433,18 @@ describe.concurrent("13: the orchestrator", () => {
     expect(chats(project, "architect")).toEqual([]);
   });
 
-  test("cannot slice a feature into small changes, and the job takes over the diff so far", async () => {
+  test("cannot slice a feature into small changes", async () => {
     const results: string[] = [];
-    const { project, said } = await runJob({
+    const { project } = await runJob({
       settings: { small_change: { max_files: 3 }, checks: ["true"] },
       script: {
         orchestrator: async (agent) => {
           for (let slice = 0; slice < 3; slice++) results.push(await delegate(agent, "developer"));
-          return lead()(agent);
         },
         developer: inTurn(
           (agent) => bash(agent, "echo 1 > one.txt; echo 2 > two.txt"),
           async (agent) =>
             `${await write(agent, "three.txt", "3")} ${await write(agent, "four.txt", "4")} ${await bash(agent, "touch four.txt")}`,
-          developer,
         ),
       },
     });
@@ -476,8 +452,6 @@ describe.concurrent("13: the orchestrator", () => {
     expect(results[1].match(/must open a job/g)).toHaveLength(2);
     expect(results[2]).toContain("must open a job");
     expect(project.exists("four.txt")).toBe(false);
-    expect(questionOf(project, "acceptance").question).toContain("): a.txt, one.txt, three.txt, two.txt");
-    expect(said).toContain("done");
   });
 });
 
@@ -488,6 +462,7 @@ describe.concurrent("14: limits", () => {
 
   test("a child that calls tools for ever is stopped, also where nothing has a price", async () => {
     const { project, board } = await runJob({
+      quick: true,
       settings: { limits: { assignment_calls: 5 }, models: { developer: "scripted/free" } },
       script: { developer: forEver },
     });
@@ -510,6 +485,7 @@ describe.concurrent("14: limits", () => {
 
   test("a job that reaches its cost limit stops in mid-assignment and asks", async () => {
     const { project, session } = await runJob({
+      quick: true,
       settings: { limits: { job_usd: 0.5 } },
       script: {
         developer: (agent) => {

@@ -1,17 +1,17 @@
 // What a host's own ways could break: its process, its reloads, and the tools that only opencode 2 has.
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { approve, developer, inTurn, lead, takeOver, write } from "../actors.ts";
-import { CHECKOUT, runCli } from "../cli.ts";
+import { approve, developer, inTurn, lead, QUICK, takeOver, write } from "../actors.ts";
+import { CHECKOUT } from "../cli.ts";
 import { type Actor, type Agent, hostVersion, openProject, until } from "../harness/index.ts";
 import {
-  answering,
   changesOf,
   chats,
   delegate,
   eventsOf,
   openSquad,
   questionOf,
+  RELOADS_ALL,
   runJob,
   tryAs,
   unseen,
@@ -23,6 +23,7 @@ describe.concurrent("either host", () => {
     const script = join(CHECKOUT, "test", "mcp-server.mjs");
     const server = { type: "local", command: ["sh", "-c", 'sleep 2; exec "$@"', "sh", process.execPath, script] };
     const { project, session } = await openSquad({
+      quick: true,
       ownHost: true,
       config: { mcp: hostVersion === 1 ? { direct: server } : { servers: { direct: { ...server, codemode: false } } } },
       script: {
@@ -42,7 +43,8 @@ describe.concurrent("either host", () => {
   test("a reload stops the job's children, and the job goes on under its guards", async () => {
     let refusal = "";
     const { project, session } = await openSquad({
-      ownHost: true,
+      quick: true,
+      ownHost: RELOADS_ALL,
       script: {
         developer: inTurn(
           (agent) => agent.hang(),
@@ -90,8 +92,8 @@ describe.concurrent("either host", () => {
       await developer(agent);
     };
     const [strict, free] = await Promise.all([
-      runJob({ config: { permission: { bash: { "touch *": "deny" } } }, script: { developer: together } }),
-      runJob({ settings: { models: { developer: "scripted/other" } }, script: { developer: together } }),
+      runJob({ quick: true, config: { permission: { bash: { "touch *": "deny" } } }, script: { developer: together } }),
+      runJob({ quick: true, settings: { models: { developer: "scripted/other" } }, script: { developer: together } }),
     ]);
     expect(strict.project.home).toBe(free.project.home);
     expect([strict, free].map(({ project }) => project.exists("made.txt"))).toEqual([false, true]);
@@ -103,20 +105,11 @@ describe.concurrent("either host", () => {
     }
   });
 
-  test("a question that is decided elsewhere closes, and the job goes on", async () => {
-    const { project, session } = await openSquad({ onQuestion: answering({ design: [undefined] }) });
-    const turn = session.say("start");
-    await project.nextQuestion();
-    await runCli(["sign", "--answer", "Approve"], { cwd: project.dir, env: project.env });
-    expect(await turn).toContain("Job greet: done");
-    expect(eventsOf(project, "decision_made").map(({ via }) => via)).toEqual(["opencode", "cli", "opencode"]);
-  });
-
   test("each request of a session starts with the whole of the one before, so that a prompt cache holds", async () => {
     const remind = (agent: Agent) => agent.call("schedule", { op: "create", note: "Stretch", delaySeconds: 0.001 });
     const { project, session } = await runJob({
       settings: { checks: ["true"] },
-      script: { orchestrator: (agent) => remind(agent).then(() => lead()(agent)) },
+      script: { orchestrator: (agent) => remind(agent).then(() => lead(QUICK)(agent)) },
     });
     Object.assign(project.script, { orchestrator: () => "Fine.", reviewer: () => "testable" });
     await session.command("test");
@@ -160,7 +153,7 @@ describe.concurrent("either host", () => {
     expect(project.permissions).toHaveLength(1);
 
     const headless = await openProject({
-      ownHost: true,
+      serve: false,
       config,
       script: {
         orchestrator: (agent) => delegate(agent, "developer"),
@@ -272,6 +265,7 @@ describe.runIf(hostVersion === 2).concurrent("opencode 2", () => {
         await then(agent);
       };
     await runJob({
+      quick: true,
       ownHost: true,
       config: { mcp: { servers: { direct: { ...server, codemode: false }, scripted: server } } },
       script: { developer: greeting(developer), reviewer: greeting(approve) },

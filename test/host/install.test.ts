@@ -43,7 +43,7 @@ function readyCheckout(): string {
 const shellOf = ({ dir, env }: Workspace): RunOptions => ({ cwd: dir, env: { ...env, OPENCODE_CONFIG: undefined } });
 
 async function expectJobDone(prepare: (dir: string, workspace: Workspace) => Promise<void>) {
-  const job = await runJob({ ownHost: true, plugin: false, prepare });
+  const job = await runJob({ quick: true, ownHost: true, plugin: false, prepare });
   expect(job.said).toContain("Job greet: done");
   return job;
 }
@@ -93,7 +93,7 @@ describe.concurrent("a job runs after an install", () => {
       renameSync(checkout, `${checkout}-gone`);
       workspace.write(".opencode-squad/agents/orchestrator.md", "The project's own.");
     });
-    expect(project.questions).toHaveLength(3);
+    expect(project.questions).toHaveLength(2);
     expect(JSON.stringify(chats(project, "orchestrator")[0])).toContain("The project's own.");
     // opencode 2 reloads, and then complains once of the job's removed workspace, which it holds for another minute.
     await project.reload().catch((error) => expect(error.message).toMatch(/Directory not found: .*workspaces/));
@@ -107,34 +107,28 @@ describe.concurrent("doctor", () => {
   const doctorIn = (project: Workspace) =>
     runCli(["doctor", "--host", project.host.binary()], { cwd: project.dir, env: project.env });
 
-  test("shows what the host loaded", async () => {
+  test("shows what the host loaded: a global install beside a config.json, which then gives way to the project's", async () => {
     const project = await openProject({
-      ownHost: true,
+      serve: false,
       plugin: false,
       config: { permission: { bash: "ask" } },
       settings: { models: { reviewer: ["scripted/other", "scripted/main"] } },
     });
-    await runCli(["install", "--project"], shellOf(project));
-    const { code, text } = await doctorIn(project);
-    expect(code, text).toBe(0);
-    expect(text).toMatch(/^opencode \d+\.\d+/);
-    expect(text).toContain(`from ${project.dir}/.opencode-squad, listed in ${project.dir}/opencode.json`);
-    expect(text).toMatch(/reviewer +scripted\/other, then scripted\/main +read, search$/m);
-    expect(text).toMatch(/developer .* read, search, edit, shell \(asks\)$/m);
-    expect(text).toContain(`the defaults, then ${project.dir}/.squad.json`);
-  });
-
-  test("finds a global install beside a config.json, which then gives way to the project's", async () => {
-    const project = await openProject({ ownHost: true, plugin: false });
     const global = join(project.home, ".config", "opencode");
     project.write(join(global, "config.json"), '{"plugin": []}');
     await runCli(["install", "--global"], shellOf(project));
     const listed = `${global}/opencode-squad, listed in ${global}/${hostVersion === 1 ? "config" : "opencode"}.json`;
     expect((await doctorIn(project)).text).toContain(`from ${listed}`);
+
     await runCli(["install", "--project"], shellOf(project));
     const { code, text } = await doctorIn(project);
     expect(code, text).toBe(0);
     expect(text).toContain(`Gives way here to the next: ${listed}`);
+    expect(text).toMatch(/^opencode \d+\.\d+/);
+    expect(text).toContain(`from ${project.dir}/.opencode-squad, listed in ${project.dir}/opencode.json`);
+    expect(text).toMatch(/reviewer +scripted\/other, then scripted\/main +read, search$/m);
+    expect(text).toMatch(/developer .* read, search, edit, shell \(asks\)$/m);
+    expect(text).toContain(`the defaults, then ${project.dir}/.squad.json`);
   });
 
   test("names the config to edit for a fault in one", async () => {
@@ -143,7 +137,7 @@ describe.concurrent("doctor", () => {
       architect: { prompt: "Mine" },
       explorer: { model: "scripted/no" },
     };
-    const project = await openProject({ ownHost: true, files: { "opencode.json": JSON.stringify({ agent }) } });
+    const project = await openProject({ serve: false, files: { "opencode.json": JSON.stringify({ agent }) } });
     const { text } = await doctorIn(project);
     for (const fault of ["disables the orchestrator", "replaces the architect's prompt", "model scripted/no,"])
       expect(text).toMatch(new RegExp(`${fault}.*\\n +To mend: .* ${project.dir}/opencode\\.json`));
@@ -151,7 +145,7 @@ describe.concurrent("doctor", () => {
 
   test("names each fault with its cure", async () => {
     const project = await openProject({
-      ownHost: true,
+      serve: false,
       settings: { models: { architect: "scripted/nope" } },
       files: {
         ".opencode/agents/reviewer.md": "---\ndescription: Mine\n---\nBe kind.",

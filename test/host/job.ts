@@ -3,16 +3,20 @@ import { join } from "node:path";
 import type { Place } from "../../src/base/place.ts";
 import { keyOf } from "../../src/base/text.ts";
 import { History } from "../../src/edits/history.ts";
-import { BOARD, JOURNAL, squad } from "../actors.ts";
+import { BOARD, JOURNAL, lead, QUICK, squad } from "../actors.ts";
 import { type RunOptions, runCli } from "../cli.ts";
 import {
   type Actor,
   type Agent,
+  hostVersion,
   openProject,
   type Project,
   type ProjectOptions,
   type Question,
 } from "../harness/index.ts";
+
+/** opencode 2 reloads all its projects at once, so a test that reloads cannot share it. */
+export const RELOADS_ALL = hostVersion === 2;
 
 /** The human approves every gate, and puts off anything else. */
 export const signAll = ({ options }: Question) => (options.includes("Approve") ? "Approve" : "Not now");
@@ -23,8 +27,10 @@ export const answering = (answers: Record<string, (string | undefined)[]>) => (q
   return list?.length ? list.shift() : signAll(question);
 };
 
-export async function openSquad(options: ProjectOptions & { plan?: object } = {}) {
-  const project = await openProject({ onQuestion: signAll, ...options, script: squad(options.script, options.plan) });
+/** A `quick` job has no design and no check, and costs about half as much. */
+export async function openSquad({ plan, quick, ...options }: ProjectOptions & { plan?: object; quick?: boolean } = {}) {
+  const script = squad({ ...(quick && { orchestrator: lead(QUICK) }), ...options.script }, plan);
+  const project = await openProject({ onQuestion: signAll, ...options, script });
   return { project, session: await project.session() };
 }
 

@@ -56,7 +56,7 @@ describe.concurrent("a job", () => {
   test("a message from the user ends the run once the running assignment has ended", async () => {
     const briefs: string[] = [];
     const { session } = await openSquad({
-      plan: planOf([stage("a"), stage("b", { after: ["a"] })]),
+      plan: planOf([stage("a", { checks: [] }), stage("b", { after: ["a"], checks: [] })]),
       script: {
         orchestrator: async (agent) => {
           let result = await agent.call("squad_start", REQUEST);
@@ -85,12 +85,5 @@ describe.concurrent("a job", () => {
     expect(await session.say("Where were we?")).toMatch(
       /Job greet: waits for you: sign the design.\nNext: call question/,
     );
-  });
-
-  test("a headless run parks at the gate, also with --auto", async () => {
-    const { project } = await openSquad({ ownHost: true });
-    const { stdout } = await project.run(["--agent", "orchestrator", "--auto", "start"]);
-    expect(stdout).toContain("opencode-squad sign");
-    expect(eventsOf(project, "decision_made")).toEqual([]);
   });
 });

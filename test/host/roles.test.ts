@@ -1,8 +1,8 @@
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
-import { approve, assignmentOf, inTurn, lead, reject } from "../actors.ts";
+import { lead, planOf, stage } from "../actors.ts";
 import { type Agent, hostVersion, type ModelRequest, openProject, systemOf } from "../harness/index.ts";
-import { chats, delegate, eventsOf, openSquad, questionOf, runJob, tryAs } from "./job.ts";
+import { chats, delegate, eventsOf, openSquad, runJob, tryAs } from "./job.ts";
 
 const overhead = ({ body }: ModelRequest) => encode(systemOf(body) + JSON.stringify(body.tools)).length;
 const toolsOf = async (agent: Agent) => agent.tools.toSorted();
@@ -68,6 +68,7 @@ describe.concurrent("roles", () => {
 
   test("a role runs on the model that the user gave it, else on the lead's, and the explorer on the small one", async () => {
     const { project } = await openSquad({
+      plan: planOf([stage("a", { checks: [] })]),
       settings: { models: { architect: "scripted/other", reviewer: "scripted/other" } },
       config: { small_model: "scripted/small", agent: { reviewer: { model: "scripted/free" } } },
       script: {
@@ -128,41 +129,5 @@ describe.concurrent("roles", () => {
     expect(result.system).toMatch(/You answer one question[\s\S]*Answer in haiku.\n\nStay local./);
     expect(JSON.stringify(chats(project, "orchestrator")[0].body.messages)).toMatch(/broken\.md.*thinking/);
     expect((await project.agents()).map(({ name }) => name)).not.toContain("broken");
-  });
-
-  test("a role that extends the reviewer has a veto", async () => {
-    const vetoOnce = inTurn(reject, approve);
-    const { project, said } = await runJob({
-      files: { ".opencode/squad/security.md": "---\nextends: reviewer\n---\nLook for injection." },
-      script: { security: (agent) => (assignmentOf(agent) === "design review" ? approve(agent) : vetoOnce(agent)) },
-    });
-    expect(eventsOf(project, "work_reported")).toHaveLength(2);
-    expect(project.read(".boards/greet/security.md")).toContain("It is rude.");
-    expect(said).toContain("done");
-  });
-
-  test("the stamp follows active_agents", async () => {
-    const { result } = await tryAs("orchestrator", (agent) => delegate(agent, "explorer"), {
-      settings: { active_agents: ["developer"] },
-    });
-    expect(result).toContain("Delegate to one of: developer.");
-  });
-
-  test("a reviewer that is misspelt in the settings holds jobs, and one whose file is broken is named at the gates", async () => {
-    expect((await runJob({ settings: { active_agents: ["developer", "reviwer"] } })).said).toMatch(
-      /\.squad\.json: active_agents names "reviwer"/,
-    );
-    const { project } = await runJob({
-      files: { ".opencode/squad/security.md": "---\nextends: reviewer\nmodel: x\n---" },
-    });
-    expect(questionOf(project, "acceptance").question).toMatch(/ROLE FILES LEFT OUT.*\n.*security\.md/);
-  });
-
-  test("a broken settings file keeps the guards, names its line, and holds jobs until it is mended", async () => {
-    const { project, session, said } = await runJob({ settings: '{\n  "checks": [],\n  "max_parallel": "many"\n}' });
-    expect(said).toMatch(/\.squad\.json:3: max_parallel: .*expected number/);
-    expect(project.exists(".boards")).toBe(false);
-    project.write(".squad.json", '\uFEFF{\r\n  // mended\r\n  "max_parallel": 2,\r\n}');
-    expect(await session.say("start")).toContain("done");
   });
 });

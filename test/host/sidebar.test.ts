@@ -40,7 +40,8 @@ describe.skipIf(!hasTmux)("the sidebar", () => {
     expect(working.match(/Squad job/g)).toHaveLength(1);
     mayWrite = true;
     await tui.waitFor(/Needs you: sign the acceptance[\s\S]*b +round 1, approved[\s\S]*Type your own answer/);
-    await tui.waitFor("Greet: sign the acceptance");
+    await tui.waitFor(/Greet: sign the acceptance[\s\S]*Changed 2 files \(\+2 -0\): .*a\.txt[\s\S]*Try it in/);
+    expect(tui.exists("a.txt")).toBe(false);
     // Signed on the board, so that the open question has to close by itself.
     const board = await startBoard(tui);
     context.onTestFinished(board.stop);
@@ -50,6 +51,7 @@ describe.skipIf(!hasTmux)("the sidebar", () => {
     // opencode 2 is idle for a moment before it goes on with the decision, so the lead's last words come first.
     await tui.waitFor("Next: tell the user");
     await tui.waitFor(/Greet +done[\s\S]*orchestrator +idle/);
+    expect(tui.read("a.txt")).toBe("hello\n");
 
     tui.script = {
       async orchestrator(agent) {

@@ -27,33 +27,26 @@ describe.skipIf(!hasTmux)("in the TUI", () => {
     await tui.waitFor(/stage part-\d+ \(developer, round 1\)/);
   });
 
-  test.runIf(hostVersion === 2)("Esc takes the toast of a job's progress away", async () => {
+  test("a larger terminal shows the whole of a gate that 80 by 24 would cut, and Esc takes a toast of progress away", async () => {
+    const requirements = Array.from({ length: 20 }, (_, index) => `Behaviour ${index} works well`);
     const tui = await openTui({
-      columns: 100,
+      columns: 110,
+      rows: 60,
       config: { default_agent: "orchestrator" },
-      script: squad({ architect: (agent) => agent.hang() }),
+      script: { orchestrator: lead({ title: "Long", requirements }), architect: (agent) => agent.hang() },
     });
     await tui.submit("start");
-    await tui.waitFor(/sign the requirements[\s\S]*Type your own answer/);
+    const screen = await tui.waitFor(/Long: sign the requirements[\s\S]*Type your own answer/);
+    expect(screen).toContain("R20 Behaviour 19");
+    expect(screen).not.toContain("CUT TO FIT");
+
+    // Only opencode 2 shows progress in a toast.
+    if (hostVersion === 1) return;
     tui.keys("2");
     await tui.waitFor(/design phase[\s\S]*esc interrupt/);
     tui.keys("Escape");
     await tui.waitFor("again to interrupt");
     tui.keys("Escape");
     await tui.waitFor(/^(?![\s\S]*design phase)[\s\S]*interrupted/, 2500);
-  });
-
-  test("a larger terminal shows the whole of a gate that 80 by 24 would cut", async () => {
-    const requirements = Array.from({ length: 20 }, (_, index) => `Behaviour ${index} works well`);
-    const tui = await openTui({
-      columns: 110,
-      rows: 60,
-      config: { default_agent: "orchestrator" },
-      script: { orchestrator: lead({ title: "Long", requirements }) },
-    });
-    await tui.submit("start");
-    const screen = await tui.waitFor(/Long: sign the requirements[\s\S]*Type your own answer/);
-    expect(screen).toContain("R20 Behaviour 19");
-    expect(screen).not.toContain("CUT TO FIT");
   });
 });

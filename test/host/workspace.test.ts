@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { BOARD, bash, checking, developer, write } from "../actors.ts";
 import { runCli } from "../cli.ts";
-import { type Agent, until } from "../harness/index.ts";
+import { type Agent, hostVersion, until } from "../harness/index.ts";
 import { tempFolder } from "../harness/sandbox.ts";
 import type { Workspace } from "../harness/workspace.ts";
 import { answering, chats, cliIn, delegate, eventsOf, openSquad, questionOf, runJob, unseen } from "./job.ts";
@@ -123,7 +123,7 @@ describe.concurrent("in a workspace", () => {
 
     expect(await session.say("start")).toContain("Job greet: done");
     expect(questionOf(project, "acceptance").question).toMatch(
-      /PUT BACK[\s\S]*\.squad\.json[\s\S]*Changed 5 files: a.txt, asked.txt, gone.txt, moved.txt, old.txt\n/,
+      /PUT BACK[\s\S]*\.squad\.json[\s\S]*Changed 4 files \(\+3 -1\): a.txt, asked.txt, gone.txt, moved.txt\n/,
     );
     expect([".env", "asked.txt", "moved.txt"].map(project.read)).toEqual(["KEY=mine\n", "one\ntwo\n", "old\n"]);
     expect(usersGit()[1]).toBe(before[1]);
@@ -133,6 +133,7 @@ describe.concurrent("in a workspace", () => {
 
   test("the board and the job stay true through /undo and /redo, at the gate and after Approve", async () => {
     const { project, session } = await runJob({
+      quick: true,
       config: { snapshot: true },
       files: { "old.txt": "" },
       onQuestion: answering({ acceptance: ["Not now"] }),
@@ -171,34 +172,38 @@ describe.concurrent("in a workspace", () => {
     expect(project.read("a.txt")).toBe("hello\n");
   });
 
-  test("a copy that a kill cut short is made whole, also in a folder with spaces and accents", async () => {
-    const bin = tempFolder("bin");
-    const reached = join(bin, "reached");
-    const git = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
-    const { project, session } = await openSquad({
-      ownHost: true,
-      subfolder: "my app [é] (1)",
-      prepare(_, workspace) {
-        const files = {
-          ".gitignore": "node_modules\n",
-          "one.txt": "1\n",
-          "two.txt": "2\n",
-          "node_modules/x/x.js": "x\n",
-        };
-        for (const [path, text] of Object.entries(files)) workspace.write(path, text);
-        // The first checkout stops with one file missing and one half written.
-        const tear = `${git} "$@"; cd my*; rm one.txt; : > two.txt; touch ${reached}; sleep 100`;
-        const script = `case "$*" in *"read-tree --reset -u"*) test -f ${reached} || { ${tear}; };; esac; exec ${git} "$@"`;
-        addProgram(workspace, bin, "git", script);
-      },
-      plan: checking(`test "$(cat one.txt two.txt node_modules/x/x.js | xargs)" = "1 2 x"`),
-    });
-    session.say("start").catch(() => {});
-    await until(() => project.exists(reached), "the copy to begin");
-    await project.restart();
-    expect(await session.say("go on")).toContain("Job greet: done");
-    expect(eventsOf(project, "work_reported")).toHaveLength(1);
-    expect(questionOf(project, "acceptance").question).toContain("Changed 1 file: my app [é] (1)/a.txt\n");
-    expect(["one.txt", "two.txt", "a.txt"].map(project.read)).toEqual(["1\n", "2\n", "hello\n"]);
-  });
+  // The plugin makes the copy by itself, so one host will do.
+  test.runIf(hostVersion === 2)(
+    "a copy that a kill cut short is made whole, also in a folder with spaces and accents",
+    async () => {
+      const bin = tempFolder("bin");
+      const reached = join(bin, "reached");
+      const git = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
+      const { project, session } = await openSquad({
+        ownHost: true,
+        subfolder: "my app [é] (1)",
+        prepare(_, workspace) {
+          const files = {
+            ".gitignore": "node_modules\n",
+            "one.txt": "1\n",
+            "two.txt": "2\n",
+            "node_modules/x/x.js": "x\n",
+          };
+          for (const [path, text] of Object.entries(files)) workspace.write(path, text);
+          // The first checkout stops with one file missing and one half written.
+          const tear = `${git} "$@"; cd my*; rm one.txt; : > two.txt; touch ${reached}; sleep 100`;
+          const script = `case "$*" in *"read-tree --reset -u"*) test -f ${reached} || { ${tear}; };; esac; exec ${git} "$@"`;
+          addProgram(workspace, bin, "git", script);
+        },
+        plan: checking(`test "$(cat one.txt two.txt node_modules/x/x.js | xargs)" = "1 2 x"`),
+      });
+      session.say("start").catch(() => {});
+      await until(() => project.exists(reached), "the copy to begin");
+      await project.restart();
+      expect(await session.say("go on")).toContain("Job greet: done");
+      expect(eventsOf(project, "work_reported")).toHaveLength(1);
+      expect(questionOf(project, "acceptance").question).toContain("Changed 1 file (+1 -0): my app [é] (1)/a.txt\n");
+      expect(["one.txt", "two.txt", "a.txt"].map(project.read)).toEqual(["1\n", "2\n", "hello\n"]);
+    },
+  );
 });

@@ -43,7 +43,7 @@ describe.concurrent("checks in a workspace", () => {
 
     expect(await session.say("start")).toContain("Job greet: done");
     expect(chats(project, "orchestrator")).toHaveLength(7);
-    expect(asked(project, "acceptance")).toEqual([expect.stringContaining("Changed 1 file: a.txt")]);
+    expect(asked(project, "acceptance")).toEqual([expect.stringContaining("Changed 1 file (+1 -0): a.txt")]);
     expect(project.read("count.txt")).toBe("0\n");
   });
 

@@ -16,7 +16,8 @@ describe.concurrent("/review", () => {
     });
     vi.stubEnv("PATH", bin + delimiter + process.env.PATH);
     onTestFinished(() => void vi.unstubAllEnvs());
-    project.write(join(bin, "gh"), '#!/bin/sh\n[ "$2" = diff ] && echo "+scripted diff of $3" || echo "A title"\n');
+    const view = JSON.stringify({ title: "A title", body: "", baseRefName: "main", headRefName: "topic" });
+    project.write(join(bin, "gh"), `#!/bin/sh\n[ "$2" = diff ] && echo "+scripted diff of $3" || echo '${view}'\n`);
     chmodSync(join(bin, "gh"), 0o755);
     await (await project.session()).command("review", "#42");
     expect(project.read(".boards/README.md")).toMatch(/pull request 42[\s\S]*scripted diff of 42/);

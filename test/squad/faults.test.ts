@@ -19,7 +19,7 @@ import {
 import { type Project, textOf, until } from "../harness/index.ts";
 import { tempFolder } from "../harness/sandbox.ts";
 import { answering, chats, eventsOf, openSquad, questionOf, runJob } from "../host/job.ts";
-import { isAlive } from "../pids.ts";
+import { isAlive, pidIn } from "../pids.ts";
 
 const parkedAt = (gate: string, options = {}) => runJob({ onQuestion: answering({ [gate]: ["Not now"] }), ...options });
 
@@ -84,6 +84,19 @@ describe.concurrent("a failing child", () => {
 });
 
 describe.concurrent("a check", () => {
+  test("is stopped by Esc, and run again without the work being redone", async () => {
+    const pidFile = join(tempFolder("check"), "pid");
+    const { project, session } = await openSquad({
+      plan: checking(`test -f ${pidFile} || { echo $$ > ${pidFile}; sleep 100; }`),
+    });
+    void session.say("start");
+    await pidIn(pidFile);
+    await session.abort();
+    await until(() => !isAlive(pidFile), "the check to end");
+    expect(await session.say("go on")).toContain("done");
+    expect(eventsOf(project, "work_reported")).toHaveLength(1);
+  });
+
   test("that hangs escalates, and is ended", async () => {
     const pidFile = join(tempFolder("check"), "pid");
     const { project } = await runJob({

@@ -1,8 +1,21 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { bash, done, planner, planOf, stage, write } from "../actors.ts";
+import {
+  approval,
+  approve,
+  assignmentOf,
+  bash,
+  developer,
+  done,
+  inTurn,
+  lead,
+  planner,
+  planOf,
+  stage,
+  write,
+} from "../actors.ts";
 import { tempFolder } from "../harness/sandbox.ts";
-import { answering, chats, questionOf, runJob, unseen } from "../host/job.ts";
+import { answering, chats, delegate, eventsOf, questionOf, runJob, unseen } from "../host/job.ts";
 
 describe.concurrent("8, 9, 11: checks and tests", () => {
   test("a check cannot rewrite a protected file, and the gate says what was put back", async () => {
@@ -80,5 +93,86 @@ describe.concurrent("8, 9, 11: checks and tests", () => {
         expect(shown).toMatch(flag);
       }
     }
+  });
+});
+
+describe.concurrent("11, 12, 13: work, verdicts and small changes", () => {
+  test('"done" over a red check goes back to the developer and costs no review', async () => {
+    let rework = "";
+    const { project, said } = await runJob({
+      plan: planOf([stage("a", { checks: ["cat a.txt"] })]),
+      script: {
+        developer: inTurn(done, (agent) => {
+          rework = agent.prompt;
+          return developer(agent);
+        }),
+      },
+    });
+    expect(rework).toMatch(/failed: cat a.txt[\s\S]*No such file/);
+    expect(eventsOf(project, "verdict_given").filter(({ piece }) => piece === "a")).toHaveLength(1);
+    expect(said).toContain("done");
+  });
+
+  test("invented evidence, a requirement left out, and approval in plain text are no approval", async () => {
+    const refusals: string[] = [];
+    const { project, said } = await runJob({
+      script: {
+        reviewer: async (agent) => {
+          if (assignmentOf(agent) === "design review") {
+            refusals.push(await agent.call("squad_verdict", approval(agent, "the imaginary stage")));
+            return approve(agent);
+          }
+          if (refusals.length > 1) return "Approved, really.";
+          for (const evidence of [
+            "a.txt:99",
+            "a.txt:1 and ghost.js:1",
+            "npm test passed",
+            ".boards/greet/requirements.md:1",
+          ]) {
+            refusals.push(await agent.call("squad_verdict", approval(agent, evidence)));
+          }
+          refusals.push(await agent.call("squad_verdict", { verdict: "approve", requirements: [], findings: [] }));
+          refusals.push(await agent.call("squad_verdict", { verdict: "reject", requirements: [], findings: [] }));
+          return "Approved.";
+        },
+      },
+    });
+    const expected = [
+      "must name a stage",
+      "no line 99",
+      "ghost.js is no file",
+      "must be an existing",
+      "no file",
+      "R1 is left out",
+      "needs a finding",
+    ];
+    expect(refusals).toEqual(expected.map((text) => expect.stringContaining(text)));
+    expect(questionOf(project, "escalation").question).toContain("handed in nothing, also after a reminder");
+    expect(said).toContain("Not decided");
+  });
+
+  test("the orchestrator cannot slice a feature into small changes, and the job takes over the diff so far", async () => {
+    const results: string[] = [];
+    const { project, said } = await runJob({
+      settings: { small_change: { max_files: 3 }, checks: ["true"] },
+      script: {
+        orchestrator: async (agent) => {
+          for (let slice = 0; slice < 3; slice++) results.push(await delegate(agent, "developer"));
+          return lead()(agent);
+        },
+        developer: inTurn(
+          (agent) => bash(agent, "echo 1 > one.txt; echo 2 > two.txt"),
+          async (agent) =>
+            `${await write(agent, "three.txt", "3")} ${await write(agent, "four.txt", "4")} ${await bash(agent, "touch four.txt")}`,
+          developer,
+        ),
+      },
+    });
+    expect(results[0]).toMatch(/Changed files: one.txt, two.txt\n- passed: true/);
+    expect(results[1].match(/must open a job/g)).toHaveLength(2);
+    expect(results[2]).toContain("must open a job");
+    expect(project.exists("four.txt")).toBe(false);
+    expect(questionOf(project, "acceptance").question).toContain("): a.txt, one.txt, three.txt, two.txt");
+    expect(said).toContain("done");
   });
 });

@@ -138,7 +138,9 @@ describe.concurrent("a job", () => {
       "Cancel job",
     ]);
     expect(eventsOf(project, "work_reported")).toHaveLength(4);
-    expect(questionOf(project, "acceptance").question).toMatch(/UNMET, overruled[\s\S]*It is rude/);
+    expect(questionOf(project, "acceptance").question).toMatch(
+      /LEFT UNMET:\n {2}R1 greet[\s\S]*Overruled by you:[\s\S]*It is rude/,
+    );
     expect(board).toContain("Overruled by the human");
   });
 

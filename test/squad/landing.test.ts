@@ -74,7 +74,9 @@ describe.concurrent("Approve", () => {
       },
     });
     expect(await session.say("start")).toContain("The work is in the folder, uncommitted");
-    expect(asked(project, "acceptance")).toEqual([expect.stringContaining("Changed 2 files: a.txt, shared.txt")]);
+    expect(asked(project, "acceptance")).toEqual([
+      expect.stringContaining("Changed 2 files (+2 -1): a.txt, shared.txt"),
+    ]);
     const { log } = eventsOf(project, "checks_ran").at(-1).results[0];
     expect(project.read(join(stateOf(project), "output", `${log}.log`))).toMatch(/^a\.txt\ncommitted\.txt$/m);
     expect(gitFolderOf(project)).toBe(git);

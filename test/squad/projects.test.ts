@@ -44,7 +44,7 @@ describe.concurrent("a job works in", () => {
     const [options, changed] = kinds[kind];
     const { project, said } = await runJob(options);
     expect(said).toContain("done");
-    expect(questionOf(project, "acceptance").question).toContain(`Changed 1 file: ${changed}\n`);
+    expect(questionOf(project, "acceptance").question).toContain(`Changed 1 file (+1 -0): ${changed}\n`);
     expect(lastBrief(project)).toContain("+hello");
   });
 

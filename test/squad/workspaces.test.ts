@@ -215,7 +215,7 @@ describe.concurrent("a job in its own copy", () => {
       },
     });
     expect(await session.say("start")).toContain("Job greet: done");
-    expect(asked(project, "acceptance")[0]).toContain("Changed 2 files: a.txt, shared.txt");
+    expect(asked(project, "acceptance")[0]).toContain("Changed 2 files (+2 -1): a.txt, shared.txt");
     expect(project.read("shared.txt")).toBe(numbered({ 2: "small", 19: "mine" }));
     await cli(project, "undo", "--yes");
     expect([project.read("shared.txt"), project.exists("a.txt")]).toEqual([numbered({ 19: "mine" }), false]);
@@ -349,7 +349,7 @@ describe.concurrent("a job in place", () => {
     expect(refused).toContain("another job is running");
     expect(dirs).toEqual([project.dir, project.dir]);
     expect(asked(project, "design")[0]).toContain("whatever is saved there during an assignment counts as the job's");
-    expect(asked(project, "acceptance")[0]).toContain("Changed 3 files: a.txt, b.txt, shared.txt");
+    expect(asked(project, "acceptance")[0]).toContain("Changed 3 files (+4 -2): a.txt, b.txt, shared.txt");
     expect((await cli(project, "path", "greet")).stdout).toBe(`${project.dir}\n`);
     await cli(project, "undo", "greet", "--yes");
     expect(project.read("shared.txt")).toBe(numbered({ 19: "mine" }));
