@@ -43,12 +43,17 @@ describe.concurrent("/review", () => {
   });
 });
 
-test("with a job open, /test and a bare /review judge its workspace, not the user's folder", async () => {
+test("with a job open, /squad shows it without a model call, and /test and a bare /review judge its workspace, not the user's folder", async () => {
   const briefs: string[] = [];
   const { project, session } = await runJob({
     settings: { checks: ["test ! -f mine.txt"] },
     onQuestion: answering({ acceptance: ["Not now"] }),
   });
+  const calls = project.requests.length;
+  await session.command("squad");
+  expect(await session.transcript()).toMatch(/greet: Greet\n.*waits for you: sign the acceptance\n {2}- a: approved/);
+  expect(project.requests).toHaveLength(calls);
+
   project.write("mine.txt", "the user's line\n");
   project.script.orchestrator = relay;
   project.script.reviewer = (agent) => {
@@ -64,12 +69,4 @@ test("with a job open, /test and a bare /review judge its workspace, not the use
   ]);
   expect(briefs.join()).not.toContain("the user's line");
   expect(project.exists("a.txt")).toBe(false);
-});
-
-test("/squad shows where the jobs stand without a model call", async () => {
-  const { project, session } = await runJob({ onQuestion: answering({ acceptance: ["Not now"] }) });
-  const calls = project.requests.length;
-  await session.command("squad");
-  expect(await session.transcript()).toMatch(/greet: Greet\n.*waits for you: sign the acceptance\n {2}- a: approved/);
-  expect(project.requests).toHaveLength(calls);
 });

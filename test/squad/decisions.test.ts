@@ -2,10 +2,10 @@ import { describe, expect, test } from "vitest";
 import { approve, assignmentOf, bash, follow, inTurn, planOf, REQUEST, stage } from "../actors.ts";
 import type { Actor } from "../harness/index.ts";
 import { answering, chats, eventsOf, questionOf, runJob } from "../host/job.ts";
-import { asked, cli, running } from "./user.ts";
+import { asked, cli, NO_PROOF, running } from "./user.ts";
 
 const QUESTION = "Show me the diff first. Why did a.txt change?";
-const settings = { limits: { proof_minutes: 0 } };
+const settings = NO_PROOF;
 
 /** Answers typed text with one call of its own, and goes on. */
 const leadWho =

@@ -7,7 +7,7 @@ import { CHECKOUT, CLI, run } from "../cli.ts";
 import type { Project } from "../harness/index.ts";
 import { tempFolder } from "../harness/sandbox.ts";
 import { answering, openSquad, questionOf } from "../host/job.ts";
-import { asked, cli, commit, numbered, running } from "./user.ts";
+import { asked, cli, commit, NO_PROOF, numbered, running } from "./user.ts";
 
 const [BRANCH, PR] = ["Approve as branch", "Approve as pull request"];
 const KEY = `ghp_${"a1B2".repeat(9)}`;
@@ -18,7 +18,7 @@ async function jobFor(
   { before = (_: Project) => {}, ...options } = {},
 ) {
   const { project, session } = await openSquad({
-    settings: { limits: { proof_minutes: 0 } },
+    settings: NO_PROOF,
     onQuestion: answering({ acceptance: answers }),
     script: { developer: running({ "stage a": "echo a > a.txt", ...commands }) },
     ...options,

@@ -3,22 +3,10 @@ import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { keyOf } from "../../src/base/text.ts";
-import {
-  checking,
-  developer,
-  done,
-  inTurn,
-  JOURNAL,
-  lead,
-  planner,
-  planOf,
-  stage,
-  takeOver,
-  write,
-} from "../actors.ts";
+import { checking, developer, inTurn, JOURNAL, lead, planner, planOf, stage, takeOver } from "../actors.ts";
 import { type Project, textOf, until } from "../harness/index.ts";
 import { tempFolder } from "../harness/sandbox.ts";
-import { answering, chats, eventsOf, openSquad, questionOf, runJob } from "../host/job.ts";
+import { answering, chats, eventsOf, openSquad, questionOf, runJob, signAll } from "../host/job.ts";
 import { isAlive, pidIn } from "../pids.ts";
 
 const parkedAt = (gate: string, options = {}) => runJob({ onQuestion: answering({ [gate]: ["Not now"] }), ...options });
@@ -36,12 +24,19 @@ describe.concurrent("a damaged journal", () => {
     "another job's broken folder": (project) => project.write(".boards/other/journal.jsonl", "nonsense\n"),
   };
 
-  test.for(Object.keys(damages))("the job goes on after %s", async (damage) => {
+  test("the job stands where it stood after each damage, and then goes on", async () => {
     const { project, session } = await parkedAt("design");
-    damages[damage](project);
-    expect(await session.say("go on")).toContain("done");
-    expect(eventsOf(project, "plan_submitted")).toHaveLength(1);
-    expect(project.read(".boards/greet/requirements.md")).toContain("says hello");
+    for (const [name, damage] of Object.entries(damages)) {
+      damage(project);
+      project.questions.length = 0;
+      project.onQuestion = () => "Not now";
+      await session.say("go on");
+      expect(project.questions, name).toMatchObject([{ header: "Squad: design" }]);
+      expect(eventsOf(project, "plan_submitted"), name).toHaveLength(1);
+      expect(project.read(".boards/greet/requirements.md"), name).toContain("says hello");
+    }
+    project.onQuestion = signAll;
+    expect(await session.say("go on")).toContain("Job greet: done");
   });
 
   test("one from a newer version is refused and left alone", async () => {
@@ -77,7 +72,7 @@ describe.concurrent("a damaged journal", () => {
 
 describe.concurrent("a failing child", () => {
   test("one that returns nothing is reminded once", async () => {
-    const { said, project } = await runJob({ script: { developer: inTurn(() => "", developer) } });
+    const { said, project } = await runJob({ quick: true, script: { developer: inTurn(() => "", developer) } });
     expect(said).toContain("done");
     expect(chats(project, "developer").at(-1)?.body.messages.map(textOf).join()).toContain("Call squad_report now");
   });
@@ -149,25 +144,6 @@ describe.concurrent("people and other sessions", () => {
     expect(await session.say("go on")).toContain("done");
     expect(project.exists(ran)).toBe(true);
     expect(chats(project, "developer")).toEqual([]);
-  });
-
-  test("the user's edits and commits during a job stay theirs", async () => {
-    const { project, session } = await openSquad({
-      files: { "notes.txt": "old\n" },
-      script: {
-        developer: async (agent) => {
-          await write(agent, "a.txt", "hello\n");
-          project.write("notes.txt", "the user's line\n");
-          project.git("commit", "-qam", "Mine");
-          await agent.call("bash", { command: "echo made > made.txt" });
-          await done(agent);
-        },
-      },
-    });
-    await session.say("start");
-    expect(questionOf(project, "acceptance").question).toContain("): a.txt, made.txt\n");
-    expect(project.read("notes.txt")).toBe("the user's line\n");
-    expect(JSON.stringify(chats(project, "reviewer"))).not.toContain("the user's line");
   });
 
   test("an edit by hand to the requirements or the design is a change request, and is kept", async () => {

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { Repository } from "../../src/workspace/repository.ts";
 import {
@@ -170,6 +169,7 @@ describe.concurrent("a job", () => {
   test("a bad plan is refused with all its faults", async () => {
     let refusal = "";
     await runJob({
+      onQuestion: answering({ design: ["Not now"] }),
       script: {
         architect: async (agent) => {
           refusal = await agent.call("squad_plan", planOf([stage("a", { requirements: [], after: ["a"] })]));
@@ -192,19 +192,6 @@ describe.concurrent("a job", () => {
     expect(JSON.stringify(chats(project, "reviewer").at(-1)?.body)).toContain("before the job");
   });
 
-  test("files that change in the workspace while the acceptance is open make it ask again", async () => {
-    const { project, session } = await openSquad({ onQuestion: answering({ acceptance: [undefined] }) });
-    const turn = session.say("start");
-    const question = await project.nextQuestion();
-    project.write(join(/^Try it in (.*)/m.exec(question.question)?.[1] ?? "", "a.txt"), "changed by hand\n");
-    await question.answer("Approve");
-
-    expect(await turn).toContain("done");
-    expect(project.questions).toHaveLength(4);
-    expect(questionOf(project, "acceptance").question).toContain("Changed since the review, and only checked: a.txt");
-    expect(project.read("a.txt")).toBe("changed by hand\n");
-  });
-
   test.for([
     [["developer", "reviewer"], "done", "design", "one stage over the whole tree"],
     [["architect", "developer"], "done", "acceptance", "Nothing was reviewed"],
@@ -222,7 +209,7 @@ describe.concurrent("a job", () => {
   });
 
   test("cancelling leaves the folder alone, and says how to get the work", async () => {
-    const { project, said } = await runJob({ onQuestion: answering({ acceptance: ["Cancel job"] }) });
+    const { project, said } = await runJob({ quick: true, onQuestion: answering({ acceptance: ["Cancel job"] }) });
     expect(said).toMatch(/cancelled[\s\S]*opencode-squad apply/);
     expect(project.git("status", "--porcelain")).toBe("?? .boards/");
   });

@@ -12,8 +12,8 @@ import { planLanding } from "../../src/workspace/landing.ts";
 import { developer, inTurn, planOf, stage, stageOf } from "../actors.ts";
 import { startBoard } from "../board.ts";
 import { type Project, until } from "../harness/index.ts";
-import { answering, eventsOf, openSquad, runJob, signAll, stateOf } from "../host/job.ts";
-import { asked, cli, commit, gitFolderOf, numbered, running, triedIn, workspacesOf } from "./user.ts";
+import { answering, chats, eventsOf, openSquad, runJob, signAll, stateOf } from "../host/job.ts";
+import { asked, cli, commit, gitFolderOf, NO_PROOF, numbered, running, triedIn, workspacesOf } from "./user.ts";
 
 const WRITE = "echo hello > a.txt; perl -pi -e 's/^line 2$/job/' shared.txt";
 
@@ -21,6 +21,7 @@ const WRITE = "echo hello > a.txt; perl -pi -e 's/^line 2$/job/' shared.txt";
 async function atTheGate({ write = WRITE, fix = "true", ...options } = {}) {
   const briefs: string[] = [];
   const { project, session } = await openSquad({
+    settings: NO_PROOF,
     files: { "shared.txt": numbered(), ".gitignore": "local.txt\n" },
     onQuestion: answering({ acceptance: [undefined] }),
     script: { developer: running({ "stage a": write, "acceptance fix": fix }, briefs) },
@@ -79,6 +80,7 @@ describe.concurrent("Approve", () => {
     ]);
     const { log } = eventsOf(project, "checks_ran").at(-1).results[0];
     expect(project.read(join(stateOf(project), "output", `${log}.log`))).toMatch(/^a\.txt\ncommitted\.txt$/m);
+    expect(JSON.stringify(chats(project, "reviewer"))).not.toMatch(/[+-]mine/);
     expect(gitFolderOf(project)).toBe(git);
     expect(project.read("shared.txt")).toBe(numbered({ 2: "job", 19: "mine" }));
     await goneSoon(project);

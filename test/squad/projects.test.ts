@@ -18,14 +18,14 @@ const lastBrief = (project) => chats(project, "reviewer").at(-1)?.body.messages.
 
 describe.concurrent("a job works in", () => {
   const kinds: Record<string, [ProjectOptions, changed: string]> = {
-    "an empty folder without git": [{ git: false }, "a.txt"],
     "a repository without a commit": [{ git: false, files: { "old.txt": "old" }, prepare: git("init -q") }, "a.txt"],
-    "a package of a monorepo": [
-      { files: { "packages/x/old.txt": "old", "other.txt": "" }, subfolder: "packages/x" },
-      "packages/x/a.txt",
+    "a package with spaces, brackets and accents, in a monorepo that ignores .boards": [
+      {
+        files: { "packages/my app [é] (1)/old.txt": "old", "other.txt": "", ".gitignore": ".boards/\n" },
+        subfolder: "packages/my app [é] (1)",
+      },
+      "packages/my app [é] (1)/a.txt",
     ],
-    "a folder with spaces, brackets and accents": [{ subfolder: "my app [é] (1)" }, "my app [é] (1)/a.txt"],
-    "a project that ignores .boards": [{ files: { ".gitignore": ".boards/\n" } }, "a.txt"],
     "a linked worktree": [
       {
         subfolder: "linked",
@@ -123,9 +123,9 @@ describe.concurrent("a job works in", () => {
     expect(board).not.toMatch(/flaky|failed/);
   });
 
-  test("a folder that a scaffolder wants empty", async () => {
+  test("a folder without git, which a scaffolder wants empty", async () => {
     let listing = "";
-    const { said } = await runJob({
+    const { project, said } = await runJob({
       git: false,
       script: {
         developer: async (agent) => {
@@ -137,5 +137,7 @@ describe.concurrent("a job works in", () => {
     // The harness keeps its config in the folder, and scaffolders allow a repository.
     expect(listing).toBe("[.git\nopencode.json]\n");
     expect(said).toContain("done");
+    expect(questionOf(project, "acceptance").question).toContain("Changed 1 file (+1 -0): a.txt\n");
+    expect(lastBrief(project)).toContain("+hello");
   });
 });

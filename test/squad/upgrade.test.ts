@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { developer, planOf, stage, stageOf } from "../actors.ts";
 import { restore, SAID, STEPS } from "../format1/restore.ts";
-import { changesOf, openSquad, signAll } from "../host/job.ts";
+import { answering, changesOf, openSquad, signAll } from "../host/job.ts";
 import { asked, cli, numbered } from "./user.ts";
 
 const PLAN = planOf([stage("a"), stage("b"), stage("c", { after: ["a", "b"] })], ["sh check.sh"]);
@@ -22,8 +22,11 @@ const TO_WRITE = {
 /** The second has a check that fails on `.boards/`, which is not hidden from it any more, so stage a goes back twice. */
 const ESCALATIONS = { "escalation-due": "Keep trying", "boards-aside": "Overrule" };
 
+/** These go on only to the design gate, from where "design-due" goes to the end. */
+const BEFORE_DESIGN = ["requirements-due", "design-writing", "design-review"];
+
 describe.concurrent("what version 0.1.0 has stored", () => {
-  test.for(STEPS)("at %s reads as it did, goes on to its end, and can be undone", async (step) => {
+  test.for(STEPS)("at %s reads as it did, goes on, and what it wrote can be undone", async (step) => {
     const written: string[] = [];
     const { project, session } = await openSquad({
       files: { "shared.txt": numbered() },
@@ -48,6 +51,13 @@ describe.concurrent("what version 0.1.0 has stored", () => {
     expect(diff.stdout).toBe(SAID[step].diff);
     expect(changesOf(project)).toHaveLength(SAID[step].historyEntries);
 
+    if (BEFORE_DESIGN.includes(step)) {
+      project.onQuestion = answering({ design: ["Not now"] });
+      await session.say("go on");
+      expect(asked(project, "design")).toEqual([expect.stringContaining("sh check.sh")]);
+      expect(written).toEqual([]);
+      return;
+    }
     if (old.state !== "done" && old.state !== "cancelled") {
       expect(await session.say("go on")).toContain("Job greet: done");
       expect(written.sort().join("")).toBe(TO_WRITE[step] ?? "abc");

@@ -7,6 +7,8 @@ import { runCli, treeOf } from "../cli.ts";
 import type { Actor, Agent, Project } from "../harness/index.ts";
 import { stateOf } from "../host/job.ts";
 
+export const NO_PROOF = { limits: { proof_minutes: 0 } };
+
 export const cli = ({ dir, env }: Project, ...args: string[]) => runCli(args, { cwd: dir, env });
 
 export const sh = (agent: Agent, command: string) => agent.call("bash", { command, description: "Run it" });

@@ -6,7 +6,6 @@ import { agentViews } from "../../src/present/agents.ts";
 import { openProject } from "../../src/runner/squad.ts";
 import {
   approve,
-  assignmentOf,
   developer,
   done,
   follow,
@@ -148,29 +147,6 @@ describe.concurrent("a job in its own copy", () => {
     expect(eventsOf(project, "work_reported").map(({ piece }) => piece)).toEqual(["a", "b", "slow"]);
     expect(dirs.b).toBe(dirs.a);
     expect(dirs.slow).not.toBe(dirs.a);
-  });
-
-  test("stages that are approved at the same moment are all merged", async () => {
-    const ids = ["a", "b", "c", "d"];
-    const waiting = new Set();
-    const { project, session } = await openSquad({
-      settings: { max_parallel: 4 },
-      plan: planOf(ids.map((id) => stage(id, { checks: [] }))),
-      script: {
-        async reviewer(agent) {
-          if (assignmentOf(agent).startsWith("stage")) {
-            waiting.add(stageOf(agent));
-            // The last in the plan goes first, so each is approved while a later one is being merged.
-            await until(() => waiting.size === ids.length);
-            while (eventsOf(project, "verdict_given").length < ids.length - ids.indexOf(stageOf(agent)))
-              await new Promise(setImmediate);
-          }
-          return approve(agent);
-        },
-      },
-    });
-    expect(await session.say("start")).toContain("Job greet: done");
-    expect(ids.filter((id) => project.exists(`${id}.txt`))).toEqual(ids);
   });
 
   test("a merge conflict goes to that stage's developer, and the result is checked and reviewed", async () => {

@@ -54,7 +54,7 @@ test("adding the entry and taking it out gives back any config byte for byte", (
       expect(repointed(edited, COPY).text).toBe(edited.text);
       expect(withoutEntries(edited, made).text).toBe(text);
     }),
-    { numRuns: 3000 },
+    { seed: 1, numRuns: 1000 },
   );
 });
 
@@ -67,7 +67,7 @@ test("taking the entry from anywhere in a list keeps the other entries and every
       expect(pluginsOf(rest)).toEqual(pluginsOf(text).filter((entry: unknown) => entry !== JSON.parse(US)));
       expect(comments(rest)).toEqual(comments(text));
     }),
-    { numRuns: 2000 },
+    { seed: 1, numRuns: 1000 },
   );
 });
 

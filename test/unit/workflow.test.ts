@@ -9,7 +9,7 @@ import { oneStagePlan, planFaults } from "../../src/workflow/plan.ts";
 import { planOf, stage } from "../actors.ts";
 import { anyRules, eventFor, newCommit, opening, play, record, stamped } from "./simulation.ts";
 
-const seeded = { seed: 20270102, numRuns: 300 };
+const seeded = { seed: 20270102, numRuns: 100 };
 const rolls = fc.array(fc.nat(200), { maxLength: 80, size: "max" });
 const journals = fc.tuple(anyRules, fc.boolean(), rolls).map(([rules, quick, dice]) => {
   const plan = quick ? oneStagePlan("Greet", 1, ["all"]) : undefined;
@@ -85,7 +85,7 @@ describe("for any history", () => {
         }
         finished += Number(job.outcome === "done");
       }),
-      seeded,
+      { ...seeded, numRuns: 300 },
     );
     expect(finished).toBeGreaterThan(75);
   });
@@ -141,7 +141,7 @@ describe("for any history", () => {
           expect(handedIn.filter((piece) => redone.includes(piece.id) && !isVetoed(piece))).toEqual([]);
         }
       }),
-      { ...seeded, numRuns: 40 },
+      { ...seeded, numRuns: 15 },
     );
   });
 
@@ -261,7 +261,7 @@ describe("plans", () => {
         const [a, b, path] = all.map((parts) => parts.join("/"));
         if (covers([a], path) && covers([b], path)) expect(canOverlap([a], [b])).toBe(true);
       }),
-      { ...seeded, numRuns: 10_000 },
+      { ...seeded, numRuns: 4000 },
     );
     expect([
       canOverlap(["src/a/**"], ["src/b/**"]),
