@@ -316,6 +316,8 @@ describe.concurrent("a job in place", () => {
         async developer(agent) {
           dirs.push(agent.dir);
           refused ||= await (await project.session()).say("start the other");
+          // A command may not write over a save that its author has not seen.
+          await agent.call("read", { filePath: "shared.txt" });
           await sh(agent, `perl -pi -e 's/^line ${dirs.length * 2}$/${stageOf(agent)}/' shared.txt`);
           await developer(agent);
         },
@@ -326,6 +328,7 @@ describe.concurrent("a job in place", () => {
     expect(dirs).toEqual([project.dir, project.dir]);
     expect(asked(project, "design")[0]).toContain("whatever is saved there during an assignment counts as the job's");
     expect(asked(project, "acceptance")[0]).toContain("Changed 3 files (+4 -2): a.txt, b.txt, shared.txt");
+    expect(project.read("shared.txt")).toBe(numbered({ 2: "a", 4: "b", 19: "mine" }));
     expect((await cli(project, "path", "greet")).stdout).toBe(`${project.dir}\n`);
     await cli(project, "undo", "greet", "--yes");
     expect(project.read("shared.txt")).toBe(numbered({ 19: "mine" }));
