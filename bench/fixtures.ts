@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { renderJob } from "../src/present/boards/render.ts";
-import type { Project } from "../src/runner/squad.ts";
+import type { Project } from "../src/runner/project.ts";
 import type { Plan } from "../src/workflow/events.ts";
 import { planOf, stage } from "../test/actors.ts";
 import { opening, play, stamped } from "../test/unit/simulation.ts";

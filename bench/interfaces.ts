@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { openProject } from "../src/runner/squad.ts";
+import { openProject } from "../src/runner/project.ts";
 import { approval, approve, done, follow, planOf, REQUEST, squad, stage, write } from "../test/actors.ts";
 import { Project } from "../test/harness/project.ts";
 import type { Actor, Agent } from "../test/harness/script.ts";

@@ -1,5 +1,5 @@
 // What the board and the sidebar say of the agents, read from disk as they do.
-import { openProject } from "../src/runner/squad.ts";
+import { openProject } from "../src/runner/project.ts";
 import { api } from "../src/web/api.ts";
 import { type Project, until } from "./harness/index.ts";
 

@@ -1,5 +1,5 @@
 import { bullets, counted, lines } from "../base/text.ts";
-import { renderJob } from "../present/boards/render.ts";
+import { updateBoards } from "../runner/boards.ts";
 import { landSigned } from "../runner/decide.ts";
 import { applyWork, installAdvice, recoverLanding } from "../runner/landing.ts";
 import { saveWorkspaces } from "../runner/prune.ts";
@@ -26,7 +26,7 @@ export async function run({ target }: Args): Promise<void> {
       throw new Error(`Nothing was applied, because your changes overlap those of job ${file.id}:\n${where}`);
     }
     const { length } = await work.paths(planned.change);
-    renderJob(project.jobs, file);
+    updateBoards(project.jobs, file);
     say(
       lines(
         length > 0

@@ -1,5 +1,5 @@
 import { counted, lines, messageOf } from "../base/text.ts";
-import { renderJob } from "../present/boards/render.ts";
+import { updateBoards } from "../runner/boards.ts";
 import { landSigned } from "../runner/decide.ts";
 import { branchFor, publish } from "../runner/delivery.ts";
 import { saveWorkspaces } from "../runner/prune.ts";
@@ -28,7 +28,7 @@ export async function run({ target }: Args, asPullRequest = false): Promise<void
       ? await publish(work, branch, true)
       : { delivery: branch, fault: undefined };
     file.append({ type: "work_delivered", delivery, commit: change.after });
-    renderJob(project.jobs, file);
+    updateBoards(project.jobs, file);
     if (fault) throw new Error(fault);
     say(
       lines(

@@ -3,7 +3,7 @@ import type { Presented } from "../present/decision.ts";
 import { wrapped } from "../present/fit.ts";
 import { CHOICE_LABELS } from "../present/labels.ts";
 import { answer, landSigned, NOT_COUNTED, present } from "../runner/decide.ts";
-import type { Project } from "../runner/squad.ts";
+import type { Project } from "../runner/project.ts";
 import { isLanding } from "../workflow/next.ts";
 import type { Args } from "./args.ts";
 import { openHere, ownJob, refuseAgents, reportDecided, waitingJobs, whatNext } from "./project.ts";

@@ -1,7 +1,7 @@
 import { bullets, counted } from "../base/text.ts";
-import { renderJob } from "../present/boards/render.ts";
+import { updateBoards } from "../runner/boards.ts";
 import { installAdvice, recoverLanding, writeToFolder } from "../runner/landing.ts";
-import type { Project } from "../runner/squad.ts";
+import type { Project } from "../runner/project.ts";
 import { keepDisplaced } from "../store/boards-folder.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { hideSecrets } from "../store/secrets.ts";
@@ -53,7 +53,7 @@ export async function run({ target, yes }: Args): Promise<void> {
   await whileHeld(file, async () => {
     await writeToFolder(work, project.changes, change, "Undid");
     file.append({ type: "work_undone" });
-    renderJob(project.jobs, file);
+    updateBoards(project.jobs, file);
   });
   say(`Undid ${what}.${file.job.outcome ? "" : " The job is still open; cancel it at its next decision."}`);
   const advice = await installAdvice(work, change);

@@ -1,6 +1,6 @@
 import type { Roster } from "../agents/roster.ts";
 import type { Session } from "../agents/sessions.ts";
-import { isInside, realPath, relativePath } from "../base/files.ts";
+import { isInside, realPath } from "../base/files.ts";
 import type { Call, Host } from "../base/host.ts";
 import { type Folder, type Place, REDACTED } from "../base/place.ts";
 import { listOf } from "../base/text.ts";
@@ -38,8 +38,8 @@ const INSTEAD: Record<Role["base"], string> = {
   explorer: "Read and search, and say in your answer what you could not do.",
 };
 
-/** May this agent make this call? Host permissions only hide tools; this is what holds. */
-export async function judge(parts: GuardParts, call: Call, session: Session): Promise<Ruling> {
+/** May this agent make this call? Host permissions only hide tools; this is what holds. It changes nothing. */
+export function judge(parts: GuardParts, call: Call, session: Session): Ruling {
   const { crew } = parts;
   const role = crew.role(call.agent);
   if (session.turn.halted) return refuse(session.turn.halted);
@@ -48,11 +48,7 @@ export async function judge(parts: GuardParts, call: Call, session: Session): Pr
       "this is a job's copy of the project, where only the job works. Use the squad in the user's own folder.",
     );
   if (!role) return judgeOutsider(parts, call, session);
-  if (session.root !== session) {
-    const over = countCall(parts, session);
-    if (over) return over;
-    if (session.child?.duty.submitted) return refuse("you have handed in your work. End your turn with one line.");
-  }
+  if (session.child?.duty.submitted) return refuse("you have handed in your work. End your turn with one line.");
   if (!crew.may(role, call.permission))
     return refuse(`the ${role.name} may not use ${call.tool}. ${INSTEAD[role.base]}`);
   if (call.permission === "task") return judgeDelegation(parts, call, session);
@@ -61,19 +57,17 @@ export async function judge(parts: GuardParts, call: Call, session: Session): Pr
 
   const access = judgeAccess(parts, call, rulesOf(parts, role.name, session), session.child?.duty.copy);
   const ruling = strictest([access, askIfCommandLoses(parts, call)]);
-  const writes = call.permission === "edit" || call.shell || (role.base === "developer" && isOpaque(call.permission));
-  // Last, since it counts the file as taken.
-  return ruling?.refuse || !writes ? ruling : (judgeWriter(parts, call, session) ?? ruling);
+  return ruling?.refuse || !mayWrite(role, call) ? ruling : (judgeWriter(parts, session) ?? ruling);
 }
 
-/** The user's own agents are theirs. Only the squad's tools, a job's developers, a teammate's limits and lost files concern us. */
+/** The user's own agents are theirs. Only the squad's tools, a job's developers and lost files concern us. */
 function judgeOutsider(parts: GuardParts, call: Call, session: Session): Ruling {
   const { crew } = parts;
   if (SQUAD_TOOLS.includes(call.tool) && !(call.tool === "teammate" && crew.leadsTeammates(call.agent))) {
     return refuse(`${call.tool} belongs to the squad. Tell the user to switch to the orchestrator.`);
   }
   if (call.delegation) return startsDeveloper(parts, call.delegation.role, session);
-  return (session.child && countCall(parts, session)) ?? askIfCommandLoses(parts, call);
+  return askIfCommandLoses(parts, call);
 }
 
 export function rulesOf({ place, crew, host, roster }: GuardParts, agent: string, session?: Session): UserRules {
@@ -84,16 +78,6 @@ export function rulesOf({ place, crew, host, roster }: GuardParts, agent: string
     [crew.userRules(agent), ...spawners.map((name) => host.userConfig(name).own)],
     session?.child?.duty.copy,
   );
-}
-
-function countCall({ crew, host }: GuardParts, session: Session): Ruling {
-  const max = session.child?.maxCalls ?? crew.settings.limits.assignment_calls;
-  session.turn.toolCalls += 1;
-  if (session.turn.toolCalls <= max) return undefined;
-  const detail = `the ${session.agent} made ${max} tool calls without finishing (limits.assignment_calls)`;
-  if (session.child) session.child.stop({ reason: "limit", detail });
-  else host.abort(session.id).catch(() => {});
-  return refuse(`${detail}. Stop here.`);
 }
 
 export function startsDeveloper({ crew, jobs }: GuardParts, role: string, session: Session): Ruling {
@@ -167,26 +151,23 @@ const isEnv = (path: string): boolean => /\.env(\.(?!example$)[^/\\]*)?$/.test(p
 const hiddenEnv = (paths: string[]): Ruling =>
   paths.some((path) => !isEnv(path) && isEnv(realPath(path))) ? { ask: "reading .env through a link" } : undefined;
 
-const outgrown = (crew: Crew): Ruling =>
+export const outgrown = (crew: Crew): Ruling =>
   refuse(
     `a small change may touch ${crew.settings.small_change.max_files} files in one turn, and this is more. Stop and report what is done: the orchestrator must open a job with squad_start, which takes over the changes so far.`,
   );
 
-function judgeWriter({ place, crew, jobs }: GuardParts, call: Call, session: Session): Ruling {
-  if (session.child?.duty.job) return undefined;
-  const open = jobs.openOf(session.root.id);
-  if (open)
-    return refuse(
-      `job ${open.id} is open, so only its own assignments may change files. Stop and say what you have done.`,
-    );
-
-  const { turn } = session.root;
-  const all = new Set([...turn.files, ...call.paths.map((file) => relativePath(place.root, realPath(file)))]);
-  turn.outgrewSmallChange ||= all.size > crew.settings.small_change.max_files;
-  if (turn.outgrewSmallChange) return outgrown(crew);
-  turn.files = all;
-  return undefined;
+function judgeWriter({ jobs }: GuardParts, session: Session): Ruling {
+  const open = session.child?.duty.job ? undefined : jobs.openOf(session.root.id);
+  return (
+    open &&
+    refuse(`job ${open.id} is open, so only its own assignments may change files. Stop and say what you have done.`)
+  );
 }
+
+export const mayWrite = (role: Role, { permission, shell }: Call): boolean =>
+  permission === "edit" ||
+  shell !== undefined ||
+  (role.base === "developer" && isOpaque(permission) && !SQUAD_TOOLS.includes(permission));
 
 /** An agent that was shown a file or a brief with a secret hidden would otherwise write the placeholder over it. */
 export const judgeContent = (written: string): Ruling =>

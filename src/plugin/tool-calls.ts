@@ -16,6 +16,7 @@ import type { Squad } from "../runner/squad.ts";
 import { beginWatched } from "../runner/watched.ts";
 import { environmentFor } from "../workspace/environment.ts";
 import { beginQuestion } from "./questions.ts";
+import { countCall, countFiles } from "./turn-limits.ts";
 
 /** What the adapter must do with a call. */
 export interface Instruction {
@@ -68,8 +69,9 @@ export class ToolCalls {
     const { squad } = this;
     const session = await squad.sessions.get(call.session);
     session.agent = call.agent;
-    const ruling = strictest([await judge(squad, call, session), judgeContent(written)]);
-    if (ruling?.refuse) return ruling;
+    const ruling = countCall(squad, call, session) ?? strictest([judge(squad, call, session), judgeContent(written)]);
+    const refusal = ruling?.refuse ? ruling : countFiles(squad, call, session);
+    if (refusal) return refusal;
     const { turnEnded } = session;
     session.promptNote = ruling?.ask && `for your yes to ${ruling.ask}`;
     const tag = session.child && squad.roster.row(session.root.id, session.id)?.name;

@@ -5,7 +5,7 @@ import { storeMessage } from "../agents/user-messages.ts";
 import type { HostEvent, Model } from "../base/host.ts";
 import { hideKeys } from "../base/place.ts";
 import { bullets, messageOf, paragraphs, plain } from "../base/text.ts";
-import { renderJob } from "../present/boards/render.ts";
+import { updateBoards } from "../runner/boards.ts";
 import { landSigned } from "../runner/decide.ts";
 import { superviseDelegation } from "../runner/delegation.ts";
 import { type Addition, additionFor } from "../runner/from-user.ts";
@@ -86,7 +86,7 @@ export class Turns {
     const { jobs } = this.squad;
     const last = jobs.lastOf(root.id);
     if (last) await noticeUndo(new JobWork(last));
-    for (const file of new Set([...jobs.open(), ...(last ? [last] : [])])) renderJob(jobs, file);
+    for (const file of new Set([...jobs.open(), ...(last ? [last] : [])])) updateBoards(jobs, file);
   }
 
   /** The model is about to be called, with all results so far. */
@@ -213,7 +213,7 @@ export class Turns {
     if (!file || !role) return;
     file.charge({ role, model, ...usage });
     // Any call of the lead may be the last of its turn, after which the user expects the boards to be still.
-    if (session === root) renderJob(jobs, file);
+    if (session === root) updateBoards(jobs, file);
     if (usdOf(file.spent()) < file.job.allowanceUsd) return;
     root.stopSpending?.();
     root.turn.callsOverBudget = (root.turn.callsOverBudget ?? 0) + Number(session === root);

@@ -52,7 +52,12 @@ function stateOf(job: Job, running: boolean): JobView["state"] {
 }
 
 function badgeOf(file: JobFile, job: Job, state: JobView["state"]): Badge {
-  if (state === "running") return { label: state, tone: "busy" };
+  if (state === "running") {
+    const asks = new Roster(file.place)
+      .rows(job.session)
+      .some((row) => row.kind === "assignment" && row.asking && isLive(row));
+    return asks ? { label: "needs you", tone: "due" } : { label: state, tone: "busy" };
+  }
   if (state === "waiting" && file.known) return { label: "needs you", tone: "due" };
   if (state === "designed") return { label: state, tone: "good" };
   if (state === "done") {

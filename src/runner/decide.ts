@@ -1,6 +1,5 @@
 import { userInfo } from "node:os";
 import { askGit } from "../base/git.ts";
-import { renderJob } from "../present/boards/render.ts";
 import { decisionHash, NOT_NOW, offeredChoices, type Presented, presented, type RoomFor } from "../present/decision.ts";
 import { CHOICE_LABELS } from "../present/labels.ts";
 import { hearHandEdits } from "../store/hand-edits.ts";
@@ -9,17 +8,18 @@ import type { Choice, EntryOf } from "../workflow/events.ts";
 import { commitOf } from "../workflow/job.ts";
 import { dueDecision, isLanding, isOnOffer } from "../workflow/next.ts";
 import { JobWork } from "../workspace/job-work.ts";
+import { updateBoards } from "./boards.ts";
+import { holdJob } from "./hold.ts";
 import { land } from "./landing.ts";
+import type { Project } from "./project.ts";
 import { saveWorkspaces } from "./prune.ts";
-import { holdJob } from "./run.ts";
-import type { Project } from "./squad.ts";
 
 /** The decision that is due, after taking in what the user has done to the documents since. */
 export function present({ jobs }: Pick<Project, "jobs">, file: JobFile, roomFor?: RoomFor): Presented | undefined {
   if (!file.known || file.isRunning) return undefined;
   const events = file.entries.length;
   hearHandEdits(file);
-  if (file.entries.length > events) renderJob(jobs, file);
+  if (file.entries.length > events) updateBoards(jobs, file);
   return presented(file, roomFor);
 }
 
@@ -41,7 +41,7 @@ export async function landSigned({ jobs, changes }: Project, file: JobFile, work
     await land(work, changes);
   } finally {
     held.release();
-    renderJob(jobs, file);
+    updateBoards(jobs, file);
   }
 }
 
@@ -71,7 +71,7 @@ export async function answer(
   const work = new JobWork(file);
   const signsCode = piece && isYes && (kind === "stage" || kind === "acceptance");
   if (signsCode && (await work.takeInLateEdits(piece))) {
-    renderJob(project.jobs, file);
+    updateBoards(project.jobs, file);
     return "edited";
   }
   const made = file.append(
@@ -89,7 +89,7 @@ export async function answer(
     () => decisionHash(file) === hash,
   );
   if (made && (choice === "cancel" || kind === "escalation")) await saveWorkspaces(work);
-  renderJob(project.jobs, file);
+  updateBoards(project.jobs, file);
   if (made) await landSigned(project, file, work);
   return made ? "made" : "stale";
 }

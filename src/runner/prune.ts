@@ -8,7 +8,7 @@ import { JobWork } from "../workspace/job-work.ts";
 import { prunePassingCopies } from "../workspace/passing-copy.ts";
 import { pruneRepository, Repository } from "../workspace/repository.ts";
 import { Copy } from "../workspace/workspace.ts";
-import type { Project } from "./squad.ts";
+import type { Project } from "./project.ts";
 
 const DAY_MS = 24 * 3600_000;
 const PARKED_MS = 14 * DAY_MS;

@@ -1,39 +1,13 @@
 import type { Session } from "../agents/sessions.ts";
-import { type Release, waitForLock } from "../base/lock.ts";
-import { createStateFolder } from "../base/place.ts";
 import { listOf } from "../base/text.ts";
-import { renderJob } from "../present/boards/render.ts";
 import type { JobFile } from "../store/job-file.ts";
-import { jobPath, statePath } from "../store/paths.ts";
 import { commitOf, isStage, type Job, phaseOf } from "../workflow/job.ts";
 import { dueDecision, isPaid, next, type Step } from "../workflow/next.ts";
 import { JobWork } from "../workspace/job-work.ts";
+import { updateBoards } from "./boards.ts";
 import type { Squad } from "./squad.ts";
 import { perform } from "./steps/index.ts";
 import type { Run } from "./steps/step.ts";
-
-// For a run that Esc has just ended, and that is still stopping.
-const LOCK_WAIT_MS = 2000;
-
-export interface HeldJob {
-  release: Release;
-  /** Fires if another process takes the job over, as it may after a suspend. */
-  lost: AbortSignal;
-}
-
-/** One process at a time carries out a job's steps, and one job at a time works in the user's folder. */
-export async function holdJob(file: JobFile): Promise<HeldJob | { busy: string }> {
-  const { place, id } = file;
-  createStateFolder(place);
-  const lost = new AbortController();
-  const take = (path: string): Promise<Release | undefined> => waitForLock(path, LOCK_WAIT_MS, id, () => lost.abort());
-  const job = await take(jobPath(place, id, "runLock"));
-  if (!job) return { busy: `Job ${id} is running in another session.` };
-  const folder = file.job.inPlace ? await take(statePath(place, "folderLock")) : () => {};
-  if (folder) return { lost: lost.signal, release: () => [folder, job].forEach((release) => void release()) };
-  job();
-  return { busy: `Job ${id} works in the user's folder, where another job is running. One runs there at a time.` };
-}
 
 const stageOf = (step: Step): string | undefined =>
   "piece" in step && isStage(step.piece) ? step.piece.id : undefined;
@@ -81,7 +55,7 @@ export async function runJob(
   lead.userSpoke = false;
   lead.stopSpending = () => overspent.abort();
   try {
-    renderJob(squad.jobs, file);
+    updateBoards(squad.jobs, file);
     const due = dueDecision(file.job)?.piece;
     if (due && due !== file.job.design && (await run.work.editsByHand(due)))
       await run.work.takeIn(due, await run.work.openFor(due));
@@ -118,7 +92,7 @@ async function runSteps(run: Run): Promise<void> {
   for (startSteps(); running.size > 0; ) {
     await Promise.race(running.values());
     try {
-      renderJob(squad.jobs, file);
+      updateBoards(squad.jobs, file);
       startSteps();
     } catch (error) {
       fail(error);

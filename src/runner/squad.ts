@@ -1,28 +1,17 @@
 import { Children } from "../agents/children.ts";
 import { Conversations } from "../agents/conversations.ts";
 import { Inbox } from "../agents/inbox.ts";
-import { Roster } from "../agents/roster.ts";
 import { Sessions } from "../agents/sessions.ts";
 import { Slots } from "../agents/slots.ts";
 import { Teammates } from "../agents/teammates.ts";
 import type { Host } from "../base/host.ts";
-import { locate, type Place } from "../base/place.ts";
+import type { Place } from "../base/place.ts";
 import type { Crew } from "../config/roles/crew.ts";
-import { ChangeGate } from "../edits/gate.ts";
 import { SmallChanges } from "../edits/small-changes.ts";
 import { Protected } from "../guard/protected.ts";
 import { Watch } from "../guard/watch.ts";
-import { migrateBoardsAside } from "../store/boards-folder.ts";
-import { Jobs } from "../store/jobs.ts";
+import { openProject, type Project } from "./project.ts";
 import { Workspaces } from "./workspaces.ts";
-
-/** A project as it is on disk. The CLI and the web board need no more. */
-export interface Project {
-  place: Place;
-  jobs: Jobs;
-  changes: ChangeGate;
-  roster: Roster;
-}
 
 /** A project inside a running host. */
 export interface Squad extends Project {
@@ -38,12 +27,6 @@ export interface Squad extends Project {
   watch: Watch;
   workspaces: Workspaces;
   smallChanges: SmallChanges;
-}
-
-export function openProject(where: string | Place, report?: (problem: string) => void): Project {
-  const place = typeof where === "string" ? locate(where) : where;
-  migrateBoardsAside(place);
-  return { place, jobs: new Jobs(place), changes: new ChangeGate(place, report), roster: new Roster(place) };
 }
 
 export function assembleSquad(packageRoot: string, place: Place, host: Host, crew: Crew): Squad {

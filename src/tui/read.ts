@@ -2,7 +2,7 @@ import { messageOf, oneLine } from "../base/text.ts";
 import { loadSettings } from "../config/settings/load.ts";
 import { agentTree, involvesSquad } from "../present/agents.ts";
 import { jobView } from "../present/jobs.ts";
-import { openProject } from "../runner/squad.ts";
+import { openProject } from "../runner/project.ts";
 import { hideSecrets } from "../store/secrets.ts";
 import { type Line, sidebarLines } from "./lines.ts";
 

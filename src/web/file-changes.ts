@@ -1,6 +1,6 @@
 import type { FileChange, History } from "../edits/history.ts";
 import { runningCalls } from "../edits/running.ts";
-import type { Project } from "../runner/squad.ts";
+import type { Project } from "../runner/project.ts";
 
 export interface ChangePage {
   changes: FileChange[];

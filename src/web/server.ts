@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
-import type { Project } from "../runner/squad.ts";
+import type { Project } from "../runner/project.ts";
 import { hideSecrets } from "../store/secrets.ts";
 import { api, type Manners } from "./api.ts";
 import { gatekeeper, refuse } from "./gatekeeper.ts";

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { openProject } from "../../src/runner/squad.ts";
+import { openProject } from "../../src/runner/project.ts";
 import { JobWork } from "../../src/workspace/job-work.ts";
 import { planLanding, writeLanding } from "../../src/workspace/landing.ts";
 import { developer, lead, planOf, REQUEST, stage, stageOf, write } from "../actors.ts";

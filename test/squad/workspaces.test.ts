@@ -3,7 +3,7 @@ import { chmod } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { agentViews } from "../../src/present/agents.ts";
-import { openProject } from "../../src/runner/squad.ts";
+import { openProject } from "../../src/runner/project.ts";
 import {
   approve,
   developer,

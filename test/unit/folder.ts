@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { openProject } from "../../src/runner/squad.ts";
+import { openProject } from "../../src/runner/project.ts";
 
 /** A project folder with a home of its own, opened without a host. */
 export function tempProject(files: Record<string, string | Buffer> = {}) {

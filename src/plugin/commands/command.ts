@@ -1,6 +1,7 @@
 import type { Session } from "../../agents/sessions.ts";
 import { bullets, lines, listOf } from "../../base/text.ts";
-import { renderIndex, renderJob } from "../../present/boards/render.ts";
+import { renderIndex } from "../../present/boards/render.ts";
+import { updateBoards } from "../../runner/boards.ts";
 import type { Squad } from "../../runner/squad.ts";
 import { type CommandVerdict, recordVerdict } from "../../store/verdicts.ts";
 import type { Reviewed } from "../../workflow/events.ts";
@@ -31,7 +32,7 @@ export function conclude(
   const file = jobs.openOf(session.root.id);
   recordVerdict(place, verdict);
   file?.append({ type: "command_ran", command: verdict.command, failure, about });
-  if (file) renderJob(jobs, file);
+  if (file) updateBoards(jobs, file);
   else renderIndex(jobs);
   return lines(
     `/${verdict.command} of ${verdict.target}: ${verdict.verdict}`,

@@ -1,5 +1,5 @@
+import { holdJob } from "../../runner/hold.ts";
 import { saveWorkspaces } from "../../runner/prune.ts";
-import { holdJob } from "../../runner/run.ts";
 import type { Change } from "../../workflow/events.ts";
 import { JobWork } from "../../workspace/job-work.ts";
 import type { Workspace } from "../../workspace/workspace.ts";

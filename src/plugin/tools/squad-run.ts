@@ -1,8 +1,9 @@
 import { bullets, clip, messageOf } from "../../base/text.ts";
 import { hasEnded, jobViews } from "../../present/jobs.ts";
+import { holdJob } from "../../runner/hold.ts";
 import { noticeUndo } from "../../runner/landing.ts";
 import { outcomeOf, stoppedText, tellUser } from "../../runner/outcome.ts";
-import { holdJob, runJob } from "../../runner/run.ts";
+import { runJob } from "../../runner/run.ts";
 import type { Squad } from "../../runner/squad.ts";
 import { takeOver } from "../../runner/takeover.ts";
 import type { JobFile } from "../../store/job-file.ts";

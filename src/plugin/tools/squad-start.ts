@@ -1,6 +1,6 @@
 import type { Session } from "../../agents/sessions.ts";
 import { bullets, oneLine } from "../../base/text.ts";
-import { renderJob } from "../../present/boards/render.ts";
+import { updateBoards } from "../../runner/boards.ts";
 import { outcomeOf, tellUser } from "../../runner/outcome.ts";
 import { forbiddenCommands } from "../../runner/plan-faults.ts";
 import type { Squad } from "../../runner/squad.ts";
@@ -60,7 +60,7 @@ export const squadStart: Run<"squad_start"> = async (input, { squad, session }) 
   const file = open && !separate ? open : jobs.create(title);
   if (file === open) {
     // An edit by hand that came before this amendment is answered by it.
-    renderJob(jobs, file);
+    updateBoards(jobs, file);
     file.append({ type: "requirements_amended", ...request });
   } else {
     const repository = new Repository(place, file.id);
@@ -74,7 +74,7 @@ export const squadStart: Run<"squad_start"> = async (input, { squad, session }) 
     smallChanges.forget(session.id);
     hideBoardsFromSearches(place);
   }
-  renderJob(jobs, file);
+  updateBoards(jobs, file);
   // While the user reads, since no architect gives the copy its time.
   if (plan) squad.workspaces.prepare(file, 1);
   session.decisionPutOff = session.toldToAmend = false;

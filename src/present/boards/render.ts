@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { readText, writeWhole } from "../../base/files.ts";
 import { bullets, paragraphs } from "../../base/text.ts";
 import { boardsFolder } from "../../store/boards-folder.ts";
-import { hearHandEdits, writeDocument } from "../../store/hand-edits.ts";
+import { writeDocument } from "../../store/hand-edits.ts";
 import type { JobFile } from "../../store/job-file.ts";
 import type { Jobs } from "../../store/jobs.ts";
 import { scrub, scrubbedJson } from "../../store/journal.ts";
@@ -16,11 +16,8 @@ function writePage(path: string, body: string): void {
   if (readText(path) !== page(body)) writeWhole(path, page(body));
 }
 
-/** Brings a job's folder in line with its journal: cost billed, edits by hand heard, pages written. */
+/** Writes a job's pages from its journal as it stands. */
 export function renderJob(jobs: Jobs, file: JobFile): void {
-  file.repair();
-  file.bill();
-  hearHandEdits(file);
   const { job, entries }: Pick<JobFile, "job" | "entries"> = JSON.parse(
     scrubbedJson(jobs.place, { job: file.job, entries: file.entries }),
   );
