@@ -124,6 +124,8 @@ async function commandLine(project: Project, note: Note) {
     ["diff", "greet"],
     ["apply", "greet-3"],
     ["path", "greet-3"],
+    ["branch", "greet-3"],
+    ["pr", "greet-3", "--print"],
     ["install", "--global", "--yes"],
     ["uninstall", "--global"],
   ];
@@ -159,6 +161,7 @@ async function commandLine(project: Project, note: Note) {
     "/api/jobs",
     "/api/jobs/greet",
     decision,
+    "/api/jobs/greet/review",
     "/api/board/roster",
     `/api/agents/${waiting.id}`,
     "/api/file-changes",

@@ -1,17 +1,26 @@
 // Whole jobs in the real host: what the lead costs, whether the prompt cache holds, and how long it takes.
-import { approve, assignmentOf, JOURNAL, planOf, reject, squad, stage } from "../test/actors.ts";
+import { approve, assignmentOf, developer, JOURNAL, planOf, reject, squad, stage, stageOf } from "../test/actors.ts";
 import { Project, type ProjectOptions } from "../test/harness/project.ts";
+import type { Actor } from "../test/harness/script.ts";
 import { buildRelease, RELEASE } from "./release.ts";
 import { inOrderOf, median, printTable, spread } from "./table.ts";
 import { cacheBreaks, inputOf } from "./tokens.ts";
 
 const LATENCY_MS = 5000;
 
-async function runJob(stages: number, rejectEvery: number, options: ProjectOptions = {}) {
+/** The stages take from two to five model calls. */
+const uneven: Actor = async (agent) => {
+  const number = Number(stageOf(agent).slice(1));
+  for (let step = 0; step < number % 4; step++) await agent.call("glob", { pattern: "*.txt" });
+  await developer(agent);
+};
+
+async function runJob(stages: number, rejectEvery: number, options: ProjectOptions = {}, writer = developer) {
   const plan = planOf(Array.from({ length: stages }, (_, index) => stage(`s${index + 1}`)));
   const rejected = new Set<number>();
   const script = squad(
     {
+      developer: writer,
       reviewer(agent) {
         const number = Number(/^stage review s(\d+)/.exec(assignmentOf(agent))?.[1]);
         return number % rejectEvery === 0 && !rejected.has(number) && rejected.add(number)
@@ -63,6 +72,8 @@ export async function lead() {
       spread(handovers(events)),
     ]);
   }
+  const { requests } = await runJob(3, Number.POSITIVE_INFINITY);
+  console.log(`\nThree stages whose developers each write once take ${requests.length} calls, over all roles.`);
   printTable(
     "A whole job, with every third stage rejected once",
     [
@@ -84,13 +95,13 @@ export async function wall() {
   ];
   for (let round = 0; round < 2; round++) {
     for (const { plugin, seconds } of inOrderOf(round, variants)) {
-      const { events } = await runJob(8, Number.POSITIVE_INFINITY, { plugin, latencyMs: LATENCY_MS });
+      const { events } = await runJob(8, 3, { plugin, latencyMs: LATENCY_MS }, uneven);
       const [design, acceptance] = ["design", "acceptance"].map((gate) => events.find(({ kind }) => kind === gate));
       seconds.push((acceptance.ms - design.ms) / 1000);
     }
   }
   printTable(
-    `Eight independent stages, at ${LATENCY_MS} ms per model call`,
+    `Eight stages of uneven length, every third rejected once, at ${LATENCY_MS} ms per model call`,
     ["", "Seconds", "Times as fast"],
     variants.map(({ name, seconds }) => [name, spread(seconds), median(variants[0].seconds) / median(seconds)]),
   );

@@ -10,6 +10,7 @@ import { inOrderOf, printTable, spread, timed } from "./table.ts";
 import { overheadOf, tokensOf } from "./tokens.ts";
 
 const ROUNDS = 15;
+const FIRST_REQUEST_ROUNDS = 5;
 const ROLES = ["build", "orchestrator", "developer", "reviewer"];
 
 /** Every host gets this as its proxy, so that a service which is still on is counted and reaches nothing. */
@@ -64,8 +65,22 @@ async function open({ plugin, home = {}, env, roles: [leadRole, ...children] }: 
     );
   }
   await project.kill();
-  return { project, tokens, build, playbook, loadMs: [] as number[] };
+  return { project, tokens, build, playbook, loadMs: [] as number[], firstMs: [] as number[] };
 }
+
+/** A message sent at once waits for whatever a plugin has put off loading. */
+async function untilFirstRequest(project: Project) {
+  const start = performance.now();
+  let arrived = Number.NaN;
+  project.script.build = () => {
+    arrived = performance.now();
+  };
+  await (await project.session({ agent: "build" })).say("Hello.");
+  return arrived - start;
+}
+
+const overBare = (times: number[], bare: number[]) =>
+  times === bare ? `(takes ${spread(times)})` : spread(times.map((ms, round) => ms - bare[round]));
 
 export async function overhead() {
   installPeers();
@@ -73,24 +88,34 @@ export async function overhead() {
   const opened = [];
   for (const contender of CONTENDERS) opened.push({ name: contender.name, ...(await open(contender, env)) });
   for (let round = 0; round < ROUNDS; round++) {
-    for (const { project, loadMs } of inOrderOf(round, opened)) {
+    for (const { project, loadMs, firstMs } of inOrderOf(round, opened)) {
       await project.restart();
       // A fresh host loads a project, and its plugins, on the first request that names it.
       loadMs.push(await timed(project.agents));
+      if (round < FIRST_REQUEST_ROUNDS) firstMs.push(loadMs.at(-1) + (await untilFirstRequest(project)));
       await project.kill();
     }
   }
   const [bare] = opened;
   printTable(
     "Overhead",
-    ["", "Lead", "Coder", "Reviewer", "Added to `build`", "Start-up over bare, ms"],
-    opened.map(({ name, tokens: [lead, coder, reviewer = ""], build, playbook, loadMs }) => [
+    [
+      "",
+      "Lead",
+      "Coder",
+      "Reviewer",
+      "Added to `build`",
+      "Start-up over bare, ms",
+      "To the first request, over bare, ms",
+    ],
+    opened.map(({ name, tokens: [lead, coder, reviewer = ""], build, playbook, loadMs, firstMs }) => [
       name,
       playbook ? `${lead.toLocaleString("en-US")}; ${(lead + playbook).toLocaleString("en-US")} with the skill` : lead,
       coder,
       reviewer,
       build - bare.build,
-      loadMs === bare.loadMs ? `(takes ${spread(loadMs)})` : spread(loadMs.map((ms, round) => ms - bare.loadMs[round])),
+      overBare(loadMs, bare.loadMs),
+      overBare(firstMs, bare.firstMs),
     ]),
   );
   console.log(`\nRequests to other hosts, all refused: ${[...new Set(refused)].join(", ") || "none"}`);

@@ -165,9 +165,7 @@ function judgeWriter({ jobs }: GuardParts, session: Session): Ruling {
 }
 
 export const mayWrite = (role: Role, { permission, shell }: Call): boolean =>
-  permission === "edit" ||
-  shell !== undefined ||
-  (role.base === "developer" && isOpaque(permission) && !SQUAD_TOOLS.includes(permission));
+  permission === "edit" || shell !== undefined || (role.base === "developer" && isOpaque(permission));
 
 /** An agent that was shown a file or a brief with a secret hidden would otherwise write the placeholder over it. */
 export const judgeContent = (written: string): Ruling =>
