@@ -3,7 +3,7 @@ import type { Host, Model, Reply, Rule } from "../base/host.ts";
 import { paragraphs } from "../base/text.ts";
 import { rule } from "../config/roles/rules.ts";
 import type { Limits, Stall } from "../workflow/events.ts";
-import { failureText, Outage, waitText } from "./providers.ts";
+import { failureText, isOutOfCredit, Outage, waitText } from "./providers.ts";
 import type { Roster, Row } from "./roster.ts";
 import type { Duty, Session, Sessions } from "./sessions.ts";
 import { type Cut, playTurn } from "./turn.ts";
@@ -115,6 +115,8 @@ export class Children {
     const models = [...work.models];
     let [text, index, reminded, rejections, cutReplies, overflowed] = [work.text, 0, false, 0, 0, false];
     let announced: unknown = null;
+    // When the first of the busy models may be asked again.
+    let dueMs = Number.POSITIVE_INFINITY;
     session.beginTurn();
     for (let turns = 0; ; turns++) {
       const [model, brief] = [models[index], text];
@@ -133,12 +135,13 @@ export class Children {
         onAnswer: () => this.endOutage(session),
         onRetry: (waitMs, message) => {
           const why = failureText(model, message);
-          const verdict = duty.submitted
-            ? "failed"
-            : this.outageOf(session, work).judge(waitMs, index + 1 < models.length);
+          const verdict =
+            duty.submitted || isOutOfCredit(message)
+              ? "failed"
+              : this.outageOf(session, work).judge(waitMs, models.length > 1);
           if (verdict === "wait") return void this.showWait(session, work, waitMs, why);
           const detail = waitMs > 60_000 ? `${why} (next try in ${waitText(waitMs)})` : why;
-          return { stall: { reason: "provider", detail }, model: verdict };
+          return { stall: { reason: "provider", detail }, model: verdict, waitMs };
         },
       });
       const { reply, rejected } = played;
@@ -160,13 +163,17 @@ export class Children {
       if (cut) {
         if (!cut.model) return end("failed", cut.stall);
         overflowed ||= reply.error?.kind === "overflow";
-        if (cut.model === "busy") index += 1;
-        else models.splice(index, 1);
+        if (cut.model === "busy") {
+          index += 1;
+          dueMs = Math.min(dueMs, Date.now() + (cut.waitMs ?? 0));
+        } else models.splice(index, 1);
         const outage = this.outageOf(session, work);
         if (index === models.length) {
           if (index === 0 || outage.isTooLong) return end("failed", cut.stall);
           index = 0;
-          const { pauseMs } = outage;
+          // For a model that is left alone in the list, the host does that waiting.
+          const pauseMs = Math.max(outage.pauseMs, models.length > 1 ? dueMs - Date.now() : 0);
+          dueMs = Number.POSITIVE_INFINITY;
           this.showWait(session, work, pauseMs, cut.stall.detail);
           await delay(pauseMs, undefined, { signal: work.signal }).catch(() => {});
         }

@@ -15,6 +15,12 @@ export const freeModelRefusal = (message: string): string | undefined =>
     ? "opencode's free models refuse agents that have no shell tool, and of the squad's roles only the developer has one. Choose another model for the other roles."
     : undefined;
 
+/** It comes as a 429, but no wait ends it. Google words its per-minute limit like OpenAI's empty account, and adds a hint. */
+export const isOutOfCredit = (message: string): boolean =>
+  /insufficient.(quota|balance|credit|funds)|billing_(hard_limit|not_active)|credit balance|exceeded your current quota(?!.*(google|retry|rate.limit))/is.test(
+    message,
+  );
+
 export const failureText = (model: Model | undefined, message: string): string =>
   `${model?.id ?? "the default model"}: ${freeModelRefusal(message) ?? oneLine(message, 300)}`;
 
@@ -42,9 +48,9 @@ export class Outage {
   }
 
   /** Whether to let the host wait and try the same model again, and if not, whether that model may get another turn. */
-  judge(waitMs: number, hasNextModel: boolean): "wait" | "busy" | "failed" {
+  judge(waitMs: number, hasOtherModel: boolean): "wait" | "busy" | "failed" {
     if (waitMs > MAX_WAIT_MS) return "failed";
-    if (hasNextModel) return Date.now() + waitMs - this.modelStartMs > GRACE_MS ? "busy" : "wait";
+    if (hasOtherModel) return Date.now() + waitMs - this.modelStartMs > GRACE_MS ? "busy" : "wait";
     return this.isTooLong ? "failed" : "wait";
   }
 }

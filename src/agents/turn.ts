@@ -11,6 +11,8 @@ const MAX_ABORTS = 75;
 export interface Cut {
   stall: Stall;
   model?: "failed" | "busy";
+  /** How long its provider asked to be left alone. */
+  waitMs?: number;
 }
 
 export interface Played {
@@ -72,7 +74,7 @@ export async function playTurn(host: Host, session: Session, work: Work, turn: T
       asks.delete(event.id);
       rejected = event.rejected && oneLine(event.rejected, 200);
     }
-    if (event.type === "model_called" && event.tokens > 0) turn.onAnswer();
+    if (event.type === "model_called" && !event.failed) turn.onAnswer();
     if (event.type !== "retrying" || aborting) return;
     retryAtMs = Date.now() + event.waitMs;
     const why = turn.onRetry(event.waitMs, event.message);

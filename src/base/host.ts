@@ -143,12 +143,17 @@ export interface Question {
   options: { label: string; description: string }[];
 }
 
-export type HostEvent = { session: string } & (
-  | { type: "model_called"; agent: string; model: string; tokens: number; usd: number }
+export type HostEvent = {
+  session: string;
+} & /** A provider may report no tokens for a good answer, and charge for a call that `failed`. */
+(
+  | { type: "model_called"; agent: string; model: string; tokens: number; usd: number; failed?: boolean }
   | { type: "active" }
   /** The transcript has grown in mid-turn, as by a tool call that has begun. */
   | { type: "stored" }
-  | { type: "written"; text: string; files: Attachment[] }
+  | { type: "written"; message: string; text: string; files: Attachment[] }
+  /** A message is gone for good, as when the user writes on after /undo. Ids rise with time. */
+  | { type: "withdrawn"; message: string; andLater?: boolean }
   | { type: "retrying"; waitMs: number; message: string }
   /** `unseen` names a permission whose prompt the user's client will not show. */
   | { type: "asked"; id: string; unseen?: string }

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { cpSync, mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { attempt, codeOf, listFolder, statOf } from "./files.ts";
+import { attempt, codeOf, listFolder, readJson, statOf, writeJson, writeWhole } from "./files.ts";
 import { exclusively } from "./lock.ts";
 
 const NAME = "opencode-squad";
@@ -12,8 +12,20 @@ const NAME = "opencode-squad";
 /** opencode's desktop app points XDG_STATE_HOME at its own data folder, which has one of these names. */
 const DESKTOP_APPS = ["ai.opencode.desktop", "ai.opencode.desktop.beta", "ai.opencode.desktop.dev"];
 
-/** What jobs need of a worktree's state, and how many folders down two states may be joined without mixing two jobs. */
-const JOB_PARTS = { repository: 4, workspaces: 1, projects: 3 };
+/** What two states of a worktree can share, and how many folders down they may be joined without mixing two jobs. */
+const JOINED = {
+  repository: 4,
+  workspaces: 1,
+  projects: 3,
+  agents: 2,
+  inbox: 2,
+  messages: 2,
+  conversations: 1,
+  displaced: 1,
+  output: 1,
+};
+
+const LEFT_OVER = ".before-merge";
 
 export const xdg = (variable: string, ...fallback: string[]): string =>
   process.env[variable] || join(homedir(), ...fallback);
@@ -79,22 +91,46 @@ export const desktopStates = (state: string): string[] =>
     .map((home) => join(home, basename(state)))
     .filter(isFolder);
 
+/** Of two records for one file, the one about its later state holds. */
+function adoptDistrust(from: string, to: string): void {
+  const read = (path: string) => Object.entries(readJson<Record<string, { stamp: string }>>(path) ?? {});
+  const timeOf = ([file, { stamp }]: [string, { stamp: string }]): number =>
+    Number.parseFloat(stamp) || (statOf(file) ? 0 : Number.MAX_VALUE);
+  const records = [...read(from), ...read(to)].sort((a, b) => timeOf(a) - timeOf(b));
+  writeJson(to, Object.fromEntries(records), { mode: 0o600 });
+  renameSync(from, from + LEFT_OVER);
+}
+
 /** Deletes nothing. A link stays behind, since workspaces and the host's sessions hold the old paths. */
 function adopt(old: string, state: string): void {
   if (!isFolder(old)) return;
-  moveMissing(join(dirname(old), "distrusted.json"), join(dirname(state), "distrusted.json"), 0);
   moveMissing(old, state, 0);
-  for (const [part, depth] of Object.entries(JOB_PARTS)) moveMissing(join(old, part), join(state, part), depth);
-  if (statOf(old)) renameSync(old, `${old}.before-merge`);
+  for (const [part, depth] of Object.entries(JOINED)) moveMissing(join(old, part), join(state, part), depth);
+  if (statOf(old)) renameSync(old, old + LEFT_OVER);
   symlinkSync(state, old, "junction");
 }
 
 /** A move that fails, as on Windows while a file is open, is tried again the next time, and `doctor` reports it. */
 export function adoptDesktopState(state: string): void {
-  for (const old of desktopStates(state)) {
+  const home = dirname(state);
+  const locked = (name: string, work: () => void): void =>
     attempt(() => {
-      mkdirSync(dirname(state), { recursive: true, mode: 0o700 });
-      exclusively(join(dirname(state), "adopting.lock"), () => adopt(old, state));
+      mkdirSync(home, { recursive: true, mode: 0o700 });
+      exclusively(join(home, `${name}.lock`), work);
     });
-  }
+  const name = "distrusted.json";
+  for (const old of desktopHomes().map((folder) => join(folder, name)))
+    if (statOf(old)) locked(name, () => adoptDistrust(old, join(home, name)));
+  for (const old of desktopStates(state)) locked("adopting", () => adopt(old, state));
+}
+
+/** What the user has not yet been told of a merge. The note stays in the folder that it is about. */
+export function takeMergeNotes(state: string): string[] {
+  return desktopHomes().flatMap((home) => {
+    const folder = join(home, basename(state) + LEFT_OVER);
+    if (!isFolder(folder) || statOf(join(folder, "README.txt"))) return [];
+    const note = `The desktop app and the terminal now share the squad's state. The app's file history, and any job whose name both had used, could not be merged and stay in ${folder}. Delete it if you need neither.`;
+    attempt(() => writeWhole(join(folder, "README.txt"), `${note}\n`));
+    return note;
+  });
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isOutOfCredit } from "../agents/providers.ts";
 import { readJson } from "../base/files.ts";
 import type { Model, Reply } from "../base/host.ts";
 import { xdg } from "../base/place.ts";
@@ -17,7 +18,8 @@ export const hasPickedModel = (): boolean =>
 
 export const withoutModels = (id: string): string => `Provider "${id}" lists no models. Give it a "model".`;
 
-export const errorKind = (status = 0): "busy" | "provider" => ([429, 503, 529].includes(status) ? "busy" : "provider");
+export const errorKind = (status = 0, said = ""): "busy" | "provider" =>
+  [429, 503, 529].includes(status) && !isOutOfCredit(said) ? "busy" : "provider";
 
 export const TOO_LONG: Reply["error"] = { kind: "length", message: "its replies are cut off at its output limit" };
 

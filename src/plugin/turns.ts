@@ -1,14 +1,15 @@
 import { freeModelRefusal } from "../agents/providers.ts";
 import { descendantsOf, isLive, NO_USAGE, sumUsage } from "../agents/roster.ts";
 import type { Session } from "../agents/sessions.ts";
-import { storeMessage } from "../agents/user-messages.ts";
+import { dropMessages, isWithdrawn, storeMessage } from "../agents/user-messages.ts";
 import type { HostEvent, Model } from "../base/host.ts";
 import { hideKeys } from "../base/place.ts";
+import { takeMergeNotes } from "../base/state-home.ts";
 import { bullets, messageOf, paragraphs, plain } from "../base/text.ts";
 import { updateBoards } from "../runner/boards.ts";
 import { landSigned } from "../runner/decide.ts";
 import { superviseDelegation } from "../runner/delegation.ts";
-import { type Addition, additionFor } from "../runner/from-user.ts";
+import { type Addition, additionFor, tellUser } from "../runner/from-user.ts";
 import { noticeUndo } from "../runner/landing.ts";
 import { outcomeOf } from "../runner/outcome.ts";
 import { pruneState } from "../runner/prune.ts";
@@ -54,6 +55,7 @@ export class Turns {
       if (!session.turn.outgrewSmallChange) squad.smallChanges.forget(id);
       squad.teammates.recover(id);
       this.reportFaults(session);
+      if (squad.crew.role(agent)) for (const note of takeMergeNotes(squad.place.state)) tellUser(squad, session, note);
       // In the background, so that it is ready by the first shell command.
       void squad.changes.prepare();
       this.catchUp().catch((error) => squad.host.log(messageOf(error)));
@@ -62,10 +64,10 @@ export class Turns {
     return undefined;
   }
 
-  private keepMessage(session: Session, { text, files }: Extract<HostEvent, { type: "written" }>): void {
+  private keepMessage(session: Session, { message: id, text, files }: Extract<HostEvent, { type: "written" }>): void {
     const { crew, place } = this.squad;
     if (session.root !== session || /^\/(test|review)\b/.test(text)) return;
-    session.unstored = [...session.unstored.slice(-MAX_UNSTORED), { atMs: Date.now(), text, files }];
+    session.unstored = [...session.unstored.slice(-MAX_UNSTORED), { id, atMs: Date.now(), text, files }];
     if (crew.role(session.agent) || crew.leadsTeammates(session.agent ?? ""))
       for (const message of session.unstored.splice(0)) storeMessage(place, session.id, message);
   }
@@ -187,6 +189,10 @@ export class Turns {
     session.child?.hear(event);
     noteEvent(this.squad, session, event);
     if (event.type === "written") this.keepMessage(session, event);
+    if (event.type === "withdrawn") {
+      session.unstored = session.unstored.filter(({ id }) => !isWithdrawn(id, event));
+      dropMessages(this.squad.place, event);
+    }
     if (event.type === "compacted") session.compacted = true;
     if (event.type === "reverted") await this.mendAfterUndo(session);
     if (event.type === "model_called") this.charge(session, event);

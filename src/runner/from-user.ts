@@ -1,7 +1,15 @@
 /** What a child is given of the user's own words and attachments, beside its brief. */
 import type { Row } from "../agents/roster.ts";
 import type { Session } from "../agents/sessions.ts";
-import { contentOf, giveMessagesToJob, isText, readMessages, type UserMessage } from "../agents/user-messages.ts";
+import {
+  contentOf,
+  giveMessagesToJob,
+  isCut,
+  isText,
+  MAX_FILE_CHARS,
+  readMessages,
+  type UserMessage,
+} from "../agents/user-messages.ts";
 import { isInside, relativePath } from "../base/files.ts";
 import type { Attachment, Model } from "../base/host.ts";
 import { fenced, listOf, oneLine, paragraphs } from "../base/text.ts";
@@ -43,6 +51,15 @@ function wordsFor({ crew, jobs }: Squad, { child }: Session, row: Row, messages:
   return paragraphs(`The user's own words, as background; ${rank}:`, ...said.reverse().map(({ text }) => fenced(text)));
 }
 
+/** In a job at its next gate, and otherwise through the orchestrator. */
+export function tellUser({ host, jobs, inbox }: Squad, { root, child }: Session, text: string): void {
+  const file = child?.duty.job ? jobs.openOf(root.id) : undefined;
+  if (file?.job.notices.includes(text)) return;
+  host.toast(text, "warning");
+  if (file) file.append({ type: "notice_added", text });
+  else inbox.post(root.id, { id: text, kind: "alert", dueAtMs: Date.now(), text: `[squad] Tell the user: ${text}` });
+}
+
 /** A host swaps what a model cannot take for an error that only the model sees. */
 async function tellIfBlind(
   squad: Squad,
@@ -50,22 +67,12 @@ async function tellIfBlind(
   media: string[],
   model?: Model,
 ): Promise<string | undefined> {
-  const { host, jobs, inbox } = squad;
+  const { host } = squad;
   const inputs = media.length > 0 && model ? await host.inputsOf(model).catch(() => undefined) : undefined;
   const unseen = media.filter((kind) => inputs && !inputs.includes(kind));
   if (unseen.length === 0) return undefined;
   const what = `the attached ${listOf(unseen, 4)}`;
-  const text = `The ${session.agent}'s model, ${model?.id}, cannot see ${what}, and works without it.`;
-  const file = session.child?.duty.job ? jobs.openOf(session.root.id) : undefined;
-  if (!file?.job.notices.includes(text)) host.toast(text, "warning");
-  if (!file)
-    inbox.post(session.root.id, {
-      id: text,
-      kind: "alert",
-      dueAtMs: Date.now(),
-      text: `[squad] Tell the user: ${text}`,
-    });
-  else if (!file.job.notices.includes(text)) file.append({ type: "notice_added", text });
+  tellUser(squad, session, `The ${session.agent}'s model, ${model?.id}, cannot see ${what}, and works without it.`);
   return `Your model cannot see ${what}. Do not guess at it: work from the text, and say what you could not check.`;
 }
 
@@ -89,13 +96,18 @@ export async function additionFor(squad: Squad, session: Session, model?: Model)
   const nameOf = ({ name, path }: Attachment): string =>
     oneLine(path && isInside(place.root, path) ? relativePath(place.dir, path) : name, 200);
   const leftOut = attached.filter((file) => !given.includes(file)).map(nameOf);
+  for (const file of given.filter(isCut)) {
+    const rest = file.path ? "They are told to read the rest." : "Save it in the project, for them to read the rest.";
+    const start = `the first ${MAX_FILE_CHARS.toLocaleString("en")} characters`;
+    tellUser(squad, session, `The roles get only ${start} of the attached ${nameOf(file)}. ${rest}`);
+  }
   const text = paragraphs(
     wordsFor(squad, session, row, messages),
     ...given
       .filter(isText)
       .map(
         (file) =>
-          `The user attached ${nameOf(file)}, which then read:\n${fenced(contentOf(file))}${contentOf(file).endsWith("…") ? "\nThat is only its start. Read the file for the rest." : ""}`,
+          `The user attached ${nameOf(file)}, which then read:\n${fenced(contentOf(file))}${isCut(file) ? "\nThat is only its start. Read the file for the rest." : ""}`,
       ),
     files.length > 0 && `The user attached ${listOf(files.map(nameOf), MAX_FILES)}.`,
     leftOut.length > 0 && `Also attached, but not passed on; read what you need: ${listOf(leftOut, 10)}.`,

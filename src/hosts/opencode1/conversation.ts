@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { paragraphs } from "../../base/text.ts";
 import { RELAY } from "../../plugin/commands/files.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
-import { textOf } from "../calls.ts";
+import { type Args, textOf } from "../calls.ts";
 import type { Api } from "./api.ts";
 
 /** Writes into stored messages. Only the newest is ever changed, before a provider has seen it, so its cache holds. */
@@ -23,10 +23,10 @@ export class Conversation {
     );
   }
 
-  /** The TUI shows a plugin tool's arguments and nothing else. With no text, they are put back. */
-  showProgress(part: ToolPart | undefined, now?: string): Promise<unknown> {
+  /** Of a running call, the TUI shows the stored arguments and nothing else. With no `input`, they are put back. */
+  showInput(part: ToolPart | undefined, input?: Args): Promise<unknown> {
     if (part?.state.status !== "running") return Promise.resolve();
-    return this.store({ ...part, state: { ...part.state, input: now ? { now } : part.state.input } }).catch(() => {});
+    return this.store({ ...part, state: { ...part.state, input: input ?? part.state.input } }).catch(() => {});
   }
 
   /** No hook runs when a `task` fails, and its child may be going on with another model. */
@@ -48,7 +48,9 @@ export class Conversation {
     if (!last) return;
     const { turns } = await this.plugin.core();
     const session = last.info.sessionID;
-    for (const one of last.parts) if (one.type === "tool" && one.tool === "task") await this.endFailedTask(one);
+    // The user may have written since.
+    const calls = messages.findLast(({ info }) => info.role === "assistant")?.parts ?? [];
+    for (const one of calls) if (one.type === "tool" && one.tool === "task") await this.endFailedTask(one);
     turns.modelReads(session);
     const part = last.parts.findLast(({ type }) => type === (last.info.role === "user" ? "text" : "tool"));
     if (part?.type === "text") {

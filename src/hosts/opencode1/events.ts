@@ -1,9 +1,12 @@
+import { EventEmitter, once } from "node:events";
 import type { Event, ToolPart } from "@opencode-ai/sdk/v2";
 import type { HostEvent } from "../../base/host.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
 import { totalOf } from "../models.ts";
 import { isInEditor, type OpenCode1 } from "./host.ts";
 import { ASK_MARK } from "./shell.ts";
+
+const PART_WAIT_MS = 2000;
 
 const subjectOf = (permission: string, patterns: string[]): string =>
   `${permission}: ${patterns.filter((pattern) => !pattern.includes(ASK_MARK)).join("; ")}`;
@@ -12,8 +15,9 @@ const subjectOf = (permission: string, patterns: string[]): string =>
 export class Events {
   /** Permissions answered with "always". */
   readonly always = new Set<string>();
-  /** Running calls of our own tools, by session and call, for showing their progress. */
+  /** Running calls whose arguments the squad shows otherwise, by session and call. */
   readonly running = new Map<string, ToolPart>();
+  private readonly begun = new EventEmitter();
   private readonly authors = new Map<string, { agent: string; model: string }>();
   /** Errors that go with the end of their turn. */
   private readonly untold = new Map<string, { error: string; stopped: boolean }>();
@@ -34,6 +38,13 @@ export class Events {
     if (event.type === "permission.asked") await this.host.answerUnattended(event.properties.id);
   }
 
+  /** A call's hook may run before the host has stored the call. */
+  async partOf(key: string): Promise<ToolPart | undefined> {
+    if (!this.running.has(key))
+      await once(this.begun, key, { signal: AbortSignal.timeout(PART_WAIT_MS) }).catch(() => {});
+    return this.running.get(key);
+  }
+
   private translate(event: Event): HostEvent | undefined {
     switch (event.type) {
       case "session.created":
@@ -50,6 +61,8 @@ export class Events {
           this.authors.set(info.sessionID, { agent: info.agent, model: `${info.providerID}/${info.modelID}` });
         return undefined;
       }
+      case "message.removed":
+        return { type: "withdrawn", session: event.properties.sessionID, message: event.properties.messageID };
       case "message.part.delta":
         return { type: "active", session: event.properties.sessionID };
       case "message.part.updated": {
@@ -69,6 +82,7 @@ export class Events {
           ...author,
           usd: part.cost,
           tokens: totalOf(part.tokens),
+          failed: totalOf(part.tokens) === 0 && ["error", "unknown"].includes(part.reason),
         };
       }
       case "session.status": {
@@ -128,8 +142,10 @@ export class Events {
   private follow(part: ToolPart): void {
     const key = `${part.sessionID} ${part.callID}`;
     const { state } = part;
-    if (state.status === "running" && part.tool === "squad_run") this.running.set(key, this.running.get(key) ?? part);
+    if (state.status === "running" && ["squad_run", "bash"].includes(part.tool))
+      this.running.set(key, this.running.get(key) ?? part);
     else this.running.delete(key);
+    if (this.running.has(key)) this.begun.emit(key);
     // The after hook is skipped when a tool fails. A failed delegation may still be taken up, before the next model call.
     if (state.status === "error" && part.tool !== "task")
       void this.plugin.core().then(({ calls }) => calls.after(part.sessionID, part.callID));

@@ -48,6 +48,8 @@ export function hooksOf(
   const compacting = new Set<string>();
   /** What a command that needs no model has to say. */
   const answers = new Map<string, { command: string; text: string }>();
+  /** Commands as their agent wrote them, by session and call, where a line was put in front. */
+  const typed = new Map<string, string>();
   const report = (error: unknown): void => host.toast(messageOf(error), "error");
 
   const define = (tool: Tool): ToolDefinition => ({
@@ -60,10 +62,10 @@ export function hooksOf(
         session,
         agent,
         signal,
-        progress: (now) => void conversation.showProgress(part(), now),
+        progress: (now) => void conversation.showInput(part(), now ? { now } : undefined),
         confirm: (permission, subject) => context.ask({ permission, patterns: [subject], always: ["*"], metadata: {} }),
       });
-      await conversation.showProgress(part());
+      await conversation.showInput(part());
       // A result that comes while the project is being unloaded makes the host cache its agents without ours (1.19.5).
       closing.throwIfAborted();
       return output;
@@ -103,7 +105,7 @@ export function hooksOf(
       if (addition) return addTo(parts as Part[], addition);
       const text = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? part.text : [])).join("\n");
       await turns
-        .hear({ type: "written", session: sessionID, text, files: attachmentsOf(parts as Part[]) })
+        .hear({ type: "written", session: sessionID, message: message.id, text, files: attachmentsOf(parts as Part[]) })
         .catch(report);
     },
 
@@ -158,6 +160,10 @@ export function hooksOf(
       if (question) conversation.decisions.set(session, question.header);
       if (call.delegation && plugin.crew.role(agent)) args.prompt = withoutMentions(directory, String(args.prompt));
       replaceFields(args, finalArgs(call, args, instruction));
+      if (!call.shell || !(ask || tag)) return;
+      typed.set(`${session} ${id}`, call.shell.command);
+      // The dialog shows the stored call, which is still the model's own.
+      await conversation.showInput(await events.partOf(`${session} ${id}`), args);
     },
 
     async "shell.env"({ sessionID, callID, cwd }, { env }) {
@@ -169,6 +175,9 @@ export function hooksOf(
     },
 
     async "tool.execute.after"({ sessionID, callID }, result) {
+      const title = typed.get(`${sessionID} ${callID}`);
+      typed.delete(`${sessionID} ${callID}`);
+      if (title && result) result.title = title;
       const { answers: chosen, sessionId: child } = result?.metadata ?? {};
       const { calls } = await plugin.core();
       const output = await calls.after(sessionID, callID, {

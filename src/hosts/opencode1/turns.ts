@@ -20,7 +20,8 @@ export function replyOf(info: AssistantMessage, parts: Part[]): Reply {
   const message = "message" in error.data ? String(error.data.message) : error.name;
   if (error.name === "MessageAbortedError") return { text, error: { kind: "aborted", message } };
   if (error.name === "ContextOverflowError") return { text, error: { kind: "overflow", message } };
-  return { text, error: { kind: errorKind(error.name === "APIError" ? error.data.statusCode : undefined), message } };
+  const kind = error.name === "APIError" ? errorKind(error.data.statusCode, error.data.responseBody) : "provider";
+  return { text, error: { kind, message } };
 }
 
 export type Stored = { info: Message; parts: Part[] };

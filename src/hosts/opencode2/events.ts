@@ -82,7 +82,7 @@ export class Events {
         return this.hear({ type: "active", session });
       case "session.step.ended":
       case "session.step.failed":
-        return this.charge(session, event.data);
+        return this.charge(session, event.data, event.type === "session.step.failed");
       case "session.tool.called":
       case "session.compaction.started":
         return this.hear({ type: "stored", session });
@@ -99,14 +99,18 @@ export class Events {
       }
       // Not in the prompt hook, which comes before the host has read the attachments.
       case "session.inbox.enqueued": {
-        const { item } = event.data;
+        const { item, inboxID: message } = event.data;
         if (item.type !== "user") return;
         const files = (item.payload.files ?? []).flatMap(({ name = "a file", mime, data, source }) => {
           const path = source.type === "uri" ? attempt(() => fileURLToPath(source.uri)) : undefined;
           return mime.endsWith("directory") ? [] : { name, mime, data, path };
         });
-        return this.hear({ type: "written", session, text: item.payload.text, files });
+        return this.hear({ type: "written", session, message, text: item.payload.text, files });
       }
+      case "session.inbox.cancelled":
+        return this.hear({ type: "withdrawn", session, message: event.data.inboxID });
+      case "session.revert.committed":
+        return this.hear({ type: "withdrawn", session, message: event.data.to, andLater: true });
       case "session.revert.staged":
       case "session.revert.cleared":
         return this.hear({ type: "reverted", session });
@@ -146,10 +150,14 @@ export class Events {
     if (text) await this.host.post(session, text);
   }
 
-  private async charge(session: string, { cost = 0, tokens }: Pick<Step, "cost" | "tokens">): Promise<void> {
+  private async charge(
+    session: string,
+    { cost = 0, tokens }: Pick<Step, "cost" | "tokens">,
+    failed = false,
+  ): Promise<void> {
     const author = this.authors.get(session);
     if (!author || !tokens) return;
-    await this.hear({ type: "model_called", session, ...author, usd: cost, tokens: totalOf(tokens) });
+    await this.hear({ type: "model_called", session, ...author, usd: cost, tokens: totalOf(tokens), failed });
   }
 
   private async endTurn(session: string, failure?: Failure, stopped?: boolean): Promise<void> {

@@ -162,7 +162,7 @@ export class OpenCode2 implements Host {
       return { text, error: TOO_LONG };
     if (outcome === "succeeded") return { text };
     const message = failure ? `${failure.type}: ${failure.message}` : "the turn failed";
-    const kind = errorKind(failure?.status);
+    const kind = errorKind(failure?.status, message);
     if (outcome !== "failed") return { text, error: { kind: "aborted", message } };
     // A limit of tokens per minute speaks of size too.
     return { text, error: { kind: kind !== "busy" && OVERFLOW.test(message) ? "overflow" : kind, message } };
