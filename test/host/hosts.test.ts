@@ -7,6 +7,7 @@ import { type Actor, type Agent, hostVersion, openProject, until } from "../harn
 import {
   changesOf,
   chats,
+  costOf,
   delegate,
   eventsOf,
   openSquad,
@@ -98,10 +99,9 @@ describe.concurrent("either host", () => {
     expect(strict.project.home).toBe(free.project.home);
     expect([strict, free].map(({ project }) => project.exists("made.txt"))).toEqual([false, true]);
     expect([strict, free].map(({ project }) => chats(project, "developer")[0].model)).toEqual(["main", "other"]);
-    for (const { project, said } of [strict, free]) {
-      const cost = `Cost: $${(project.requests.filter(({ kind }) => kind === "chat").length * 0.0012).toFixed(4)}`;
+    for (const { project, said, board } of [strict, free]) {
       expect(said).toContain("Job greet: done");
-      await until(() => project.read(".boards/greet/board.md").includes(cost), cost);
+      expect(board).toContain(costOf(project));
     }
   });
 

@@ -52,6 +52,10 @@ export const eventsOf = (project: Project, type?: string) =>
 export const chats = (project: Project, role: string) =>
   project.requests.filter((request) => request.kind === "chat" && request.role === role);
 
+/** What a finished job's board must say: every call is priced alike, and the lead's last words follow the job's end. */
+export const costOf = ({ requests }: Project) =>
+  `Cost: $${((requests.filter(({ kind }) => kind === "chat").length - 1) * 0.0012).toFixed(4)}`;
+
 export const questionOf = (project: Project, kind: string) =>
   project.questions.findLast(({ header }) => header === `Squad: ${kind}`) as Question;
 

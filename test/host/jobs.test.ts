@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { BOARD, developer, follow, JOURNAL, planOf, REQUEST, rejectsOnce, stage, stageOf } from "../actors.ts";
+import { developer, follow, JOURNAL, planOf, REQUEST, rejectsOnce, stage, stageOf } from "../actors.ts";
 import { textOf, until } from "../harness/index.ts";
-import { answering, chats, eventsOf, openSquad, questionOf, runJob } from "./job.ts";
+import { answering, chats, costOf, eventsOf, openSquad, questionOf, runJob } from "./job.ts";
 
 describe.concurrent("a job", () => {
   test("goes through four phases and three signatures in seven calls of the lead", async () => {
@@ -40,8 +40,7 @@ describe.concurrent("a job", () => {
     ]);
     expect(await session.children()).toHaveLength(10);
 
-    const calls = project.requests.filter(({ kind }) => kind === "chat").length;
-    await until(() => project.read(BOARD).includes(`Cost: $${(calls * 0.0012).toFixed(4)}`), "the cost of every call");
+    expect(board).toContain(costOf(project));
     await until(
       () => /delegation.*role=developer.*model=scripted\/main.*session=ses_.*outcome=finished/.test(project.log()),
       "the log",
