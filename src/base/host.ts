@@ -143,10 +143,8 @@ export interface Question {
   options: { label: string; description: string }[];
 }
 
-export type HostEvent = {
-  session: string;
-} & /** A provider may report no tokens for a good answer, and charge for a call that `failed`. */
-(
+/** A provider may report no `tokens` for a good answer, and charge for a call that `failed`. */
+export type HostEvent = { session: string } & (
   | { type: "model_called"; agent: string; model: string; tokens: number; usd: number; failed?: boolean }
   | { type: "active" }
   /** The transcript has grown in mid-turn, as by a tool call that has begun. */
