@@ -3,14 +3,16 @@ import type { Listed } from "../store/jobs.ts";
 import type { Spend } from "../workflow/events.ts";
 import { type Job, phaseOf } from "../workflow/job.ts";
 import { dueDecision } from "../workflow/next.ts";
+import { standingProof } from "../workflow/proof.ts";
 import { designPage, requirementsPage } from "./boards/documents.ts";
 import { decisionHash } from "./decision.ts";
 import { type JobView, jobView } from "./jobs.ts";
 import { costText } from "./labels.ts";
-import { type CheckView, checkView, type PieceView, pieceView, workedPieces } from "./pieces.ts";
+import { type CheckView, checkView, type PieceView, pieceView, proofBadges, workedPieces } from "./pieces.ts";
 import { type RequirementView, requirementViews } from "./requirements.ts";
 import { type DecisionView, decisionViews } from "./signatures.ts";
 import { type Span, timelineOf } from "./timeline.ts";
+import type { Badge } from "./tones.ts";
 
 /** All that is on record about one job. */
 export interface JobRecord {
@@ -21,6 +23,8 @@ export interface JobRecord {
   subject?: "requirements" | "design" | "code";
   documents: { requirements: string; design?: string };
   requirements: RequirementView[];
+  /** What stands for the whole job, the gravest first. */
+  proof: Badge[];
   baseline: CheckView[];
   pieces: PieceView[];
   timeline: Span[];
@@ -51,6 +55,7 @@ function recordOf(file: JobFile, job: Job, running: boolean): JobRecord {
     subject: file.known ? subjectOf(job) : undefined,
     documents: { requirements: bodyOf(requirementsPage(job)), design: design && bodyOf(design) },
     requirements: requirementViews(job),
+    proof: proofBadges(standingProof(job, job.acceptance)),
     baseline: (job.baseline ?? []).map(checkView),
     pieces: workedPieces(job).map((piece) => pieceView(job, piece, running)),
     timeline: timelineOf(job, file.entries, running),

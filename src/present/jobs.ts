@@ -5,7 +5,7 @@ import { redChecks } from "../workflow/checks.ts";
 import type { Delivery, Warning } from "../workflow/events.ts";
 import { type Job, phaseOf, roundOf, usdOf } from "../workflow/job.ts";
 import { dueDecision } from "../workflow/next.ts";
-import { jobWarnings } from "../workflow/proof.ts";
+import { isAlarm, jobWarnings } from "../workflow/proof.ts";
 import { waivedRequirements } from "../workflow/review.ts";
 import { costText, decisionTitle, standing } from "./labels.ts";
 import { type PieceStep, pieceBadge, roundNumber, stepOf } from "./pieces.ts";
@@ -64,9 +64,8 @@ function badgeOf(file: JobFile, job: Job, state: JobView["state"]): Badge {
     if (job.undone) return { label: "undone", tone: "quiet" };
     const isOverruled = [...job.stages, job.acceptance].some(({ overruled }) => overruled);
     if (isOverruled) return { label: "done, overruled", tone: "due" };
-    return redChecks(job.acceptance).length > 0
-      ? { label: "done, red checks", tone: "due" }
-      : { label: state, tone: "good" };
+    if (redChecks(job.acceptance).length > 0) return { label: "done, red checks", tone: "due" };
+    return jobWarnings(job).some(isAlarm) ? { label: "done, warnings", tone: "due" } : { label: state, tone: "good" };
   }
   // The orchestrator amends in a turn of its own, while no step of the job runs.
   const lead =

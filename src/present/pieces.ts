@@ -85,7 +85,8 @@ export const checkView = (result: CheckResult): CheckView => ({
 
 export const proofBadges = (proof: Proof): Badge[] => [
   ...proof.warnings.map((warning): Badge => ({ label: warningText(warning), tone: isAlarm(warning) ? "bad" : "due" })),
-  ...shownBy(proof).map((label): Badge => ({ label, tone: "good" })),
+  ...shownBy({ ...proof, untried: 0 }).map((label): Badge => ({ label, tone: "good" })),
+  ...shownBy({ warnings: [], untried: proof.untried }).map((label): Badge => ({ label, tone: "quiet" })),
 ];
 
 const RESULTS: Record<NonNullable<Round["result"]>, Badge> = {
@@ -96,8 +97,9 @@ const RESULTS: Record<NonNullable<Round["result"]>, Badge> = {
 };
 
 /** Nothing that is red reads as passed. */
-function roundBadge({ result, checks }: Round): Badge {
+function roundBadge({ result, checks, proof }: Round): Badge {
   if (result === "passed" && !checks.every(isGreen)) return { label: "reviewed, with red checks", tone: "bad" };
+  if (result === "passed" && proof?.warnings.some(isAlarm)) return { label: "reviewed, with warnings", tone: "due" };
   return result ? RESULTS[result] : { label: "no verdict", tone: "quiet" };
 }
 

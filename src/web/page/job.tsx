@@ -10,7 +10,7 @@ import { useLive } from "./live.ts";
 import { Markdown } from "./markdown.tsx";
 import { type Outcome, standingOutcome, Toast } from "./outcome.tsx";
 import { Ago, Card, Fold, Notice, Pending, Pill } from "./parts.tsx";
-import { Rounds } from "./rounds.tsx";
+import { Proof, Rounds } from "./rounds.tsx";
 import { Sign } from "./signing.tsx";
 import { StageGraph } from "./stage-graph.tsx";
 import { Timeline } from "./timeline.tsx";
@@ -68,6 +68,7 @@ const Record = ({ job, record }: { job: JobView; record: JobRecord }): VNode => 
     {record.timeline.some(({ kind }) => kind !== "decision") && <Timeline spans={record.timeline} />}
     <div class="columns">
       <div class="stack">
+        <Proof proof={record.proof} />
         <Evidence rows={record.requirements} />
         {record.pieces.length > 0 && <Rounds job={job.id} record={record} />}
         <Card title="Documents">

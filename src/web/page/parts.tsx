@@ -23,7 +23,7 @@ export const Ago = ({ at }: { at: string }): VNode => (
 
 /** For the board's own messages, in which backticks mark a command. */
 export const Words = ({ text }: { text: string }): VNode => (
-  <>{text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>
+  <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>
 );
 
 export const Notice = ({ tone, text }: { tone: Tone; text: string }): VNode => (

@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import type { JobRecord } from "../../present/job-detail.ts";
 import type { CheckView, PieceView, RoundView } from "../../present/pieces.ts";
+import type { Badge } from "../../present/tones.ts";
 import { capitalized, counted, durationText, pathTo } from "./format.ts";
 import { useLive } from "./live.ts";
-import { Card, Fold, Pill } from "./parts.tsx";
+import { Card, Fold, Pill, Words } from "./parts.tsx";
 
 function Output({ job, log }: { job: string; log: string }): VNode {
   const { data, error } = useLive<{ output: string }>(pathTo("jobs", job, "output", log), { once: true });
@@ -25,6 +26,22 @@ function Check({ job, check }: { job: string; check: CheckView }): VNode {
   );
 }
 
+const proofLines = (proof: Badge[]): VNode[] =>
+  proof.map(({ label, tone }, index) => (
+    <p key={index} class={`finding ${tone}`}>
+      <span>
+        <Words text={label} />
+      </span>
+    </p>
+  ));
+
+export const Proof = ({ proof }: { proof: Badge[] }): VNode | null =>
+  proof.length > 0 ? (
+    <Card title="Proof" class="proof">
+      {proofLines(proof)}
+    </Card>
+  ) : null;
+
 const Round = ({ job, round, number }: { job: string; round: RoundView; number: number }): VNode => (
   <li>
     <h3>
@@ -35,11 +52,7 @@ const Round = ({ job, round, number }: { job: string; round: RoundView; number: 
     {round.checks.map((check) => (
       <Check key={check.log} job={job} check={check} />
     ))}
-    {round.proof.map(({ label, tone }) => (
-      <p key={label} class={`finding ${tone}`}>
-        {label}
-      </p>
-    ))}
+    {proofLines(round.proof)}
     {round.reviews.map(({ role, label, tone, findings }) => (
       <div key={role}>
         <p class="muted">
@@ -67,14 +80,7 @@ function Piece({ job, piece: { name, label, tone, trouble, rounds } }: { job: st
     </>
   );
   return (
-    <Fold
-      class="piece"
-      summary={summary}
-      open={
-        Boolean(trouble) ||
-        rounds.some((round) => round.tone !== "good" || round.proof.some((line) => line.tone === "bad"))
-      }
-    >
+    <Fold class="piece" summary={summary} open={Boolean(trouble) || rounds.some((round) => round.tone !== "good")}>
       {() => (
         <>
           {trouble && <p class="notice due">{trouble}</p>}

@@ -11,6 +11,7 @@ import { type Outcome, sendAnswer } from "./outcome.tsx";
 import { Card, Notice, Pending } from "./parts.tsx";
 import { type Comment, isSameLine } from "./review/comments.tsx";
 import { Review } from "./review/review.tsx";
+import { Proof } from "./rounds.tsx";
 import { useStored } from "./stored.ts";
 
 interface Props {
@@ -79,10 +80,14 @@ function Code(props: GateProps): VNode {
       </>
     );
   if (!review || review.hash !== record.decisionHash) return <Pending of={loaded} />;
-  const deciding = gate && { onComment, onFinish: () => focusChoices(comments.length > 0) };
+  const deciding = gate && {
+    // At the cost limit no text can be sent.
+    onComment: props.loaded.data?.takesText === false ? undefined : onComment,
+    onFinish: () => focusChoices(comments.length > 0),
+  };
   return (
     <Review job={job.id} storeKey={`${job.id} ${record.openedAt}`} {...{ review, comments }} {...deciding}>
-      {gate}
+      {gate || <Proof proof={record.proof} />}
     </Review>
   );
 }

@@ -3,13 +3,15 @@ import { type RequirementView, requirementViews } from "../../present/requiremen
 import { isTestFile } from "../../proof/file-kinds.ts";
 import { languageOf } from "../../proof/languages.ts";
 import type { JobFile } from "../../store/job-file.ts";
+import { watchSecretsIn } from "../../store/secrets.ts";
 import type { Change } from "../../workflow/events.ts";
-import { isStage, type Job, type Piece } from "../../workflow/job.ts";
+import { isStage, type Job, type Piece, workspaceNumberOf } from "../../workflow/job.ts";
 import { dueDecision } from "../../workflow/next.ts";
 import { JobWork } from "../../workspace/job-work.ts";
 import type { Repository } from "../../workspace/repository.ts";
 import { type Note, notesOf } from "./notes.ts";
 import { Places, type Spot } from "./places.ts";
+import { learnSecrets } from "./secret-files.ts";
 
 export type FileNote = Omit<Note, "where" | "commit"> & { line?: number };
 
@@ -93,8 +95,15 @@ const testsWrittenFor = ({ stages }: Job, requirement: string): Spot[] =>
     .filter(isTestFile)
     .map((path) => ({ path }));
 
-async function reviewOf(repository: Repository, job: Job, piece: Piece, change: Change): Promise<Review> {
-  const [changed, blobs] = await Promise.all([changedFiles(repository, change), repository.blobs(change.after)]);
+async function reviewOf(
+  repository: Repository,
+  job: Job,
+  piece: Piece,
+  change: Change,
+  among?: Set<string>,
+): Promise<Review> {
+  const [differing, blobs] = await Promise.all([changedFiles(repository, change), repository.blobs(change.after)]);
+  const changed = differing.filter(({ path }) => among?.has(path) ?? true);
   const files = new Map(changed.map((file) => [file.path, file]));
   const paths = new Map([
     ...changed.map(({ path, oldPath = path }) => [oldPath, path] as const),
@@ -143,6 +152,7 @@ async function reviewOf(repository: Repository, job: Job, piece: Piece, change: 
       return { ...view, links };
     }),
   );
+  await learnSecrets(repository, [...files.values()]);
   return {
     files: [...files.values()].sort((a, b) => attentionRank(a) - attentionRank(b) || b.notes.length - a.notes.length),
     requirements,
@@ -159,15 +169,18 @@ export async function jobReview(file: JobFile): Promise<JobReview | undefined> {
   const { repository } = work;
   const change = job.base ? work.changeOf(piece) : await work.begun();
   if (!change) return undefined;
-  const last = job.decisions.findLast((decision) => decision.piece === piece.id);
+  watchSecretsIn(file.place, work.workspace(workspaceNumberOf(piece)));
+  const decisions = job.decisions.filter((decision) => decision.piece === piece.id);
   if (job.outcome) {
-    const after = (job.base && last?.commit) || change.after;
+    const after = (job.base && decisions.at(-1)?.commit) || change.after;
     return { all: await reviewOf(repository, job, piece, { ...change, after }) };
   }
-  const seen = last?.commit && (await repository.has(last.commit)) ? last.commit : undefined;
-  const [all, since] = await Promise.all([
-    reviewOf(repository, job, piece, change),
-    seen ? reviewOf(repository, job, piece, { ...change, before: seen }) : undefined,
-  ]);
-  return { hash, all, since: since && { ...since, asked: last?.text } };
+  const all = await reviewOf(repository, job, piece, change);
+  // As the gate counts: an escalation is no look at the work, and the user's own commits are no news to them.
+  const last = decisions.findLast(({ kind }) => kind !== "escalation");
+  if (!last?.commit || !(await repository.has(last.commit))) return { hash, all };
+  const own = new Set([...(await work.paths(change)), ...(piece.changes?.sinceSeen?.files ?? [])]);
+  const since = await reviewOf(repository, job, piece, { ...change, before: last.commit }, own);
+  since.files.sort((a, b) => Number(a.status === "unchanged") - Number(b.status === "unchanged"));
+  return { hash, all, since: { ...since, asked: last.text } };
 }

@@ -99,7 +99,7 @@ export function FileLines({ job, file, target, comments, onComment }: LinesProps
           </Line>
         );
       }),
-    [data],
+    [data, !onComment],
   );
   if (!data) return <Placeholder file={file} text={error} />;
 

@@ -59,7 +59,8 @@ export function Review({
   const changed = changedIn(shown.files);
 
   const isSeen = (file: ReviewFile): boolean => seen.includes(versionOf(file));
-  const isOpen = (file: ReviewFile): boolean => folds[versionOf(file)] ?? (!isSeen(file) && startsOpen(file));
+  const isNews = (file: ReviewFile): boolean => !isSeen(file) && (shown === all || file.status !== "unchanged");
+  const isOpen = (file: ReviewFile): boolean => folds[versionOf(file)] ?? (isNews(file) && startsOpen(file));
   const fold = (file: ReviewFile, open: boolean): void => setFolds({ ...folds, [versionOf(file)]: open });
   const toggleSeen = (file: ReviewFile): void => {
     setSeen(isSeen(file) ? seen.filter((one) => one !== versionOf(file)) : [...seen, versionOf(file)]);
