@@ -1,4 +1,5 @@
 import { hideSecrets } from "../store/secrets.ts";
+import { learnSecrets } from "../workspace/job-secrets.ts";
 import { JobWork } from "../workspace/job-work.ts";
 import type { Args } from "./args.ts";
 import { openHere, ownJob } from "./project.ts";
@@ -12,6 +13,7 @@ export async function run({ target, raw }: Args): Promise<void> {
   if (leftOut.length > 0) warn(`Without the unfinished ${leftOut.join(", ")}, which conflicts with the rest.`);
   if (!patch?.length) return warn(`Job ${work.file.id} has changed no files.`);
   if (raw) return void process.stdout.write(patch);
+  if (change) await learnSecrets(work, change);
   const shown = hideSecrets(project.place, patch.toString());
   showPatch(shown);
   if (spelledOut(shown) !== patch.toString())

@@ -37,6 +37,8 @@ export interface JobView extends Badge {
   warnings: Warning[];
   /** The requirements that the user has overruled. */
   unmet: string[];
+  /** Where the work adds what looks like a secret. */
+  secrets: string[];
   delivered?: Delivery;
   phase?: ReturnType<typeof phaseOf>;
   stages: StageView[];
@@ -65,7 +67,9 @@ function badgeOf(file: JobFile, job: Job, state: JobView["state"]): Badge {
     const isOverruled = [...job.stages, job.acceptance].some(({ overruled }) => overruled);
     if (isOverruled) return { label: "done, overruled", tone: "due" };
     if (redChecks(job.acceptance).length > 0) return { label: "done, red checks", tone: "due" };
-    return jobWarnings(job).some(isAlarm) ? { label: "done, warnings", tone: "due" } : { label: state, tone: "good" };
+    return job.acceptance.changes?.secrets || jobWarnings(job).some(isAlarm)
+      ? { label: "done, warnings", tone: "due" }
+      : { label: state, tone: "good" };
   }
   // The orchestrator amends in a turn of its own, while no step of the job runs.
   const lead =
@@ -86,6 +90,7 @@ export function jobView({ file, job, fault }: Listed): JobView {
     foreign: !file.known,
     notices: job?.notices ?? [],
     warnings: job ? jobWarnings(job) : [],
+    secrets: job?.acceptance.changes?.secrets ?? [],
     unmet: job ? waivedRequirements(job) : [],
   };
   if (!job)

@@ -1,5 +1,5 @@
 import type { IntentStep } from "../agents/roster.ts";
-import { counted, lines, oneLine, paragraphs } from "../base/text.ts";
+import { counted, lines, listOf, oneLine, paragraphs } from "../base/text.ts";
 import { isAlarm } from "../workflow/proof.ts";
 import { hasEnded, type JobView } from "./jobs.ts";
 import { warningText } from "./proof-text.ts";
@@ -10,6 +10,7 @@ function jobText(view: JobView): string {
   const { id, title, phase, state, standing, stages, cost, foreign } = view;
   const origin = foreign && state !== "damaged" ? " (from another machine)" : "";
   const alarms = [
+    ...(view.secrets.length > 0 ? [`adds a secret: ${listOf(view.secrets, 4)}`] : []),
     ...(view.unmet.length > 0 ? [`left unmet by overrule: ${view.unmet.join(", ")}`] : []),
     ...view.warnings.filter(isAlarm).slice(0, 5).map(warningText),
   ].map((text) => `  ! ${oneLine(text, 240)}`);
@@ -18,6 +19,7 @@ function jobText(view: JobView): string {
       oneLine(
         `${id}: ${state === "damaged" ? "damaged: " : ""}${standing}${phase ? `, ${cost.text}` : ""}${origin}${title === id ? "" : ` · ${title}`}`,
       ),
+      view.delivered && `  ${oneLine(`on the branch ${view.delivered.branch} ${view.delivered.url ?? ""}`)}`,
       ...alarms,
     );
   return lines(

@@ -7,6 +7,7 @@ import type { Base, Change, Delivery } from "../workflow/events.ts";
 import { type Part, partsOf } from "../workflow/history.ts";
 import { withNewCommits } from "../workspace/base.ts";
 import { type Commit, makeBranch } from "../workspace/branch.ts";
+import { learnSecrets } from "../workspace/job-secrets.ts";
 import type { JobWork } from "../workspace/job-work.ts";
 import { hasGh, openPullRequest, type PullRequest, push, remoteOf } from "../workspace/remote.ts";
 import { withoutUncommitted } from "../workspace/uncommitted.ts";
@@ -58,6 +59,7 @@ async function commitsFor(work: JobWork, whole: Change, written: string): Promis
   if (parts.length === 0 || written !== job.acceptance.commit)
     parts.push({ ...whole, kind: "stage", title: `${job.title} (unfinished)`, details: [] });
   const subjects = await latestSubjects(work);
+  for (const part of parts) await learnSecrets(work, part);
   const commits: Commit[] = [];
   let before = whole.before;
   for (const part of parts) {
@@ -116,6 +118,7 @@ export async function publish(
   const { branch } = delivery;
   const remote = remoteOf(place.root, job.base);
   const { change } = await work.soFar();
+  if (change) await learnSecrets(work, change);
   const secrets = change ? await secretsAdded(work, change) : [];
   if (secrets.length > 0) {
     const byHand = `If it is made up, push the branch yourself; \`opencode-squad pr ${id} --print\` gives the text.`;

@@ -93,14 +93,23 @@ export class SecretFiles {
       else
         for (const value of [...pairsIn(text).map(([, one]) => one), ...valuesIn(name, text)]) this.examples.add(value);
     }
+    this.add(found);
+    // A pause in step with the work, so that a run of calls spends little of its time on looking.
+    this.dueAtMs = performance.now() + this.watched.size / 40;
+    return this;
+  }
+
+  /** Of a secret file that is not on the disk. */
+  learn(name: string, text: string): void {
+    this.add(valuesIn(name, text.slice(0, MAX_FILE_BYTES)));
+  }
+
+  private add(found: string[]): void {
     for (const value of found.filter((one) => one.length >= 6 && isPlausible(one) && !this.examples.has(one)))
       this.values
         .add(value)
         .add(JSON.stringify(value).slice(1, -1))
         .add(value.replace(/\\(["\\])/g, "$1"));
-    // A pause in step with the work, so that a run of calls spends little of its time on looking.
-    this.dueAtMs = performance.now() + this.watched.size / 40;
-    return this;
   }
 
   private list(folder: string, levels: number): void {

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { type Folder, type Place, REDACTED } from "../base/place.ts";
 import { SecretFiles } from "./secret-files.ts";
 import { type Found, patternsIn } from "./secret-patterns.ts";
@@ -16,6 +17,9 @@ function filesOf(place: Place): SecretFiles {
 export function watchSecretsIn(place: Place, { root, dir }: Folder): void {
   for (const folder of [root, dir]) filesOf(place).watch(folder);
 }
+
+export const learnSecretFile = (place: Place, path: string, text: string): void =>
+  filesOf(place).refresh().learn(basename(path), text);
 
 /** Provider keys, the values in the project's secret files, and what looks like a secret; in order, and they may overlap. */
 function secretsIn(place: Place, shown: string): Found[] {

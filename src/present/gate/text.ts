@@ -23,7 +23,7 @@ function branchWarning({ root }: Place, { base, inPlace }: Job): string | false 
 
 function pushWarning({ root }: Place, { base }: Job): string | false {
   const own = unpushedCount(root, base);
-  return own > 0 && `A pull request would also PUBLISH ${counted(own, "commit")} of yours.`;
+  return own > 0 && `PUBLISHED with a pull request: ${counted(own, "commit")} of yours.`;
 }
 
 function detailsOf({ job, place }: JobFile, { kind, piece = job.design }: Decision): Details {

@@ -7,11 +7,11 @@ import { watchSecretsIn } from "../../store/secrets.ts";
 import type { Change } from "../../workflow/events.ts";
 import { isStage, type Job, type Piece, workspaceNumberOf } from "../../workflow/job.ts";
 import { dueDecision } from "../../workflow/next.ts";
+import { learnSecretFiles } from "../../workspace/job-secrets.ts";
 import { JobWork } from "../../workspace/job-work.ts";
 import type { Repository } from "../../workspace/repository.ts";
 import { type Note, notesOf } from "./notes.ts";
 import { Places, type Spot } from "./places.ts";
-import { learnSecrets } from "./secret-files.ts";
 
 export type FileNote = Omit<Note, "where" | "commit"> & { line?: number };
 
@@ -152,7 +152,7 @@ async function reviewOf(
       return { ...view, links };
     }),
   );
-  await learnSecrets(repository, [...files.values()]);
+  await learnSecretFiles(repository, [...files.values()]);
   return {
     files: [...files.values()].sort((a, b) => attentionRank(a) - attentionRank(b) || b.notes.length - a.notes.length),
     requirements,
