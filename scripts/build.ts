@@ -2,6 +2,7 @@ import { isAscii } from "node:buffer";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import * as z from "zod";
 import { listFolder, remove, writeWhole } from "../src/base/files.ts";
@@ -46,8 +47,10 @@ if (garbled)
   throw new Error(`${garbled.path} is not ASCII. Write the characters of regular expressions as \\u escapes.`);
 
 const schema = z.toJSONSchema(settingsSchema, { io: "input", target: "draft-7" });
-const outputs = new Map([
-  ...builds.flatMap(({ outputFiles }) => outputFiles).map(({ path, text }) => [path, text] as const),
+const outputs = new Map<string, string | Buffer>([
+  ...builds[0].outputFiles.map(({ path, text }) => [path, text] as const),
+  // Only the board's server reads these, and a project that installs the squad commits every byte.
+  ...builds[1].outputFiles.map(({ path, contents }) => [`${path}.gz`, gzipSync(contents)] as const),
   [join(dist, "squad.schema.json"), `${JSON.stringify(schema, null, 2)}\n`],
   [
     join(dist, "LICENSES.txt"),

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
@@ -34,7 +35,7 @@ export async function serveBoard(project: Project, manners: Manners, assets: str
     .get("/", (context) => context.html(pageFor(token)))
     .route("/api", api(project, manners));
   for (const [name, type] of Object.entries({ "board.js": "text/javascript", "board.css": "text/css" })) {
-    const text = readFileSync(join(assets, name), "utf8");
+    const text = gunzipSync(readFileSync(join(assets, `${name}.gz`))).toString();
     app.get(`/${name}`, (context) => context.body(text, 200, { "content-type": `${type}; charset=utf-8` }));
   }
   app.all("*", () => refuse(404, "There is no such route."));
