@@ -60,7 +60,7 @@ describe.concurrent("either host", () => {
     await until(() => chats(project, "developer").length > 0, "the developer");
     await project.reload();
     await turn;
-    await until(() => eventsOf(project, "assignment_ended").at(-1).outcome === "stopped", "the developer to stop");
+    await until(() => eventsOf(project, "assignment_ended").at(-1)?.outcome === "stopped", "the developer to stop");
     expect(await session.say("go on")).toContain("Job greet: done");
     expect(refusal).toContain("only the plugin and the user write");
   });

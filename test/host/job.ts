@@ -52,9 +52,12 @@ export const eventsOf = (project: Project, type?: string) =>
 export const chats = (project: Project, role: string) =>
   project.requests.filter((request) => request.kind === "chat" && request.role === role);
 
-/** What a finished job's board must say: every call is priced alike, and the lead's last words follow the job's end. */
+/**
+ * What a finished job's board must say. Its cost ends with its last decision, and a real host reports two calls of the
+ * lead after that: the one that asked, and its closing words.
+ */
 export const costOf = ({ requests }: Project) =>
-  `Cost: $${((requests.filter(({ kind }) => kind === "chat").length - 1) * 0.0012).toFixed(4)}`;
+  `Cost: $${((requests.filter(({ kind }) => kind === "chat").length - 2) * 0.0012).toFixed(4)}`;
 
 export const questionOf = (project: Project, kind: string) =>
   project.questions.findLast(({ header }) => header === `Squad: ${kind}`) as Question;

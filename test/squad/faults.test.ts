@@ -84,10 +84,11 @@ describe.concurrent("a check", () => {
     const { project, session } = await openSquad({
       plan: checking(`test -f ${pidFile} || { echo $$ > ${pidFile}; sleep 100; }`),
     });
-    void session.say("start");
+    const turn = session.say("start");
     await pidIn(pidFile);
     await session.abort();
     await until(() => !isAlive(pidFile), "the check to end");
+    await turn;
     expect(await session.say("go on")).toContain("done");
     expect(eventsOf(project, "work_reported")).toHaveLength(1);
   });

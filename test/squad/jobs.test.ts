@@ -173,7 +173,8 @@ describe.concurrent("a job", () => {
       script: {
         architect: async (agent) => {
           refusal = await agent.call("squad_plan", planOf([stage("a", { requirements: [], after: ["a"] })]));
-          expect(await agent.call("squad_plan", { design: "x" })).toMatch(/stages/);
+          expect(await agent.call("squad_plan", { design: "x" })).toContain("no stage covers R1");
+          expect(await agent.call("squad_plan", { design: "x", steps: [stage("a")] })).toMatch(/stages/);
           await planner(planOf([stage("a")]))(agent);
         },
       },
