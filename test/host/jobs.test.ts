@@ -28,7 +28,7 @@ describe.concurrent("a job", () => {
     ]);
     expect(course.filter((event) => event === "work_reported b")).toHaveLength(2);
     expect(board).toContain("s0 --> s2");
-    expect(board).toMatch(/\*\*R1\*\* greet\(\) says hello \| a, b, c \| met \| true/);
+    expect(board).toMatch(/\*\*R1\*\* greet\(\) says hello \| a, b, c \| true \| met \| reviewer/);
     expect(board).toContain("It is rude.");
     expect(board.match(/\| Approve \|/g)).toHaveLength(3);
     expect(project.read(JOURNAL) + board).not.toContain(project.dir);
