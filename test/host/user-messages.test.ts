@@ -29,7 +29,9 @@ test("a task whose model fails after the user has written is still waited for", 
       async explorer(agent) {
         if (agent.model === "main") return "Found by the fallback.";
         await until(() => hasWritten, "the user's message");
-        return agent.fail(429, { error: { code: "insufficient_quota", message: "You exceeded your current quota" } });
+        const error = { code: "insufficient_quota", message: "You exceeded your current quota" };
+        // With the usual 10 ms, the host's retry could overtake the squad's stop.
+        return agent.fail(429, { error }, 5000);
       },
     },
   });
