@@ -1,6 +1,6 @@
 /** How often the proof catches a spoiled change, how often it alarms at a good one, and what it costs. */
 import { printTable, spread } from "../table.ts";
-import { changedRanges, type Mutation, mutated, passes, proved, type Verdict } from "./judges.ts";
+import { changedRanges, fails, type Mutation, mutated, passes, proved, type Verdict } from "./judges.ts";
 import { PROJECTS, type Project } from "./projects.ts";
 import { installTools, release } from "./releases.ts";
 import { type Change, changed, variantsOf, withOld } from "./spoil.ts";
@@ -38,7 +38,7 @@ async function* rowsOf({ language }: Project, change: Change, index: number, wit
   const lines = language === "JavaScript" ? total(changedRanges(change).map(({ count }) => count)) : 0;
   const stryker = lines > 0 && lines <= STRYKER_LINES ? await mutated(change) : undefined;
   yield { variant: "good", isSpoiled: false, isFlagged: good.alarms.length > 0, byExitCode: false, ...good, stryker };
-  const regresses = !(await passes(withOld(language, "code", change)));
+  const regresses = await fails(withOld(language, "code", change));
   const withoutLine = (alarm: string) => alarm.replace(/:\d+:/, ":");
   const known = good.alarms.map(withoutLine);
   for (const { name, caughtBy, needs, fewFaults, ...variant } of variantsOf(language, change, index, withControls)) {

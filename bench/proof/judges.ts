@@ -32,8 +32,15 @@ async function inFolder<T>(files: Files, work: (options: { cwd: string; env: Nod
   return work({ cwd: join(home, "project"), env }).finally(() => removeFolder(home));
 }
 
-export const passes = (files: Files) =>
-  inFolder(files, async (options) => (await run("timeout", ["60", ...CHECK.split(" ")], options)).code === 0);
+const TIMED_OUT = 124;
+
+const exitCodeOf = (files: Files) =>
+  inFolder(files, async (options) => (await run("timeout", ["60", ...CHECK.split(" ")], options)).code);
+
+export const passes = async (files: Files) => (await exitCodeOf(files)) === 0;
+
+/** A check that hangs names no failure. */
+export const fails = async (files: Files) => ![0, TIMED_OUT].includes(Number(await exitCodeOf(files)));
 
 export interface Verdict {
   /** Each as "kind where: text". */
