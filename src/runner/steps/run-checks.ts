@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { listOf, messageOf } from "../../base/text.ts";
 import { allChecks, holdsWork, isGreen, newFailures } from "../../workflow/checks.ts";
 import type { CheckResult } from "../../workflow/events.ts";
@@ -72,11 +73,18 @@ async function whyNotAsBranch(
   const alone = await withoutUncommitted(run.work.repository, base, commit).catch((error) => ({
     fault: messageOf(error),
   }));
-  if (alone.fault !== undefined || alone.left.length === 0 || step.commands.length === 0) return alone.fault;
+  if (alone.fault !== undefined) return alone.fault;
+  const { repository } = run.work;
+  // The ignore rules stay, or the files that they cover would be dropped from the workspace.
+  const rules = alone.left.filter((path) => basename(path) === ".gitignore");
+  if (alone.left.length === rules.length || step.commands.length === 0) return undefined;
+  const kept = await repository.entries(commit, rules);
+  const tree = await repository.tree(alone.after, new Map(rules.map((path) => [path, kept.get(path)])));
+  const tried = await repository.commit(tree, alone.after, "The job alone, with its ignore rules");
   await run.work.keepAside(workspace, commit);
   try {
-    await workspace.reset(alone.after);
-    const without = await checkOnce(run, step, workspace, 0, alone.after);
+    await workspace.reset(tried);
+    const without = await checkOnce(run, step, workspace, 0, tried);
     const red = without.results.find((result) => !isGreen(result) && isWorse(result, results));
     return red && `\`${red.command}\` fails without your uncommitted work (${listOf(alone.left, 4)})`;
   } finally {
