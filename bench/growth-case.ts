@@ -17,7 +17,7 @@ const size = Number(given);
 const dir = join(process.cwd(), "project");
 mkdirSync(dir, { recursive: true });
 const project = openProject(dir);
-const { jobs, changes, place } = project;
+const { jobs, changes, dirs } = project;
 const append = (index: number) => appendFileSync(join(dir, sourcePath(index)), "// more\n");
 
 async function shell(work: () => void) {
@@ -69,7 +69,7 @@ const CASES: Record<string, Record<string, () => unknown>> = {
       const file = jobs.create("Greet");
       file.append(first);
       appendFileSync(
-        jobPath(place, file.id, "journal"),
+        jobPath(dirs, file.id, "journal"),
         [...padding.flat(), ...rest].map((entry) => `${JSON.stringify({ v: 2, ...entry })}\n`).join(""),
       );
     },
@@ -86,7 +86,7 @@ const CASES: Record<string, Record<string, () => unknown>> = {
     prepare: () => changes.prepare(),
     measure: () =>
       timed(async () => {
-        const repository = new Repository(place, "job");
+        const repository = new Repository(dirs, "job");
         const { commit: before } = await takeBase(repository);
         await shell(() =>
           writeFileSync(
@@ -96,7 +96,7 @@ const CASES: Record<string, Record<string, () => unknown>> = {
         );
         const { commit: after } = await takeBase(repository);
         const brief = patchFor(
-          { ...project, crew: { userRules: () => [] } } as unknown as Squad,
+          { ...project, squadConfig: { userRules: () => [] } } as unknown as Squad,
           "reviewer",
           (await repository.patch({ before, after })).toString(),
         );

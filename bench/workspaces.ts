@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../src/base/files.ts";
-import { locate } from "../src/base/place.ts";
+import { locate } from "../src/base/project-dirs.ts";
 import { statePath, workspaceHome } from "../src/store/paths.ts";
 import { takeBase } from "../src/workspace/base.ts";
 import { Repository } from "../src/workspace/repository.ts";
@@ -25,7 +25,7 @@ function addDependencies(dir: string) {
   }
 }
 
-function placeOf({ dir, env }: Project) {
+function dirsOf({ dir, env }: Project) {
   process.env.XDG_STATE_HOME = env.XDG_STATE_HOME;
   return locate(dir);
 }
@@ -43,13 +43,13 @@ async function largeJob() {
       execFileSync("sync");
     },
   }).open();
-  const place = placeOf(project);
+  const dirs = dirsOf(project);
   const times = { first: 0, developer: 0, further: 0, approve: 0 };
   let signedAt = 0;
   project.onQuestion = async ({ header }) => {
     if (header.endsWith("acceptance")) return "Not now";
     if (header.endsWith("design")) {
-      await until(() => existsSync(join(workspaceHome(place, "greet", 0), "installed.json")), "the copy", 120_000);
+      await until(() => existsSync(join(workspaceHome(dirs, "greet", 0), "installed.json")), "the copy", 120_000);
       times.first = Date.now() - signedAt;
     }
     signedAt = Date.now();
@@ -58,7 +58,7 @@ async function largeJob() {
   await (await project.session()).say("start");
   times.developer = (project.requests.find(({ role }) => role === "developer")?.time ?? Number.NaN) - signedAt;
 
-  const repository = new Repository(place, "other");
+  const repository = new Repository(dirs, "other");
   const { commit } = await takeBase(repository);
   times.further = await timed(() => new Copy(repository, 0).open(commit));
   times.approve = await timed(() => runCli(["sign", "--answer", "Approve"], { cwd: project.dir, env: project.env }));
@@ -84,7 +84,7 @@ function hostMib({ home }: Project) {
 
 async function manyJobs() {
   const project = await new Project({ ownHost: true, script: squad(), onQuestion: () => "Approve" }).open();
-  const workspaces = () => listFolder(statePath(placeOf(project), "workspaces")).length;
+  const workspaces = () => listFolder(statePath(dirsOf(project), "workspaces")).length;
   const rows = [];
   for (let job = 1; job <= JOBS; job++) {
     project.script.orchestrator = lead({ ...REQUEST, title: `Job ${job}` });

@@ -14,7 +14,7 @@ export function viewsOf(project: Project) {
   const agent = async (name: string) => (await get("/board/roster")).find((one) => one.name === name);
   const session = async (name: string) => (await until(() => agent(name), name)).session;
   return {
-    place: opened.place,
+    dirs: opened.dirs,
     get,
     agent,
     reads: (name: string, label: string) =>

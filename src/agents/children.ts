@@ -12,7 +12,7 @@ const MAX_CUT_REPLIES = 2;
 const CUT_SHORT =
   "Your reply was cut off at the model's output limit. Go on in smaller steps: think less at a time, write a long file in parts, and keep what you hand in short.";
 
-export interface Birth {
+export interface NewChild {
   parent: Session;
   role: string;
   title: string;
@@ -70,7 +70,7 @@ export class Children {
     private readonly roster: Roster,
   ) {}
 
-  async create({ parent, role, title, model, without, asks = [], row, folder }: Birth): Promise<Session> {
+  async create({ parent, role, title, model, without, asks = [], row, folder }: NewChild): Promise<Session> {
     const rules = [...asks, ...without.map((tool) => rule(tool, "deny"))];
     // Filed under the root, since a TUI shows the prompts of a child but not of a grandchild.
     const id = await this.host.createSession({ parent: parent.root.id, title, agent: role, model, rules, folder });

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { readJson, writeJson } from "../base/files.ts";
 import type { Host, Utterance } from "../base/host.ts";
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 import { clip, keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 import { hideSecrets } from "../store/secrets.ts";
@@ -17,9 +17,9 @@ export interface Saved extends Omit<Utterance, "title" | "message"> {
   omitted?: number;
 }
 
-const fileOf = (place: Place, session: string): string => statePath(place, "conversations", keyOf(session));
+const fileOf = (dirs: ProjectDirs, session: string): string => statePath(dirs, "conversations", keyOf(session));
 
-export const readConversation = (place: Place, session: string): Saved[] => readJson(fileOf(place, session)) ?? [];
+export const readConversation = (dirs: ProjectDirs, session: string): Saved[] => readJson(fileOf(dirs, session)) ?? [];
 
 /** The opening stays, since it says what the conversation is about. */
 function shortened(all: Saved[]): Saved[] {
@@ -32,7 +32,7 @@ export class Conversations {
   private readonly saving = new Map<string, { again: boolean; done?: Promise<void> }>();
 
   constructor(
-    private readonly place: Place,
+    private readonly dirs: ProjectDirs,
     private readonly host: Host,
   ) {}
 
@@ -57,9 +57,9 @@ export class Conversations {
 
   /** What the host no longer gives, as after a compaction, stays in the copy. */
   private async extend(session: string): Promise<void> {
-    const { host, place } = this;
+    const { host, dirs } = this;
     let said = await host.transcript(session, RECENT_MESSAGES);
-    const saved = readConversation(place, session).filter(({ message }) => message);
+    const saved = readConversation(dirs, session).filter(({ message }) => message);
     if (!saved.some(({ message }) => message === said[0]?.message)) said = await host.transcript(session);
     const given = new Set<string | undefined>(said.map(({ message }) => message));
     const overlap = saved.findIndex(({ message }) => given.has(message));
@@ -67,9 +67,9 @@ export class Conversations {
     const fresh = said.map(({ message, from, text, title }) => ({
       message,
       from,
-      text: clip(hideSecrets(place, title ?? text), MAX_CHARS),
+      text: clip(hideSecrets(dirs, title ?? text), MAX_CHARS),
     }));
     const all = shortened([...(overlap < 0 ? saved : saved.slice(0, overlap)), ...fresh]);
-    if (!isDeepStrictEqual(all, saved)) writeJson(fileOf(place, session), all);
+    if (!isDeepStrictEqual(all, saved)) writeJson(fileOf(dirs, session), all);
   }
 }

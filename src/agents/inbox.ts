@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { listFolder, readJson, remove, writeJson } from "../base/files.ts";
 import type { Host } from "../base/host.ts";
-import { createStateFolder, type Place } from "../base/place.ts";
+import { createStateFolder, type ProjectDirs } from "../base/project-dirs.ts";
 import { keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 import { hideSecrets } from "../store/secrets.ts";
@@ -20,12 +20,12 @@ export class Inbox {
   private readonly handedOverHere = new Set<string>();
 
   constructor(
-    private readonly place: Place,
+    private readonly dirs: ProjectDirs,
     private readonly host: Host,
   ) {}
 
   private folder(session: string): string {
-    return statePath(this.place, "inbox", keyOf(session));
+    return statePath(this.dirs, "inbox", keyOf(session));
   }
 
   private file(session: string, id: string): string {
@@ -33,8 +33,8 @@ export class Inbox {
   }
 
   post(session: string, notice: Notice): void {
-    createStateFolder(this.place);
-    writeJson(this.file(session, notice.id), { ...notice, text: hideSecrets(this.place, notice.text) });
+    createStateFolder(this.dirs);
+    writeJson(this.file(session, notice.id), { ...notice, text: hideSecrets(this.dirs, notice.text) });
   }
 
   drop(session: string, id: string): void {

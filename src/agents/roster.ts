@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { listFolder, readJson, statOf, writeJson } from "../base/files.ts";
 import { holderOf, type Release, tryLock } from "../base/lock.ts";
-import { createStateFolder, type Place } from "../base/place.ts";
+import { createStateFolder, type ProjectDirs } from "../base/project-dirs.ts";
 import { keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 import { hideSecretsIn } from "../store/secrets.ts";
@@ -80,12 +80,12 @@ export class Roster {
   private readonly settled = new Map<string, { changedAtMs: number; rows: Row[] }>();
   private presence?: Release;
 
-  constructor(private readonly place: Place) {
-    this.folder = statePath(place, "agents");
+  constructor(private readonly dirs: ProjectDirs) {
+    this.folder = statePath(dirs, "agents");
   }
 
   private presenceFile(id: string): string {
-    return statePath(this.place, "hosts", id);
+    return statePath(this.dirs, "hosts", id);
   }
 
   private asOfNow(row: Row): Row {
@@ -151,9 +151,9 @@ export class Roster {
   }
 
   save(row: Row): Row {
-    createStateFolder(this.place);
+    createStateFolder(this.dirs);
     this.presence ??= tryLock(this.presenceFile(this.id));
-    writeJson(this.fileOf(row.root, row.session), hideSecretsIn(this.place, row, FREE_TEXT));
+    writeJson(this.fileOf(row.root, row.session), hideSecretsIn(this.dirs, row, FREE_TEXT));
     return row;
   }
 

@@ -1,5 +1,5 @@
 import type { Call, Host, HostEvent, Model, SessionInfo } from "../base/host.ts";
-import type { Folder } from "../base/place.ts";
+import type { Folder } from "../base/project-dirs.ts";
 import type { Stall } from "../workflow/events.ts";
 import type { Ending } from "./children.ts";
 import type { UserMessage } from "./user-messages.ts";
@@ -13,7 +13,7 @@ export interface Duty {
   /** Each returns what puts the call's changes into the file history, once it has ended. */
   record?: { edit(call: Call): () => void; command(call: Call): Promise<() => Promise<void>> };
   /** The tool that hands in the work, and what takes it. It answers with a refusal, or with nothing. */
-  desk?: { tool: string; submit(input: never): string | undefined };
+  submission?: { tool: string; submit(input: never): string | undefined };
   submitted?: boolean;
 }
 

@@ -1,5 +1,5 @@
 import { type Release, tryLock } from "../base/lock.ts";
-import { createStateFolder, type Place } from "../base/place.ts";
+import { createStateFolder, type ProjectDirs } from "../base/project-dirs.ts";
 import { statePath } from "../store/paths.ts";
 
 const POLL_MS = 100;
@@ -14,7 +14,7 @@ export class Slots {
   private poll?: NodeJS.Timeout;
 
   constructor(
-    private readonly place: Place,
+    private readonly dirs: ProjectDirs,
     private readonly size: () => number,
   ) {}
 
@@ -46,9 +46,9 @@ export class Slots {
   }
 
   private freeSlot(): Release | undefined {
-    createStateFolder(this.place);
+    createStateFolder(this.dirs);
     for (let number = 0; number < this.size(); number++) {
-      const release = tryLock(statePath(this.place, "slots", String(number)));
+      const release = tryLock(statePath(this.dirs, "slots", String(number)));
       if (release) return release;
     }
     return undefined;

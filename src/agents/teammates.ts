@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { readText, remove, writeWhole } from "../base/files.ts";
 import type { Host } from "../base/host.ts";
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 import { clip, keyOf, messageOf, oneLine, paragraphs } from "../base/text.ts";
-import type { Crew } from "../config/roles/crew.ts";
+import type { SquadConfig } from "../config/roles/squad-config.ts";
 import { statePath } from "../store/paths.ts";
 import { hideSecrets } from "../store/secrets.ts";
 import type { Children, Ending, Work } from "./children.ts";
@@ -15,15 +15,15 @@ import type { Slots } from "./slots.ts";
 const MAX_REPORT_CHARS = 12_000;
 const POLL_MS = 100;
 
-const stopFile = (place: Place, session: string): string => statePath(place, "stop", keyOf(session));
+const stopFile = (dirs: ProjectDirs, session: string): string => statePath(dirs, "stop", keyOf(session));
 
 /** Who asks for a stop. Its file holds this. */
 type Stopper = "user" | "agent";
 
 /** Asks whichever process runs a teammate to stop it, with all that it spawned. Returns those that were live. */
-export function requestStop(place: Place, roster: Roster, row: Row, by: Stopper): Row[] {
+export function requestStop(dirs: ProjectDirs, roster: Roster, row: Row, by: Stopper): Row[] {
   const live = [row, ...descendantsOf(roster.rows(row.root), row.session)].filter(isLive);
-  for (const { session } of live) writeWhole(stopFile(place, session), by);
+  for (const { session } of live) writeWhole(stopFile(dirs, session), by);
   return live;
 }
 
@@ -36,9 +36,9 @@ export const reportOf = ({ name, state, stoppedByUser, lastMessage }: Row): stri
   );
 
 interface Parts {
-  place: Place;
+  dirs: ProjectDirs;
   host: Host;
-  crew: Crew;
+  squadConfig: SquadConfig;
   roster: Roster;
   inbox: Inbox;
   children: Children;
@@ -63,9 +63,9 @@ export class Teammates {
   }
 
   async spawn(parent: Session, name: string, role: string, prompt: string): Promise<Session> {
-    const { crew, children, host } = this.parts;
+    const { squadConfig, children, host } = this.parts;
     const key = `${parent.root.id} ${name}`;
-    const models = crew.role(role) ? crew.models(role, parent.model) : [parent.model];
+    const models = squadConfig.role(role) ? squadConfig.models(role, parent.model) : [parent.model];
     const above = this.parts.roster.lineage(parent.root.id, parent.id);
     const spawnedBy = parent.agent ?? "";
     // The guard enforces what its spawners are denied, but only the host can ask what they would be asked.
@@ -73,8 +73,8 @@ export class Teammates {
       .flatMap((agent) => (agent === role ? [] : host.userConfig(agent).own))
       .filter(({ action }) => action === "ask");
     const without = ["squad_report", "squad_plan", "squad_verdict", "task", "todowrite"];
-    if (above.length + 1 >= crew.settings.teammates.max_depth) without.push("teammate");
-    const title = `${name}: ${oneLine(hideSecrets(this.parts.place, prompt), 60)}`;
+    if (above.length + 1 >= squadConfig.settings.teammates.max_depth) without.push("teammate");
+    const title = `${name}: ${oneLine(hideSecrets(this.parts.dirs, prompt), 60)}`;
     this.reserved.add(key);
     const session = await children
       .create({
@@ -95,23 +95,23 @@ export class Teammates {
       text: paragraphs(prompt, heading),
       owed: ({ text }) => (text.trim() ? undefined : "Your last message was empty. Say what you did or found."),
       duty: {},
-      limits: crew.settings.limits,
+      limits: squadConfig.settings.limits,
     });
     return session;
   }
 
   /** The user has written to one that had ended. It is at work again: it can be stopped, and it reports. */
   follow(session: Session): void {
-    const { place, crew } = this.parts;
+    const { dirs, squadConfig } = this.parts;
     if (this.running.has(session.id)) return;
     this.recover(session.root.id);
-    remove(stopFile(place, session.id));
+    remove(stopFile(dirs, session.id));
     this.start(session, {
       role: session.agent ?? "",
       models: [session.model],
       owed: () => undefined,
       duty: {},
-      limits: crew.settings.limits,
+      limits: squadConfig.settings.limits,
       stopsFirstTurn: true,
     });
   }
@@ -124,14 +124,14 @@ export class Teammates {
   }
 
   private async work(session: Session, work: Omit<Work, "signal">): Promise<void> {
-    const { place, slots, children, roster } = this.parts;
+    const { dirs, slots, children, roster } = this.parts;
     const stop = new AbortController();
     const isFollowed = work.text === undefined;
     let stopper: Stopper | undefined;
     const stopIfAsked = (): void => {
       const asked = roster
         .lineage(session.root.id, session.id)
-        .flatMap((row) => readText(stopFile(place, row.session)) ?? []);
+        .flatMap((row) => readText(stopFile(dirs, row.session)) ?? []);
       if (asked.length === 0) return;
       stopper ??= asked.includes("user") ? "user" : "agent";
       stop.abort();
@@ -161,8 +161,8 @@ export class Teammates {
     const stoppedByUser = state === "stopped" && stopper !== "agent";
     if (row) this.report({ ...row, state, reason, stoppedByUser, lastMessage }, isFollowed);
     // What it spawned in its last moment was not among those asked.
-    if (row && stopper) requestStop(place, roster, { ...row, state: "stopped" }, stopper);
-    remove(stopFile(place, session.id));
+    if (row && stopper) requestStop(dirs, roster, { ...row, state: "stopped" }, stopper);
+    remove(stopFile(dirs, session.id));
   }
 
   /** The notice is posted before the row says so; `recover` closes the gap that a crash leaves. */
@@ -192,8 +192,8 @@ export class Teammates {
 
   /** Resolves once they have ended, or after a few seconds if another process is slow to stop them. */
   async stop(row: Row): Promise<Row[]> {
-    const { place, roster } = this.parts;
-    const live = requestStop(place, roster, row, "agent");
+    const { dirs, roster } = this.parts;
+    const live = requestStop(dirs, roster, row, "agent");
     for (const { session } of live) this.running.get(session)?.abort();
     const stillLive = (): boolean => live.some(({ root, session }) => isLive(roster.row(root, session) ?? row));
     for (const deadline = Date.now() + 5000; stillLive() && Date.now() < deadline; ) await delay(POLL_MS / 4);

@@ -11,7 +11,7 @@ import { say } from "./terminal.ts";
 
 export async function run({ target }: Args): Promise<void> {
   const project = openHere();
-  await refuseAgents(project.place, "apply");
+  await refuseAgents(project.dirs, "apply");
   const file = ownJob(project, target);
   if (isLanding(file.job)) return landSigned(project, file).then(() => reportDecided(file));
   const work = new JobWork(file);

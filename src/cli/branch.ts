@@ -12,7 +12,7 @@ import { say } from "./terminal.ts";
 /** Like `apply`, it takes the work so far, and signs nothing. */
 export async function run({ target }: Args, asPullRequest = false): Promise<void> {
   const project = openHere();
-  await refuseAgents(project.place, asPullRequest ? "open a pull request" : "make a branch");
+  await refuseAgents(project.dirs, asPullRequest ? "open a pull request" : "make a branch");
   const file = ownJob(project, target);
   const work = new JobWork(file);
   await landSigned(project, file, work);
@@ -23,7 +23,7 @@ export async function run({ target }: Args, asPullRequest = false): Promise<void
     const branch = await branchFor(work, change.after).catch((error) => {
       throw new Error(`No branch was made: ${messageOf(error)}`);
     });
-    const own = asPullRequest ? unpushedCount(file.place.root, file.job.base) : 0;
+    const own = asPullRequest ? unpushedCount(file.dirs.root, file.job.base) : 0;
     const { delivery, fault } = asPullRequest
       ? await publish(work, branch, true)
       : { delivery: branch, fault: undefined };

@@ -14,7 +14,7 @@ export async function run({ target, raw }: Args): Promise<void> {
   if (!patch?.length) return warn(`Job ${work.file.id} has changed no files.`);
   if (raw) return void process.stdout.write(patch);
   if (change) await learnSecrets(work, change);
-  const shown = hideSecrets(project.place, patch.toString());
+  const shown = hideSecrets(project.dirs, patch.toString());
   showPatch(shown);
   if (spelledOut(shown) !== patch.toString())
     warn("Control characters are spelled out and secrets hidden. --raw prints the exact patch.");

@@ -13,18 +13,18 @@ import { planInstall } from "./setup/plan.ts";
 import { namedTarget, type Target } from "./setup/target.ts";
 import { canAsk, say, shellWord, UsageError } from "./terminal.ts";
 
-function sayHowToShare({ place, copy }: Target, configs: string[]): void {
-  const paths = [...configs, copy].map((path) => relativePath(place.dir, path));
-  const ignored = paths.filter((path) => askGit(place.dir, "--no-literal-pathspecs", "check-ignore", path));
+function sayHowToShare({ dirs, copy }: Target, configs: string[]): void {
+  const paths = [...configs, copy].map((path) => relativePath(dirs.dir, path));
+  const ignored = paths.filter((path) => askGit(dirs.dir, "--no-literal-pathspecs", "check-ignore", path));
   say(
     `To share it, commit ${paths.join(" and ")}.${ignored.length > 0 ? ` git ignores ${ignored.join(" and ")} now.` : ""}`,
   );
 }
 
-function sayReplacedRoles({ place }: Target): void {
-  const { roles } = loadRoles(packageRoot, place, loadSettings(place).settings);
-  for (const agent of replacingAgents(place, roles)) {
-    const { what, mend } = ownAgentFault(agent, place);
+function sayReplacedRoles({ dirs }: Target): void {
+  const { roles } = loadRoles(packageRoot, dirs, loadSettings(dirs).settings);
+  for (const agent of replacingAgents(dirs, roles)) {
+    const { what, mend } = ownAgentFault(agent, dirs);
     say(`\n${what}\n  To mend: ${mend}`, "red");
   }
 }

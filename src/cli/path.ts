@@ -14,5 +14,5 @@ export async function run({ target }: Args): Promise<void> {
   const workspace = work.workspace(workspaceNumberOf(piece));
   // A running job's workspace is left where its runner has it.
   if (!job.inPlace && !(file.isRunning && workspace.exists())) await whileHeld(file, () => work.openFor(piece));
-  process.stdout.write(`${job.inPlace ? file.place.dir : workspace.dir}\n`);
+  process.stdout.write(`${job.inPlace ? file.dirs.dir : workspace.dir}\n`);
 }

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, renameSync } from "node:fs";
 import { unlessMissing, withFolder } from "../base/files.ts";
-import { AGENT_VARIABLE, locate, type Place } from "../base/place.ts";
+import { AGENT_VARIABLE, locate, type ProjectDirs } from "../base/project-dirs.ts";
 import { lines, listOf } from "../base/text.ts";
 import { loadSettings } from "../config/settings/load.ts";
 import { holdCommands } from "../edits/running.ts";
@@ -14,19 +14,19 @@ import { boardsFolder } from "../store/boards-folder.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { jobsFolder, statePath, workspacesOf } from "../store/paths.ts";
 import { dueDecision, isLanding } from "../workflow/next.ts";
-import { nearestPlace } from "./place.ts";
+import { nearestProject } from "./nearest-project.ts";
 import { say, warn } from "./terminal.ts";
 
 const COMMAND_WAIT_MS = 3000;
 
-const hasJobs = (place: Place): boolean => existsSync(boardsFolder(place)) || existsSync(jobsFolder(place));
+const hasJobs = (dirs: ProjectDirs): boolean => existsSync(boardsFolder(dirs)) || existsSync(jobsFolder(dirs));
 
 /** The project whose jobs the user means, from any folder inside it. */
 export function openHere(): Project {
-  const place = nearestPlace(hasJobs) ?? locate(".");
+  const dirs = nearestProject(hasJobs) ?? locate(".");
   // The settings name the keys that must stay out of the journal and off the screen.
-  loadSettings(place);
-  return openProject(place);
+  loadSettings(dirs);
+  return openProject(dirs);
 }
 
 export const waitingJobs = ({ jobs }: Project): JobFile[] =>
@@ -34,13 +34,13 @@ export const waitingJobs = ({ jobs }: Project): JobFile[] =>
 
 /** The named job, else the first that is likely meant, else the newest. Its work is only on the machine that ran it. */
 export function ownJob(project: Project, id?: string, likely = (): JobFile[] => waitingJobs(project)): JobFile {
-  const { jobs, place } = project;
+  const { jobs, dirs } = project;
   const file = id === undefined ? (likely()[0] ?? jobs.list()[0]?.file) : jobs.find(id);
   if (file && id === undefined && jobs.list().length > 1) warn(`Job ${file.id}:`);
   if (!file) {
     const ids = jobs.list().map((one) => one.file.id);
     const known = ids.length > 0 ? ` The jobs are ${listOf(ids, 10)}.` : "";
-    throw new Error(`There is no job${id === undefined ? "" : ` "${id}"`} in ${place.dir}.${known}`);
+    throw new Error(`There is no job${id === undefined ? "" : ` "${id}"`} in ${dirs.dir}.${known}`);
   }
   if (!file.known) throw new Error(`Job ${file.id} comes from another machine. Ask the orchestrator to take it over.`);
   return file;
@@ -52,9 +52,9 @@ export function refuseAgentShell(verb: string): void {
 }
 
 /** An agent could clear the variable, but its command cannot end while this waits inside it. */
-export async function refuseAgents(place: Place, verb: string): Promise<void> {
+export async function refuseAgents(dirs: ProjectDirs, verb: string): Promise<void> {
   refuseAgentShell(verb);
-  const release = await holdCommands(place, AbortSignal.timeout(COMMAND_WAIT_MS));
+  const release = await holdCommands(dirs, AbortSignal.timeout(COMMAND_WAIT_MS));
   if (!release)
     throw new Error(`Only the human may ${verb}, and an agent's command is running here. Try again when it has ended.`);
   release();
@@ -75,9 +75,9 @@ export const whatNext = ({ id, job }: JobFile): string =>
   );
 
 /** Removing a large workspace takes many seconds, so a process that outlives this one does it. */
-function discardWorkspaces({ place, id }: JobFile): void {
-  const trash = statePath(place, "trash", randomUUID());
-  unlessMissing(() => withFolder(trash, () => renameSync(workspacesOf(place, id), trash)));
+function discardWorkspaces({ dirs, id }: JobFile): void {
+  const trash = statePath(dirs, "trash", randomUUID());
+  unlessMissing(() => withFolder(trash, () => renameSync(workspacesOf(dirs, id), trash)));
   const script = "fs.rmSync(process.argv[1], { recursive: true, force: true })";
   spawn(process.execPath, ["-e", script, trash], { detached: true, stdio: "ignore", windowsHide: true }).unref();
 }

@@ -3,7 +3,7 @@ import { constants } from "node:os";
 import { join } from "node:path";
 import { listFolder, pruneFolder } from "../base/files.ts";
 import { waitForLock } from "../base/lock.ts";
-import { AGENT_VARIABLE, locate, type Place } from "../base/place.ts";
+import { AGENT_VARIABLE, locate, type ProjectDirs } from "../base/project-dirs.ts";
 import { counted, lines, listOf, oneLine } from "../base/text.ts";
 import { loadSettings, SETTINGS_NAMES } from "../config/settings/load.ts";
 import { checkReport } from "../present/check-report.ts";
@@ -20,7 +20,7 @@ import { hasDependencies, isManifest } from "../workspace/setup.ts";
 import { committedChange, uncommittedChange } from "../workspace/user-change.ts";
 import { usualTest } from "../workspace/usual-test.ts";
 import type { Args } from "./args.ts";
-import { nearestPlace } from "./place.ts";
+import { nearestProject } from "./nearest-project.ts";
 import { say, spelledOut, UsageError, warn } from "./terminal.ts";
 
 const DEFAULT_MINUTES = 3;
@@ -39,11 +39,11 @@ function shardOf(text?: string): ProofOrder["shard"] {
   return { index, count };
 }
 
-function projectHere(): Place {
+function projectHere(): ProjectDirs {
   const { root } = locate(".");
   if (!existsSync(join(root, ".git")))
     throw new Error(`${root} is not in a git repository, so there is no change to prove.`);
-  const holding = (matches: (name: string) => boolean) => nearestPlace(({ dir }) => listFolder(dir).some(matches));
+  const holding = (matches: (name: string) => boolean) => nearestProject(({ dir }) => listFolder(dir).some(matches));
   return holding((name) => SETTINGS_NAMES.includes(name)) ?? holding(isManifest) ?? locate(root);
 }
 
@@ -53,21 +53,25 @@ function showProgress(text: string): void {
 }
 
 /** Checks share ports and databases with those of jobs. Inside a check, the turn is taken already. */
-async function checkInTurn(place: Place, command: string, terms: CheckTerms): Promise<CheckResult | undefined> {
-  if (process.env[AGENT_VARIABLE] !== undefined) return runCheck(place, command, terms);
-  const release = await waitForLock(checksLock(), terms.signal);
-  return release && runCheck(place, command, terms).finally(release);
+async function checkInTurn(
+  dirs: ProjectDirs,
+  command: string,
+  fingerprint: CheckTerms,
+): Promise<CheckResult | undefined> {
+  if (process.env[AGENT_VARIABLE] !== undefined) return runCheck(dirs, command, fingerprint);
+  const release = await waitForLock(checksLock(), fingerprint.signal);
+  return release && runCheck(dirs, command, fingerprint).finally(release);
 }
 
-function proveHere(place: Place, args: Args, shard: ProofOrder["shard"], signal: AbortSignal): Promise<Outcome> {
-  const { settings, faults } = loadSettings(place);
+function proveHere(dirs: ProjectDirs, args: Args, shard: ProofOrder["shard"], signal: AbortSignal): Promise<Outcome> {
+  const { settings, faults } = loadSettings(dirs);
   if (faults.length > 0) throw new Error(lines(...faults));
   const limits = { ...settings.limits, proof_minutes: settings.limits.proof_minutes || DEFAULT_MINUTES };
-  const progress = (text: string): void => showProgress(hideSecrets(place, text));
+  const progress = (text: string): void => showProgress(hideSecrets(dirs, text));
   // Without opencode, nothing else tidies up.
-  prunePassingCopies(place);
-  pruneFolder(statePath(place, "output"));
-  return withPassingCopy(place, async (repository, workspace) => {
+  prunePassingCopies(dirs);
+  pruneFolder(statePath(dirs, "output"));
+  return withPassingCopy(dirs, async (repository, workspace) => {
     progress("making a copy");
     const change = await (args.target ? committedChange(repository, args.target) : uncommittedChange(repository));
     if (change.before === change.after) {
@@ -81,9 +85,9 @@ function proveHere(place: Place, args: Args, shard: ProofOrder["shard"], signal:
     const commands = given?.length ? [...new Set(given)] : await usualTest(workspace);
     if (commands.length === 0)
       throw new Error(
-        `No test command was found in ${place.dir}. Give one with --check, or set "checks" in .squad.json.`,
+        `No test command was found in ${dirs.dir}. Give one with --check, or set "checks" in .squad.json.`,
       );
-    const check: ProofOrder["check"] = (command, terms) => checkInTurn(place, command, terms);
+    const check: ProofOrder["check"] = (command, fingerprint) => checkInTurn(dirs, command, fingerprint);
     const isInstalled =
       hasDependencies(workspace.dir, workspace.root) &&
       !(await repository.files(change)).some(({ path }) => isManifest(path));
@@ -110,13 +114,13 @@ function allClear({ proof, idle }: Outcome): string {
   return "The proof raises no alarm.";
 }
 
-function report(place: Place, outcome: Outcome, json?: boolean): void {
+function report(dirs: ProjectDirs, outcome: Outcome, json?: boolean): void {
   const { proof, results } = outcome;
-  const safe = (text: string): string => spelledOut(hideSecrets(place, text));
+  const safe = (text: string): string => spelledOut(hideSecrets(dirs, text));
   const isAlarming = proof.warnings.some(isAlarm);
   if (isAlarming) process.exitCode = 1;
   const reds = results.filter((result) => !isGreen(result));
-  if (reds.length > 0) warn(checkReport(place, reds, 3000));
+  if (reds.length > 0) warn(checkReport(dirs, reds, 3000));
   if (json) return void say(spelledOut(JSON.stringify({ warnings: proof.warnings }, null, 2)));
   // A line break in a file's name must not start a line of the report.
   for (const line of proofLines(proof)) say(safe(line).replace(/\r?\n/g, " "));
@@ -128,7 +132,7 @@ export async function run(args: Args): Promise<void> {
   if (args.check?.some((line) => !line.trim())) throw new UsageError("--check takes a shell line, such as 'npm test'.");
   // An unset variable in a script must not turn into a proof of nothing.
   if (args.target === "") throw new UsageError("The commit or range is empty.");
-  const place = projectHere();
+  const dirs = projectHere();
   const stop = new AbortController();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
     process.on(name, () => {
@@ -136,9 +140,9 @@ export async function run(args: Args): Promise<void> {
       stop.abort();
     });
   try {
-    const outcome = await proveHere(place, args, shard, stop.signal).finally(() => showProgress(""));
+    const outcome = await proveHere(dirs, args, shard, stop.signal).finally(() => showProgress(""));
     stop.signal.throwIfAborted();
-    report(place, outcome, args.json);
+    report(dirs, outcome, args.json);
   } catch (error) {
     if (!stop.signal.aborted) throw error;
     warn("Stopped. Nothing was proven.");

@@ -42,8 +42,8 @@ async function askInText({ options, hash }: Presented, given?: string): Promise<
 
 export async function run(args: Args): Promise<void> {
   const project = openHere();
-  const { place } = project;
-  await refuseAgents(place, "sign");
+  const { dirs } = project;
+  await refuseAgents(dirs, "sign");
   const file = ownJob(project, args.target ?? waitingJob(project));
   if (file.isRunning) throw new Error(`Job ${file.id} is running, and no decision is due yet.`);
   // A kill came between the signature and the last file.
@@ -56,7 +56,7 @@ export async function run(args: Args): Promise<void> {
   const stale = new Error(`${NOT_COUNTED.stale} Run sign again.`);
   if (args.hash !== undefined && ![shown.hash, shown.hash.slice(0, SHORT_HASH)].includes(args.hash)) throw stale;
   const text = await (args.answer === undefined && canAsk() ? askInTerminal(shown) : askInText(shown, args.answer));
-  await refuseAgents(place, "sign");
+  await refuseAgents(dirs, "sign");
 
   const result = await answer(project, file, { hash: shown.hash, text, via: "cli" });
   if (result === "stale") throw stale;

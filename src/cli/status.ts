@@ -7,8 +7,8 @@ import { openHere } from "./project.ts";
 import { say, spelledOut } from "./terminal.ts";
 
 export function run({ json }: Args): void {
-  const { jobs, place } = openHere();
-  const views = hideSecretsIn(place, jobViews(jobs));
+  const { jobs, dirs } = openHere();
+  const views = hideSecretsIn(dirs, jobViews(jobs));
   say(json ? spelledOut(JSON.stringify(views, null, 2)) : jobsText(views));
   if (!json && views.some(({ state, foreign }) => state === "waiting" && !foreign))
     say(`\nTo decide: ${ownCommand()} sign`);

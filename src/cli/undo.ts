@@ -29,8 +29,8 @@ async function agreed(message: string): Promise<boolean> {
 
 export async function run({ target, yes }: Args): Promise<void> {
   const project = openHere();
-  const { place } = project;
-  await refuseAgents(place, "undo");
+  const { dirs } = project;
+  await refuseAgents(dirs, "undo");
   const file = ownJob(project, target, () => lastApplied(project));
   const work = new JobWork(file);
   await whileHeld(file, () => recoverLanding(work));
@@ -45,11 +45,11 @@ export async function run({ target, yes }: Args): Promise<void> {
   const { change } = planned;
   const { length } = await work.paths(change);
   if (length === 0) return say(`Nothing of job ${file.id} is left to undo.`);
-  showPatch(hideSecrets(place, (await work.repository.patch(change)).toString()));
+  showPatch(hideSecrets(dirs, (await work.repository.patch(change)).toString()));
   const what = `job ${file.id} in ${counted(length, "file")}`;
   if (!yes && !(await agreed(`Undo ${what}?`))) return say("Nothing was undone.");
 
-  const kept = keepDisplaced(place, `${file.id}.patch`, await work.repository.patch(change, true));
+  const kept = keepDisplaced(dirs, `${file.id}.patch`, await work.repository.patch(change, true));
   await whileHeld(file, async () => {
     await writeToFolder(work, project.changes, change, "Undid");
     file.append({ type: "work_undone" });
@@ -59,5 +59,5 @@ export async function run({ target, yes }: Args): Promise<void> {
   const advice = await installAdvice(work, change);
   if (advice) say(advice);
   // From a subfolder, git would skip every path outside it without a word.
-  say(`To get it back: git -C ${shellWord(place.root)} apply -R ${shellWord(kept)}`);
+  say(`To get it back: git -C ${shellWord(dirs.root)} apply -R ${shellWord(kept)}`);
 }

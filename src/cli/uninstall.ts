@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { createStateFolder } from "../base/place.ts";
+import { createStateFolder } from "../base/project-dirs.ts";
 import { keepDisplaced } from "../store/boards-folder.ts";
 import type { Args } from "./args.ts";
 import { isOnPath, NAME, packageRoot } from "./package.ts";
@@ -13,11 +13,11 @@ import { say, UsageError } from "./terminal.ts";
 const hasWork = ({ configs, copy }: Plan): boolean => configs.length + copy.length > 0;
 
 /** Options go with the entry, and are the user's work. They may hold a key, so they are saved rather than printed. */
-function keepOptions({ place }: Target, { configs }: Plan): void {
+function keepOptions({ dirs }: Target, { configs }: Plan): void {
   for (const { file, before = Buffer.alloc(0) } of configs) {
     if (!hasOptions(decodeJsonc(file, before))) continue;
-    createStateFolder(place);
-    say(`The entry in ${file} had options. The file as it was is now ${keepDisplaced(place, file, before)}`);
+    createStateFolder(dirs);
+    say(`The entry in ${file} had options. The file as it was is now ${keepDisplaced(dirs, file, before)}`);
   }
 }
 

@@ -9,15 +9,15 @@ import { say, spelledOut, UsageError } from "./terminal.ts";
 export async function run({ port = "0" }: Args): Promise<void> {
   if (!/^\d+$/.test(port) || Number(port) > 65_535) throw new UsageError("--port takes a number from 0 to 65535.");
   const project = openHere();
-  const { place } = project;
+  const { dirs } = project;
   // Whoever reads the address can sign. A role's command elsewhere is no bar: that is when there is work to watch.
   refuseAgentShell("open the board");
-  const manners = { spelledOut, refuseAgents: () => refuseAgents(place, "sign") };
-  const address = await serveBoard(project, manners, join(packageRoot, "dist"), Number(port)).catch((error) => {
+  const cliRules = { spelledOut, refuseAgents: () => refuseAgents(dirs, "sign") };
+  const address = await serveBoard(project, cliRules, join(packageRoot, "dist"), Number(port)).catch((error) => {
     throw codeOf(error) === "EADDRINUSE"
       ? new Error(`Port ${port} is taken. Give another, or leave --port out.`)
       : error;
   });
-  say(`The board of ${place.dir} is at\n\n  ${address}\n`);
+  say(`The board of ${dirs.dir} is at\n\n  ${address}\n`);
   say("Whoever has this address can sign, so keep it from your agents. Ctrl+C stops the board.");
 }

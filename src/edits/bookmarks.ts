@@ -1,5 +1,5 @@
 import { readJson, writeJson } from "../base/files.ts";
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 import { keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 import type { Head } from "./ledger.ts";
@@ -18,10 +18,10 @@ export class Bookmarks {
   /** By session: what a tool's result has shown, and the model reads with its next call. */
   private readonly shown = new Map<string, (() => void)[]>();
 
-  constructor(private readonly place: Place) {}
+  constructor(private readonly dirs: ProjectDirs) {}
 
   private file(session: string, path: string): string {
-    return statePath(this.place, "bookmarks", keyOf(session), keyOf(path));
+    return statePath(this.dirs, "bookmarks", keyOf(session), keyOf(path));
   }
 
   get(session: string, path: string): Bookmark | undefined {

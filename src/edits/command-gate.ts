@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { isInside, listFolder, realPath, relativePath, statOf, writeWhole } from "../base/files.ts";
 import { askGit } from "../base/git.ts";
 import { tryLock } from "../base/lock.ts";
-import { createStateFolder, type Place } from "../base/place.ts";
+import { createStateFolder, type ProjectDirs } from "../base/project-dirs.ts";
 import { fenced, lines, listOf, paragraphs } from "../base/text.ts";
 import { BOARDS } from "../store/boards-folder.ts";
 import { statePath } from "../store/paths.ts";
@@ -44,13 +44,13 @@ export class CommandGate {
   private readonly agentsFiles = new Set<string>();
 
   constructor(
-    private readonly place: Place,
+    private readonly dirs: ProjectDirs,
     private readonly gate: ChangeGate,
   ) {}
 
   /** What neither git nor the history has and no tool makes again, among the files and in the folders, as worktree paths. */
   irreplaceable(files: string[]): string[] {
-    const { root } = this.place;
+    const { root } = this.dirs;
     const isIgnored = this.gate.ignores.test();
     const lostWith = (file: string): string[] => {
       const [path, stat] = [relativePath(root, file), statOf(file)];
@@ -86,7 +86,7 @@ export class CommandGate {
     const whole = gate.tracked(replaced);
     const paths = gate
       .tracked([...replaced, ...edited])
-      .filter((path) => statOf(join(this.place.root, path)) && !(isIgnored(path) && isBuildOutput(path)));
+      .filter((path) => statOf(join(this.dirs.root, path)) && !(isIgnored(path) && isBuildOutput(path)));
     await gate.catchUp(paths, isIgnored);
     const refusals = paths.map((path) => {
       const { rev } = gate.observe(path, isIgnored(path));
@@ -101,8 +101,8 @@ export class CommandGate {
    * The returned function gives what the command's author should know of its changes.
    */
   async begin({ id, line, by, targets, mayRead, ...more }: Command): Promise<() => Promise<string>> {
-    const { place, gate } = this;
-    createStateFolder(place);
+    const { dirs, gate } = this;
+    createStateFolder(dirs);
     const isHere = !more.inWorkspace;
     if (isHere) await gate.scan();
     const named = isHere ? gate.tracked(targets?.written ?? []) : [];
@@ -115,13 +115,13 @@ export class CommandGate {
     // A file of the user's stays theirs under a new name.
     if (isHere && this.irreplaceable(targets?.moved ?? []).length === 0) this.noteNewFiles(targets?.written ?? []);
     const position = gate.ledger.history.position();
-    const running: Running = { ...commandAuthor(hideSecrets(place, line), by), ...more, named };
-    const release = tryLock(shellLockFile(place, id), running);
+    const running: Running = { ...commandAuthor(hideSecrets(dirs, line), by), ...more, named };
+    const release = tryLock(shellLockFile(dirs, id), running);
     return async () => {
       try {
         if (isHere) await gate.scan();
         observeIgnored();
-        if (more.byRole) writeWhole(statePath(place, "commandEnded"), String(Date.now()));
+        if (more.byRole) writeWhole(statePath(dirs, "commandEnded"), String(Date.now()));
       } finally {
         release?.();
       }

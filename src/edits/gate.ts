@@ -1,7 +1,7 @@
 import { isInside, realPath, relativePath, statOf } from "../base/files.ts";
 import type { Call } from "../base/host.ts";
 import { holderOf, type Release, waitForLock } from "../base/lock.ts";
-import { createStateFolder, type Place } from "../base/place.ts";
+import { createStateFolder, type ProjectDirs } from "../base/project-dirs.ts";
 import { fenced, lines, messageOf, paragraphs } from "../base/text.ts";
 import { Bookmarks } from "./bookmarks.ts";
 import { CommandGate } from "./command-gate.ts";
@@ -37,22 +37,20 @@ export class ChangeGate {
   private unscannable?: string;
 
   constructor(
-    private readonly place: Place,
+    private readonly dirs: ProjectDirs,
     private readonly report: (problem: string) => void = () => {},
   ) {
-    this.ledger = new Ledger(place);
-    this.ignores = new Ignores(place);
-    this.bookmarks = new Bookmarks(place);
-    this.commands = new CommandGate(place, this);
-    this.scanner = new Scanner(place, this.ledger, this.ignores);
+    this.ledger = new Ledger(dirs);
+    this.ignores = new Ignores(dirs);
+    this.bookmarks = new Bookmarks(dirs);
+    this.commands = new CommandGate(dirs, this);
+    this.scanner = new Scanner(dirs, this.ledger, this.ignores);
   }
 
   /** Worktree paths of those files that lie inside it, through any link. */
   tracked(files: string[]): string[] {
-    const inside = files
-      .map(realPath)
-      .filter((file) => isInside(this.place.root, file) && !statOf(file)?.isDirectory());
-    return [...new Set(inside.map((file) => relativePath(this.place.root, file)))].sort();
+    const inside = files.map(realPath).filter((file) => isInside(this.dirs.root, file) && !statOf(file)?.isDirectory());
+    return [...new Set(inside.map((file) => relativePath(this.dirs.root, file)))].sort();
   }
 
   /** Never fails a tool call: a folder that cannot be scanned is reported once. */
@@ -70,15 +68,15 @@ export class ChangeGate {
   }
 
   async catchUp(paths: string[], isIgnored: (path: string) => boolean): Promise<void> {
-    createStateFolder(this.place);
-    const diedEditing = (path: string): boolean => holderOf(editLockFile(this.place, path))?.alive === false;
+    createStateFolder(this.dirs);
+    const diedEditing = (path: string): boolean => holderOf(editLockFile(this.dirs, path))?.alive === false;
     if (paths.some((path) => diedEditing(path) || (this.scanner.mayHaveMissed(path) && !isIgnored(path)))) {
       await this.scan();
     }
   }
 
   observe(path: string, ignored: boolean): Head {
-    const shells = (): ReturnType<typeof runningCalls> => runningCalls(this.place).filter((call) => !call.path);
+    const shells = (): ReturnType<typeof runningCalls> => runningCalls(this.dirs).filter((call) => !call.path);
     return this.ledger.observe(path, { ignored, author: () => authorOf(path, shells()) });
   }
 
@@ -88,7 +86,7 @@ export class ChangeGate {
     const isIgnored = this.ignores.test();
     await this.catchUp(paths, isIgnored);
     const heads = paths.map((path) => {
-      const halfWritten = holderOf(editLockFile(this.place, path))?.alive;
+      const halfWritten = holderOf(editLockFile(this.dirs, path))?.alive;
       return { path, head: halfWritten ? this.ledger.head(path) : this.observe(path, isIgnored(path)) };
     });
     return (succeeded) => {
@@ -122,7 +120,7 @@ export class ChangeGate {
     try {
       for (const path of paths) {
         const running: Running = { ...author, path };
-        const file = editLockFile(this.place, path);
+        const file = editLockFile(this.dirs, path);
         let lock = await waitForLock(file, EDIT_WAIT_MS, running);
         // Its own earlier edit may be waiting for the user.
         while (!lock && holderOf<Running>(file)?.note?.session === call.session)

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { appendRecord, listFolder, parseJson, readBytes, remove, statOf } from "../base/files.ts";
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 import { statePath } from "../store/paths.ts";
 import type { ShortDiff } from "./diff.ts";
 
@@ -30,8 +30,8 @@ export interface FileChange extends ShortDiff {
 export class History {
   private readonly folder: string;
 
-  constructor(place: Place) {
-    this.folder = statePath(place, "history");
+  constructor(dirs: ProjectDirs) {
+    this.folder = statePath(dirs, "history");
   }
 
   private starts(): number[] {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { parseJson, readBytes, statOf, writeWhole } from "../base/files.ts";
 import { exclusively } from "../base/lock.ts";
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 import { keyOf, oneLine } from "../base/text.ts";
 import { keepDisplaced } from "../store/boards-folder.ts";
 import { statePath } from "../store/paths.ts";
@@ -38,12 +38,12 @@ export class Ledger {
   /** Hears each change with its contents, as far as they are kept. */
   listener?: (edit: FileEdit, author: Author) => void;
 
-  constructor(private readonly place: Place) {
-    this.history = new History(place);
+  constructor(private readonly dirs: ProjectDirs) {
+    this.history = new History(dirs);
   }
 
   private headFile(path: string): string {
-    return statePath(this.place, "heads", keyOf(path));
+    return statePath(this.dirs, "heads", keyOf(path));
   }
 
   knows(path: string): boolean {
@@ -70,7 +70,7 @@ export class Ledger {
   /** A file that was tracked before it was ignored is still told by its contents, though they are no longer kept. */
   read(path: string, ignored: boolean, last?: Version | null): Version | null {
     const wasTracked = isBlobId(last?.id ?? "");
-    const version = readVersion(join(this.place.root, path), (!ignored || wasTracked) && !isSecret(path));
+    const version = readVersion(join(this.dirs.root, path), (!ignored || wasTracked) && !isSecret(path));
     return this.withoutSecrets(version && ignored ? { ...version, content: undefined } : version);
   }
 
@@ -78,18 +78,18 @@ export class Ledger {
     const content = version?.content;
     if (!version || !content) return version;
     if (holdsPrivateKey(content)) return { ...version, content: undefined };
-    if (!holdsSecret(this.place, content)) return version;
+    if (!holdsSecret(this.dirs, content)) return version;
     return {
       ...version,
       content: undefined,
-      hidden: isBinary(content) ? undefined : hideSecrets(this.place, content.toString()),
+      hidden: isBinary(content) ? undefined : hideSecrets(this.dirs, content.toString()),
     };
   }
 
   observe(path: string, seen: Observation): Head {
     const head = this.head(path);
     if (head && sameVersion(head.version, this.read(path, seen.ignored, head.version))) return head;
-    return exclusively(statePath(this.place, "ledgerLock"), () => this.record(path, seen));
+    return exclusively(statePath(this.dirs, "ledgerLock"), () => this.record(path, seen));
   }
 
   private record(path: string, { ignored, author, earlier }: Observation): Head {
@@ -103,7 +103,7 @@ export class Ledger {
     const rev = head.rev + 1;
     // A diff may be cut, and nobody has vetted what a program does.
     const saved = stored?.byUser && by.tool === "bash" ? (head.version?.content ?? head.version?.hidden) : undefined;
-    const kept = saved ? keepDisplaced(this.place, path, saved) : undefined;
+    const kept = saved ? keepDisplaced(this.dirs, path, saved) : undefined;
     const byUser = by.agent === USER.agent || (stored?.byUser && by.tool !== "bash");
     return this.setHead(path, {
       rev,
@@ -116,7 +116,7 @@ export class Ledger {
   /** A change in a job's workspace. The user's file has no new revision by it. */
   recordForJob(job: string, { path, ...versions }: FileEdit, author: Author, ignored = false): void {
     const [before, after] = [this.withoutSecrets(versions.before), this.withoutSecrets(versions.after)];
-    exclusively(statePath(this.place, "ledgerLock"), () =>
+    exclusively(statePath(this.dirs, "ledgerLock"), () =>
       this.append({ path, before, after }, author, { rev: 0, ignored: ignored || isSecret(path), job }),
     );
   }
@@ -126,7 +126,7 @@ export class Ledger {
     { session, agent, tool, note, ranBy }: Author,
     { ignored, ...more }: Pick<FileChange, "rev" | "job" | "kept"> & { ignored: boolean },
   ): number {
-    const hide = (text: string): string => hideSecrets(this.place, text);
+    const hide = (text: string): string => hideSecrets(this.dirs, text);
     const diff = ignored ? { diff: NOT_RECORDED } : shortDiff(before, after, hide);
     // A command that wrote a secret may well spell it out.
     const said = tool === "bash" && (ignored || isSecret(path)) ? "[command not recorded]" : oneLine(hide(note), 240);

@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { readText, statOf } from "../base/files.ts";
 import { askGit, splitNul } from "../base/git.ts";
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 
 /** Never looked at by a scan. */
 export const UNTRACKED_FOLDERS = [".git", ".boards", "node_modules"];
@@ -28,11 +28,11 @@ export class Ignores {
   private indexFile?: string;
   private tracked: { stamp?: number; paths: Set<string> } = { paths: new Set() };
 
-  constructor(private readonly place: Place) {}
+  constructor(private readonly dirs: ProjectDirs) {}
 
   /** The user's global ignore file, then the repository's own. */
   excludeFiles(): string[] {
-    const { root, config } = this.place;
+    const { root, config } = this.dirs;
     this.excludes ??= [
       askGit(root, "config", "--path", "core.excludesFile") ?? join(dirname(config), "git", "ignore"),
       askGit(root, "rev-parse", "--git-path", "info/exclude"),
@@ -42,7 +42,7 @@ export class Ignores {
 
   /** git ignores only what it does not track. */
   committed(): Set<string> {
-    const { root } = this.place;
+    const { root } = this.dirs;
     this.indexFile ??= resolve(root, askGit(root, "rev-parse", "--git-path", "index") ?? ".git/index");
     const stamp = statOf(this.indexFile)?.mtimeMs;
     if (stamp !== this.tracked.stamp)
@@ -55,7 +55,7 @@ export class Ignores {
     const loaded = new Map<string, Ignore | undefined>();
     const rulesIn = (folder: string): Ignore | undefined => {
       if (!loaded.has(folder)) {
-        const files = [...(folder ? [] : this.excludeFiles()), join(this.place.root, folder, ".gitignore")];
+        const files = [...(folder ? [] : this.excludeFiles()), join(this.dirs.root, folder, ".gitignore")];
         loaded.set(folder, this.compile(files.map((file) => texts?.get(file) ?? readText(file) ?? "").join("\n")));
       }
       return loaded.get(folder);

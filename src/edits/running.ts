@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { listFolder, readText } from "../base/files.ts";
 import { holderOf, type Release, waitForLock } from "../base/lock.ts";
-import { createStateFolder, type Place } from "../base/place.ts";
+import { createStateFolder, type ProjectDirs } from "../base/project-dirs.ts";
 import { clip, keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 
@@ -41,9 +41,10 @@ export const commandAuthor = (command: string, by?: { session: string; agent: st
   note: command.slice(0, 2000),
 });
 
-export const editLockFile = (place: Place, path: string): string => statePath(place, "running", `edit-${keyOf(path)}`);
-export const shellLockFile = (place: Place, call: string): string =>
-  statePath(place, "running", `shell-${keyOf(call)}`);
+export const editLockFile = (dirs: ProjectDirs, path: string): string =>
+  statePath(dirs, "running", `edit-${keyOf(path)}`);
+export const shellLockFile = (dirs: ProjectDirs, call: string): string =>
+  statePath(dirs, "running", `shell-${keyOf(call)}`);
 
 /** Set in an agent's shell, so that a command can be found after its host has died. */
 export const markOf = (session: string): Record<string, string> => ({ OPENCODE_SQUAD_SESSION: keyOf(session) });
@@ -55,9 +56,9 @@ const hasProcess = (session: string): boolean =>
     ),
   );
 
-export function runningCalls(place: Place): RunningNow[] {
-  return listFolder(statePath(place, "running")).flatMap((name) => {
-    const file = statePath(place, "running", name);
+export function runningCalls(dirs: ProjectDirs): RunningNow[] {
+  return listFolder(statePath(dirs, "running")).flatMap((name) => {
+    const file = statePath(dirs, "running", name);
     const holder = holderOf<Running>(file);
     if (!holder?.note) return [];
     const { note, alive } = holder;
@@ -70,17 +71,17 @@ export function runningCalls(place: Place): RunningNow[] {
   });
 }
 
-export const roleShellIsRunning = (place: Place): boolean =>
-  runningCalls(place).some((call) => (call.alive || call.outlives) && call.byRole && !call.path);
+export const roleShellIsRunning = (dirs: ProjectDirs): boolean =>
+  runningCalls(dirs).some((call) => (call.alive || call.outlives) && call.byRole && !call.path);
 
-export const roleShellRanSince = (place: Place, sinceMs: number): boolean =>
-  roleShellIsRunning(place) || Number(readText(statePath(place, "commandEnded"))) >= sinceMs;
+export const roleShellRanSince = (dirs: ProjectDirs, sinceMs: number): boolean =>
+  roleShellIsRunning(dirs) || Number(readText(statePath(dirs, "commandEnded"))) >= sinceMs;
 
 /** Keeps roles from starting commands, and waits for those that run. Gives nothing if the signal fires first. */
-export async function holdCommands(place: Place, signal: AbortSignal): Promise<Release | undefined> {
-  createStateFolder(place);
-  const release = await waitForLock(statePath(place, "commandsLock"), signal);
-  while (roleShellIsRunning(place) && !signal.aborted) await delay(25);
+export async function holdCommands(dirs: ProjectDirs, signal: AbortSignal): Promise<Release | undefined> {
+  createStateFolder(dirs);
+  const release = await waitForLock(statePath(dirs, "commandsLock"), signal);
+  while (roleShellIsRunning(dirs) && !signal.aborted) await delay(25);
   if (!signal.aborted) return release;
   release?.();
   return undefined;

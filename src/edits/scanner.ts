@@ -4,7 +4,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import pLimit from "p-limit";
 import { appendRecord, listFolder, readRecords, remove, statOf, writeWhole } from "../base/files.ts";
 import { clearAbandoned, exclusively, waitForLock } from "../base/lock.ts";
-import { createStateFolder, holdsHome, type Place } from "../base/place.ts";
+import { createStateFolder, holdsHome, type ProjectDirs } from "../base/project-dirs.ts";
 import { keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 import type { Ledger } from "./ledger.ts";
@@ -27,21 +27,21 @@ export class Scanner {
   private readonly recheckFile: string;
 
   constructor(
-    private readonly place: Place,
+    private readonly dirs: ProjectDirs,
     private readonly ledger: Ledger,
     private readonly ignores: Ignores,
   ) {
-    this.snapshot = new Snapshot(place, ignores);
-    this.stampFile = statePath(place, "scanned");
-    this.recheckFile = statePath(place, "recheck");
+    this.snapshot = new Snapshot(dirs, ignores);
+    this.stampFile = statePath(dirs, "scanned");
+    this.recheckFile = statePath(dirs, "recheck");
   }
 
   private locked<T>(work: () => Promise<T>): Promise<T> {
     return this.inTurn(async () => {
-      if (holdsHome(this.place.root)) throw new Error(`${this.place.root} is no project folder. Open opencode in one.`);
-      createStateFolder(this.place);
-      const release = await waitForLock(statePath(this.place, "scanLock"), 600_000);
-      if (!release) throw new Error(`Another process is still scanning ${this.place.root}.`);
+      if (holdsHome(this.dirs.root)) throw new Error(`${this.dirs.root} is no project folder. Open opencode in one.`);
+      createStateFolder(this.dirs);
+      const release = await waitForLock(statePath(this.dirs, "scanLock"), 600_000);
+      if (!release) throw new Error(`Another process is still scanning ${this.dirs.root}.`);
       return work().finally(release);
     });
   }
@@ -55,7 +55,7 @@ export class Scanner {
     if (this.scannedAtMs !== undefined) return;
     await this.locked(async () => {
       if (this.scannedAtMs !== undefined) return;
-      createGitDir(this.place);
+      createGitDir(this.dirs);
       const left = await this.snapshot.absorb(
         [...(await this.snapshot.differences()).keys(), ...this.ignores.committed()],
         true,
@@ -69,7 +69,7 @@ export class Scanner {
   mayHaveMissed(path: string): boolean {
     const scannedAtMs = this.scannedAtMs;
     if (scannedAtMs === undefined || this.ledger.knows(path)) return false;
-    return (statOf(join(this.place.root, path))?.ctimeMs ?? 0) >= scannedAtMs;
+    return (statOf(join(this.dirs.root, path))?.ctimeMs ?? 0) >= scannedAtMs;
   }
 
   recheck(path: string): void {
@@ -84,7 +84,7 @@ export class Scanner {
       writeFileSync(this.stampFile, String(Date.now()));
       const rechecks = readRecords<string>(this.recheckFile);
       const differences = await this.snapshot.differences();
-      const calls = runningCalls(this.place);
+      const calls = runningCalls(this.dirs);
       await this.observeAll(differences, rechecks, calls, sinceMs);
       for (const call of calls) if (!call.alive && !call.outlives) clearAbandoned(call.file);
 
@@ -101,18 +101,18 @@ export class Scanner {
   /** Forgets the last known version of each file that no session has a bookmark of. The snapshot has it instead. */
   async prune(): Promise<void> {
     if (this.scannedAtMs === undefined) return;
-    const heads = listFolder(statePath(this.place, "heads"));
+    const heads = listFolder(statePath(this.dirs, "heads"));
     await this.scan();
     const paths = [...(await this.locked(() => this.snapshot.differences())).keys()];
     await this.tidy(paths);
     await this.locked(async () => {
-      const sessions = listFolder(statePath(this.place, "bookmarks"));
+      const sessions = listFolder(statePath(this.dirs, "bookmarks"));
       const wanted = new Set([
-        ...sessions.flatMap((session) => listFolder(statePath(this.place, "bookmarks", session))),
+        ...sessions.flatMap((session) => listFolder(statePath(this.dirs, "bookmarks", session))),
         ...[...(await this.snapshot.differences()).keys()].map(keyOf),
       ]);
       for (const name of heads) {
-        const head = statePath(this.place, "heads", name);
+        const head = statePath(this.dirs, "heads", name);
         if (!wanted.has(name) && Date.now() - (statOf(head)?.mtimeMs ?? 0) > HEAD_KEPT_MS) remove(head);
       }
     });
@@ -136,7 +136,7 @@ export class Scanner {
       if (basename(path) !== ".gitignore") continue;
       const head = this.ledger.head(path);
       const content = head ? head.version?.content : old && (await this.snapshot.contents([old.id])).get(old.id);
-      texts.set(join(this.place.root, path), content?.toString() ?? "");
+      texts.set(join(this.dirs.root, path), content?.toString() ?? "");
     }
     return this.ignores.test(texts);
   }
@@ -155,13 +155,13 @@ export class Scanner {
     const wasIgnored = await this.earlierIgnores(differences);
     // Nobody has made a file that a rule has only ceased to hide.
     const wasThere = (path: string): boolean =>
-      wasIgnored(path) && (statOf(join(this.place.root, path))?.ctimeMs ?? sinceMs) < sinceMs;
+      wasIgnored(path) && (statOf(join(this.dirs.root, path))?.ctimeMs ?? sinceMs) < sinceMs;
 
     for (let start = 0; start < paths.length; start += BATCH) {
       const batch = paths.slice(start, start + BATCH);
       const unknown = batch.flatMap((path) => (this.ledger.knows(path) ? [] : (differences.get(path)?.id ?? [])));
       const contents = await this.snapshot.contents(unknown);
-      const editing = runningCalls(this.place).flatMap((call) => (call.alive && call.path ? call.path : []));
+      const editing = runningCalls(this.dirs).flatMap((call) => (call.alive && call.path ? call.path : []));
       for (const path of batch.filter((path) => !editing.includes(path))) {
         const old = differences.get(path);
         const earlier = old ? { ...old, content: contents.get(old.id) } : wasThere(path) ? undefined : null;

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isReadable, readBytes, remove, statOf, writeWhole } from "../base/files.ts";
 import { askGit, git, gitBytes, readBlobs, splitNul, WITHOUT_USER_CONFIG } from "../base/git.ts";
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 import { statePath } from "../store/paths.ts";
 import { isSecret } from "../store/secret-files.ts";
 import { holdsSecret } from "../store/secrets.ts";
@@ -14,11 +14,11 @@ const MAX_FILES = 300_000;
 const BATCH = 10_000;
 const MAX_BYTES = 4 * 2 ** 30;
 
-export const privateGitDir = (place: Place): string => statePath(place, "snapshot");
+export const privateGitDir = (dirs: ProjectDirs): string => statePath(dirs, "snapshot");
 
 /** A git directory of the plugin's own. It keeps bytes as they are, whatever the project's attributes say. */
-export function createGitDir(place: Place): void {
-  const dir = privateGitDir(place);
+export function createGitDir(dirs: ProjectDirs): void {
+  const dir = privateGitDir(dirs);
   if (existsSync(join(dir, "HEAD"))) return;
   const fileMode = process.platform !== "win32";
   const core = ["autocrlf = false", "compression = 1", "splitIndex = false", `fileMode = ${fileMode}`];
@@ -31,13 +31,13 @@ export function createGitDir(place: Place): void {
 /** A copy of the worktree in a private index, against which git finds quickly what may have changed. */
 export class Snapshot {
   constructor(
-    private readonly place: Place,
+    private readonly dirs: ProjectDirs,
     private readonly ignores: Ignores,
   ) {}
 
   private git(args: string[], input?: string, env?: Record<string, string>): Promise<string> {
-    const { root } = this.place;
-    const all = { ...WITHOUT_USER_CONFIG, GIT_DIR: privateGitDir(this.place), GIT_WORK_TREE: root, ...env };
+    const { root } = this.dirs;
+    const all = { ...WITHOUT_USER_CONFIG, GIT_DIR: privateGitDir(this.dirs), GIT_WORK_TREE: root, ...env };
     return git(args, { cwd: all.GIT_WORK_TREE, input, env: all });
   }
 
@@ -61,7 +61,7 @@ export class Snapshot {
         (folder) => `--exclude=${folder}`,
       ),
     ];
-    const env = { GIT_WORK_TREE: join(this.place.root, nested), GIT_INDEX_FILE: statePath(this.place, "noIndex") };
+    const env = { GIT_WORK_TREE: join(this.dirs.root, nested), GIT_INDEX_FILE: statePath(this.dirs, "noIndex") };
     const args = ["ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", ...excludes];
     const paths = splitNul(await this.git(args, undefined, nested ? env : undefined)).map((path) => nested + path);
     const inner = await Promise.all(paths.filter((path) => path.endsWith("/")).map((path) => this.unknownFiles(path)));
@@ -75,26 +75,26 @@ export class Snapshot {
     const taken: string[] = [];
     let bytes = 0;
     for (const path of paths) {
-      const file = join(this.place.root, path);
+      const file = join(this.dirs.root, path);
       const stat = statOf(file);
       const size = stat?.size ?? 0;
       const keep =
         size <= MAX_KEPT_BYTES &&
         !isSecret(path) &&
-        (!stat?.isFile() || (isReadable(file) && (isFirst || !holdsSecret(this.place, readBytes(file) ?? ""))));
+        (!stat?.isFile() || (isReadable(file) && (isFirst || !holdsSecret(this.dirs, readBytes(file) ?? ""))));
       (keep ? taken : left).push(path);
       if (keep) bytes += size;
       if (bytes > MAX_BYTES || paths.length > MAX_FILES) {
         throw new Error(
-          `${this.place.root} has over ${MAX_FILES} files or 4 GiB to track. Add generated folders to .gitignore.`,
+          `${this.dirs.root} has over ${MAX_FILES} files or 4 GiB to track. Add generated folders to .gitignore.`,
         );
       }
     }
     // The caller holds the scan lock, so a lock on the index was left by a killed process.
-    remove(join(privateGitDir(this.place), "index.lock"));
+    remove(join(privateGitDir(this.dirs), "index.lock"));
     // Since 2.37, git streams "big" files into one pack, which is three times as fast as an object file for each.
     // It searches that pack linearly, hence the batches. Later contents stay loose, so that they can be pruned.
-    const packs = isFirst && /version (2\.(3[7-9]|[4-9]\d)|[3-9])/.test(askGit(this.place.root, "version") ?? "");
+    const packs = isFirst && /version (2\.(3[7-9]|[4-9]\d)|[3-9])/.test(askGit(this.dirs.root, "version") ?? "");
     const update = [
       ...(packs ? ["-c", "core.bigFileThreshold=1"] : []),
       "update-index",
@@ -114,7 +114,7 @@ export class Snapshot {
   }
 
   contents(ids: string[]): Promise<Map<string, Buffer>> {
-    const where = { cwd: this.place.root, env: { ...WITHOUT_USER_CONFIG, GIT_DIR: privateGitDir(this.place) } };
+    const where = { cwd: this.dirs.root, env: { ...WITHOUT_USER_CONFIG, GIT_DIR: privateGitDir(this.dirs) } };
     return readBlobs(ids, (args, options) => gitBytes(args, { ...where, ...options }));
   }
 }

@@ -2,12 +2,12 @@ import type { Roster } from "../agents/roster.ts";
 import type { Session } from "../agents/sessions.ts";
 import { isInside, realPath } from "../base/files.ts";
 import type { Call, Host } from "../base/host.ts";
-import { type Folder, type Place, REDACTED } from "../base/place.ts";
+import { type Folder, type ProjectDirs, REDACTED } from "../base/project-dirs.ts";
 import { listOf } from "../base/text.ts";
-import type { Crew } from "../config/roles/crew.ts";
 import type { Role } from "../config/roles/load.ts";
 import { SKILL } from "../config/roles/permissions.ts";
 import { isOpaque, SQUAD_TOOLS } from "../config/roles/rights.ts";
+import type { SquadConfig } from "../config/roles/squad-config.ts";
 import type { ChangeGate } from "../edits/gate.ts";
 import type { Jobs } from "../store/jobs.ts";
 import { statePath } from "../store/paths.ts";
@@ -20,9 +20,9 @@ import { targetsOf } from "./shell-targets.ts";
 import { UserRules } from "./user-rules.ts";
 
 export interface GuardParts {
-  place: Place;
+  dirs: ProjectDirs;
   host: Host;
-  crew: Crew;
+  squadConfig: SquadConfig;
   jobs: Jobs;
   roster: Roster;
   guarded: Protected;
@@ -40,16 +40,16 @@ const INSTEAD: Record<Role["base"], string> = {
 
 /** May this agent make this call? Host permissions only hide tools; this is what holds. It changes nothing. */
 export function judge(parts: GuardParts, call: Call, session: Session): Ruling {
-  const { crew } = parts;
-  const role = crew.role(call.agent);
+  const { squadConfig } = parts;
+  const role = squadConfig.role(call.agent);
   if (session.turn.halted) return refuse(session.turn.halted);
-  if (!session.child && isInside(statePath(parts.place, "workspaces"), session.info.folder) && role)
+  if (!session.child && isInside(statePath(parts.dirs, "workspaces"), session.info.folder) && role)
     return refuse(
       "this is a job's copy of the project, where only the job works. Use the squad in the user's own folder.",
     );
   if (!role) return judgeOutsider(parts, call, session);
   if (session.child?.duty.submitted) return refuse("you have handed in your work. End your turn with one line.");
-  if (!crew.may(role, call.permission))
+  if (!squadConfig.may(role, call.permission))
     return refuse(`the ${role.name} may not use ${call.tool}. ${INSTEAD[role.base]}`);
   if (call.permission === "task") return judgeDelegation(parts, call, session);
   if (call.permission === "skill" && role.base === "orchestrator" && call.subject === SKILL) return undefined;
@@ -62,38 +62,40 @@ export function judge(parts: GuardParts, call: Call, session: Session): Ruling {
 
 /** The user's own agents are theirs. Only the squad's tools, a job's developers and lost files concern us. */
 function judgeOutsider(parts: GuardParts, call: Call, session: Session): Ruling {
-  const { crew } = parts;
-  if (SQUAD_TOOLS.includes(call.tool) && !(call.tool === "teammate" && crew.leadsTeammates(call.agent))) {
+  const { squadConfig } = parts;
+  if (SQUAD_TOOLS.includes(call.tool) && !(call.tool === "teammate" && squadConfig.leadsTeammates(call.agent))) {
     return refuse(`${call.tool} belongs to the squad. Tell the user to switch to the orchestrator.`);
   }
   if (call.delegation) return startsDeveloper(parts, call.delegation.role, session);
   return askIfCommandLoses(parts, call);
 }
 
-export function rulesOf({ place, crew, host, roster }: GuardParts, agent: string, session?: Session): UserRules {
+export function rulesOf({ dirs, squadConfig, host, roster }: GuardParts, agent: string, session?: Session): UserRules {
   const lineage = session ? roster.lineage(session.root.id, session.id) : [];
   const spawners = lineage.flatMap(({ spawnedBy }) => spawnedBy ?? []);
   return new UserRules(
-    place,
-    [crew.userRules(agent), ...spawners.map((name) => host.userConfig(name).own)],
+    dirs,
+    [squadConfig.userRules(agent), ...spawners.map((name) => host.userConfig(name).own)],
     session?.child?.duty.copy,
   );
 }
 
-export function startsDeveloper({ crew, jobs }: GuardParts, role: string, session: Session): Ruling {
-  if (crew.role(role)?.base !== "developer") return undefined;
+export function startsDeveloper({ squadConfig, jobs }: GuardParts, role: string, session: Session): Ruling {
+  if (squadConfig.role(role)?.base !== "developer") return undefined;
   const open = jobs.openOf(session.root.id);
   if (open)
     return refuse(
       `job ${open.id} is open, and only the job starts developers. Call squad_run, with the user's words as note, or amend the requirements with squad_start.`,
     );
-  return session.root.turn.outgrewSmallChange ? outgrown(crew) : undefined;
+  return session.root.turn.outgrewSmallChange ? outgrown(squadConfig) : undefined;
 }
 
 function judgeDelegation(parts: GuardParts, { delegation }: Call, session: Session): Ruling {
-  const { crew, roster } = parts;
-  if (!delegation || !crew.delegates.includes(delegation.role)) {
-    return refuse(`"${delegation?.role}" is not in the squad. Delegate to one of: ${crew.delegates.join(", ")}.`);
+  const { squadConfig, roster } = parts;
+  if (!delegation || !squadConfig.delegates.includes(delegation.role)) {
+    return refuse(
+      `"${delegation?.role}" is not in the squad. Delegate to one of: ${squadConfig.delegates.join(", ")}.`,
+    );
   }
   if (delegation.picksModel) return refuse("the user chooses each role's model. Delegate again without a model.");
   if (delegation.background)
@@ -110,14 +112,14 @@ function judgeDelegation(parts: GuardParts, { delegation }: Call, session: Sessi
   return startsDeveloper(parts, delegation.role, session);
 }
 
-function judgeAccess({ place, guarded, changes }: GuardParts, call: Call, rules: UserRules, copy?: Folder): Ruling {
+function judgeAccess({ dirs, guarded, changes }: GuardParts, call: Call, rules: UserRules, copy?: Folder): Ruling {
   const { permission, paths, shell } = call;
   if (shell?.background)
     return refuse(
       "a command in the background would outlast the record of what it changes. Run it in the foreground; start and stop a server within one command.",
     );
-  if (shell) return judgeShell(shell.command, shell.cwd, { place, rules, guarded, copy });
-  const misplaced = copy && judgeUsersFolder(place, copy, permission === "edit" ? paths : [], paths);
+  if (shell) return judgeShell(shell.command, shell.cwd, { dirs, rules, guarded, copy });
+  const misplaced = copy && judgeUsersFolder(dirs, copy, permission === "edit" ? paths : [], paths);
   if (misplaced) return misplaced;
   if (permission === "edit")
     return strictest([
@@ -151,9 +153,9 @@ const isEnv = (path: string): boolean => /\.env(\.(?!example$)[^/\\]*)?$/.test(p
 const hiddenEnv = (paths: string[]): Ruling =>
   paths.some((path) => !isEnv(path) && isEnv(realPath(path))) ? { ask: "reading .env through a link" } : undefined;
 
-export const outgrown = (crew: Crew): Ruling =>
+export const outgrown = (squadConfig: SquadConfig): Ruling =>
   refuse(
-    `a small change may touch ${crew.settings.small_change.max_files} files in one turn, and this is more. Stop and report what is done: the orchestrator must open a job with squad_start, which takes over the changes so far.`,
+    `a small change may touch ${squadConfig.settings.small_change.max_files} files in one turn, and this is more. Stop and report what is done: the orchestrator must open a job with squad_start, which takes over the changes so far.`,
   );
 
 function judgeWriter({ jobs }: GuardParts, session: Session): Ruling {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isInside, listFolder, realPath, relativePath } from "../base/files.ts";
-import { counterpartOf, type Folder, type Place, projectFolders, stateHome } from "../base/place.ts";
+import { counterpartOf, type Folder, type ProjectDirs, projectFolders, stateHome } from "../base/project-dirs.ts";
 import { roleFolders } from "../config/roles/load.ts";
 import { globalSettingsFile, SETTINGS_NAMES, settingsCandidates } from "../config/settings/load.ts";
 import { BOARDS } from "../store/boards-folder.ts";
@@ -14,29 +14,29 @@ const filesIn = (folder: string): string[] => listFolder(folder).map((name) => j
 /** The files that decide what the squad may do. */
 export class Protected {
   constructor(
-    private readonly place: Place,
+    private readonly dirs: ProjectDirs,
     private readonly packageRoot: string,
   ) {}
 
   /** The same files in a job's copy of the project. */
   in({ root, dir }: Folder): Protected {
-    return new Protected({ ...this.place, root, dir }, this.packageRoot);
+    return new Protected({ ...this.dirs, root, dir }, this.packageRoot);
   }
 
   private get configFolders(): string[] {
     const extra = process.env.OPENCODE_CONFIG_DIR;
     return [
-      this.place.config,
+      this.dirs.config,
       ...(extra ? [extra] : []),
-      ...projectFolders(this.place).map((folder) => join(folder, ".opencode")),
+      ...projectFolders(this.dirs).map((folder) => join(folder, ".opencode")),
     ];
   }
 
   squadFiles(): string[] {
     return [
-      globalSettingsFile(this.place),
-      ...settingsCandidates(this.place),
-      ...roleFolders(this.place).flatMap(filesIn),
+      globalSettingsFile(this.dirs),
+      ...settingsCandidates(this.dirs),
+      ...roleFolders(this.dirs).flatMap(filesIn),
     ];
   }
 
@@ -44,7 +44,7 @@ export class Protected {
     const named = process.env.OPENCODE_CONFIG;
     return [
       ...(named ? [named] : []),
-      ...[...projectFolders(this.place), ...this.configFolders].flatMap((folder) =>
+      ...[...projectFolders(this.dirs), ...this.configFolders].flatMap((folder) =>
         CONFIG_NAMES.map((name) => join(folder, name)),
       ),
       ...this.configFolders.flatMap((folder) =>
@@ -56,21 +56,21 @@ export class Protected {
   /** A file is judged by the name it is given and by where that leads, and a protected link protects its target. */
   writes(files: string[], copy?: Folder): Ruling {
     if (files.length === 0) return undefined;
-    const { place, packageRoot } = this;
-    const squadPlaces = [stateHome(), join(place.dir, BOARDS), ...roleFolders(place), ...this.squadFiles()];
+    const { dirs, packageRoot } = this;
+    const squadPlaces = [stateHome(), join(dirs.dir, BOARDS), ...roleFolders(dirs), ...this.squadFiles()];
     const installed = [
-      join(place.config, "opencode-squad"),
-      ...projectFolders(this.place).map((folder) => join(folder, ".opencode-squad")),
+      join(dirs.config, "opencode-squad"),
+      ...projectFolders(this.dirs).map((folder) => join(folder, ".opencode-squad")),
     ];
     const ownCode = [...installed, ...["agents", "skills", "commands", "dist"].map((name) => join(packageRoot, name))];
     const [squad, config] = [squadPlaces, [...this.configFolders, ...this.configFiles(), ...ownCode]].map(withTargets);
     return strictest(
       files
         .flatMap((file) => [file, realPath(file)])
-        .map((file) => (copy ? counterpartOf(file, copy, place) : file))
+        .map((file) => (copy ? counterpartOf(file, copy, dirs) : file))
         .map((file) => {
-          const shown = relativePath(place.dir, file);
-          const parts = relativePath(place.root, file).toLowerCase().split("/");
+          const shown = relativePath(dirs.dir, file);
+          const parts = relativePath(dirs.root, file).toLowerCase().split("/");
           const name = parts.at(-1) ?? "";
           const within = (places: string[] = []): boolean => places.some((folder) => isInside(folder, file));
           if (

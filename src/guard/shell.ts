@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isInside } from "../base/files.ts";
 import { askGit } from "../base/git.ts";
-import type { Folder, Place } from "../base/place.ts";
+import type { Folder, ProjectDirs } from "../base/project-dirs.ts";
 import { judgeUsersFolder } from "./copy.ts";
 import { revertsByHand, riskOf, staysInRepository } from "./git.ts";
 import type { Protected } from "./protected.ts";
@@ -15,7 +15,7 @@ const ANSWER_ROUTE =
   /\/(question|form|permissions?)\/[^\s/]+\/(reply|reject)\b|\/api\/jobs\/[^\s/]+\/(sign|decision)\b/;
 
 export interface ShellJudges {
-  place: Place;
+  dirs: ProjectDirs;
   rules: UserRules;
   guarded: Protected;
   /** The job's workspace that it runs in. */
@@ -31,7 +31,7 @@ function speaksToHost({ program, args }: SimpleCommand): boolean {
 }
 
 /** Judges what a command line says it does. What a program does unseen is left to the watch that follows it. */
-export function judgeShell(command: string, cwd: string, { place, rules, guarded, copy }: ShellJudges): Ruling {
+export function judgeShell(command: string, cwd: string, { dirs, rules, guarded, copy }: ShellJudges): Ruling {
   const line = readShellLine(command, cwd);
   const { commands, reads } = line;
   if (commands.some(speaksToHost) || ANSWER_ROUTE.test(command)) {
@@ -40,15 +40,15 @@ export function judgeShell(command: string, cwd: string, { place, rules, guarded
     );
   }
   const { written } = targetsOf(line);
-  const { dir } = copy ?? place;
+  const { dir } = copy ?? dirs;
   const wipes = commands.flatMap(removedBy).some((path) => isInside(path, dir) || (!copy && path === join(dir, "*")));
   const isOwnGit = (one: SimpleCommand): boolean =>
     copy !== undefined && !/\bGIT_(DIR|WORK_TREE)=/.test(command) && staysInRepository(one, copy.root);
   const named = [...reads, ...commands.flatMap((one) => [one.cwd, ...pathsIn(one)])].filter(kindOf);
   const isProjectFile = (path: string): boolean =>
-    isInside(place.root, path) &&
+    isInside(dirs.root, path) &&
     isFile(path) &&
-    !askGit(place.root, "ls-files", "-oi", "--exclude-standard", "--", path);
+    !askGit(dirs.root, "ls-files", "-oi", "--exclude-standard", "--", path);
   const risks = [
     ...commands.flatMap((one) => (isOwnGit(one) ? [] : (riskOf(one) ?? []))),
     ...(!copy && revertsByHand(commands, isProjectFile) ? ["overwriting files from git"] : []),
@@ -56,7 +56,7 @@ export function judgeShell(command: string, cwd: string, { place, rules, guarded
   return strictest([
     // git changes whatever differs between two commits, the settings included.
     ...risks.map((ask): Ruling => ({ ask, covers: ask.startsWith("git ") ? "all" : undefined })),
-    copy && judgeUsersFolder(place, copy, written, named),
+    copy && judgeUsersFolder(dirs, copy, written, named),
     guarded.writes(written, copy),
     wipes ? { ask: "removing the whole project" } : undefined,
     ...commands.map((one) => (one.program === "cd" ? undefined : rules.onCommand(one))),

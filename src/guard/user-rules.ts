@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import { isInside, realPath, relativePath } from "../base/files.ts";
 import type { Rule } from "../base/host.ts";
-import { counterpartOf, type Folder, type Place } from "../base/place.ts";
+import { counterpartOf, type Folder, type ProjectDirs } from "../base/project-dirs.ts";
 import { actionFor } from "../config/roles/rules.ts";
 import { type Ruling, refuse, strictest } from "./ruling.ts";
 import type { SimpleCommand } from "./shell-parse.ts";
@@ -10,10 +10,10 @@ import type { SimpleCommand } from "./shell-parse.ts";
 export class UserRules {
   /** Each set has a veto: an agent's own, and those of the agents that spawned it. */
   constructor(
-    private readonly place: Place,
+    private readonly dirs: ProjectDirs,
     private readonly sets: Rule[][],
     /** Where the agent works. A rule about a file of the user's holds for its copy too. */
-    private readonly folder: Folder = place,
+    private readonly folder: Folder = dirs,
   ) {}
 
   on(permission: string, subject: string): Ruling {
@@ -44,11 +44,11 @@ export class UserRules {
   }
 
   onFiles(permission: string, files: string[]): Ruling {
-    const { root, dir } = this.place;
+    const { root, dir } = this.dirs;
     return strictest(
       files
         .flatMap((file) => [...new Set([file, realPath(file)])])
-        .map((file) => counterpartOf(file, this.folder, this.place))
+        .map((file) => counterpartOf(file, this.folder, this.dirs))
         .flatMap((file) => {
           const shown = relativePath(root, file);
           // Hosts match a path relative to the worktree, the project folder or the root of the disk; users also write it whole.

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { isInside, listFolder, readText, realPath, relativePath, remove, statOf, withFolder } from "../base/files.ts";
 import { clearAbandoned, holderOf, tryLock } from "../base/lock.ts";
-import type { Folder, Place } from "../base/place.ts";
+import type { Folder, ProjectDirs } from "../base/project-dirs.ts";
 import { distrust, trustedText } from "../store/distrust.ts";
 import { statePath } from "../store/paths.ts";
 import type { Protected } from "./protected.ts";
@@ -37,7 +37,7 @@ export class Watch {
   private readonly active = new Set<Watching>();
 
   constructor(
-    private readonly place: Place,
+    private readonly dirs: ProjectDirs,
     private readonly guarded: Protected,
   ) {}
 
@@ -53,8 +53,8 @@ export class Watch {
     const files = Object.fromEntries(
       [...this.filesOf(watched, copy), ...documents].map((file) => [file, stateOf(file)]),
     );
-    const watching = { project: this.place.dir, copy: copy && { root: copy.root, dir: copy.dir }, watched, files };
-    const release = tryLock(statePath(this.place, "watch", randomUUID()), watching);
+    const watching = { project: this.dirs.dir, copy: copy && { root: copy.root, dir: copy.dir }, watched, files };
+    const release = tryLock(statePath(this.dirs, "watch", randomUUID()), watching);
     this.active.add(watching);
     return () => {
       this.active.delete(watching);
@@ -97,10 +97,10 @@ export class Watch {
 
   /** Finishes the watches of hosts that were killed during a command. */
   recover(): void {
-    for (const name of listFolder(statePath(this.place, "watch"))) {
-      const lock = statePath(this.place, "watch", name);
+    for (const name of listFolder(statePath(this.dirs, "watch"))) {
+      const lock = statePath(this.dirs, "watch", name);
       const { note, alive } = holderOf<Watching>(lock) ?? {};
-      if (alive || (note?.project && note.project !== this.place.dir)) continue;
+      if (alive || (note?.project && note.project !== this.dirs.dir)) continue;
       if (note?.project) this.inspect({ ...note, copy: note.copy && statOf(note.copy.root) ? note.copy : undefined });
       clearAbandoned(lock);
     }

@@ -2,8 +2,8 @@
 import * as z from "zod";
 import type { Host } from "../base/host.ts";
 import { oneLine } from "../base/text.ts";
-import type { Crew } from "../config/roles/crew.ts";
 import { isOpaque } from "../config/roles/rights.ts";
+import type { SquadConfig } from "../config/roles/squad-config.ts";
 import { repair } from "../plugin/tools/repair.ts";
 import { type Args, textOf } from "./calls.ts";
 
@@ -33,9 +33,15 @@ function questionsOf(given: unknown): unknown {
 }
 
 /** `tool` goes by opencode 1's name, and `given` by the host's own. */
-export async function repairedArgs(crew: Crew, host: Host, agent: string, tool: string, given: Args): Promise<Args> {
+export async function repairedArgs(
+  squadConfig: SquadConfig,
+  host: Host,
+  agent: string,
+  tool: string,
+  given: Args,
+): Promise<Args> {
   // To an MCP tool, null may mean something.
-  if (!crew.role(agent) || (isOpaque(tool) && !["write", "apply_patch"].includes(tool))) return given;
+  if (!squadConfig.role(agent) || (isOpaque(tool) && !["write", "apply_patch"].includes(tool))) return given;
   const isUnused = (key: string, value: unknown): boolean =>
     value === null ||
     (OPTIONAL.includes(key) && /^\s*(null|false)?\s*$/.test(`${value}`) && (tool === "task" || value === ""));
@@ -43,7 +49,7 @@ export async function repairedArgs(crew: Crew, host: Host, agent: string, tool: 
   if (tool === "question") return { questions: questionsOf(args.questions) };
   if (tool !== "task") return args;
   for (const key of ["subagent_type", "agent"]) {
-    const role = crew.delegateNamed(textOf(args[key]));
+    const role = squadConfig.delegateNamed(textOf(args[key]));
     if (role) args[key] = role;
   }
   // An id that names no session is made up, and a fresh one is what is meant.

@@ -6,7 +6,7 @@ import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import spawn from "cross-spawn";
 import { codeOf, remove } from "../base/files.ts";
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 import { oneLine } from "../base/text.ts";
 import { probe as opencode1 } from "./opencode1/probe.ts";
 import { probe as opencode2 } from "./opencode2/probe.ts";
@@ -66,16 +66,16 @@ function startHost(
 }
 
 /** The user's own opencode, asked through its command line. */
-export async function connect(place: Place, program = "opencode"): Promise<Connection> {
+export async function connect(dirs: ProjectDirs, program = "opencode"): Promise<Connection> {
   const file = basename(program) === program ? program : resolve(program);
   const host: Program = {
-    run: (...args) => runHost(file, args, place.dir),
-    start: (args, env) => startHost(file, args, place.dir, env),
+    run: (...args) => runHost(file, args, dirs.dir),
+    start: (args, env) => startHost(file, args, dirs.dir, env),
   };
   const printed = await host.run("--version");
   const [version = oneLine(printed, 40), major = ""] = /(\d+)\.\d+\.\d+\S*/.exec(printed) ?? [];
   const probe = PROBES[major];
   if (!probe)
     throw new Error(`This is opencode ${version}. The squad supports opencode ${Object.keys(PROBES).join(" and ")}.`);
-  return { version, loaded: () => probe.loaded(host, place), models: () => probe.models(host, place) };
+  return { version, loaded: () => probe.loaded(host, dirs), models: () => probe.models(host, dirs) };
 }

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ancestorsOf, isInside, realPath, relativePath } from "../base/files.ts";
-import { type Place, stateHome } from "../base/place.ts";
+import { type ProjectDirs, stateHome } from "../base/project-dirs.ts";
 
 /** Two installs are two copies of this module, so they can meet only on the global object. */
 export function sharedMap<Value>(name: string): Map<string, Value> {
@@ -20,7 +20,7 @@ export function homeOf(folder: string): string | undefined {
 }
 
 /** The instructions that a host finds between the project and `top`, and that a copy of the project lacks. */
-export const instructionsAbove = ({ root }: Place, top: string): string[] =>
+export const instructionsAbove = ({ root }: ProjectDirs, top: string): string[] =>
   ancestorsOf(dirname(root))
     .filter((folder) => isInside(top, folder))
     .map((folder) => join(folder, "AGENTS.md"))

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { isOutOfCredit } from "../agents/providers.ts";
 import { readJson } from "../base/files.ts";
 import type { Model, Reply } from "../base/host.ts";
-import { xdg } from "../base/place.ts";
+import { xdg } from "../base/project-dirs.ts";
 
 export function modelRef({ id }: Model): { providerID: string; modelID: string } {
   const [providerID = "", ...rest] = id.split("/");

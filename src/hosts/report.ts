@@ -1,7 +1,7 @@
 /** What `doctor` and the model picker learn from a host, in the same words for each. */
 import type { Readable } from "node:stream";
 import type { Rule } from "../base/host.ts";
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 
 /** The host's program, in the project folder. */
 export interface Program {
@@ -40,7 +40,7 @@ export interface Loaded {
 }
 
 export interface Probe {
-  loaded(program: Program, place: Place): Promise<Loaded>;
+  loaded(program: Program, dirs: ProjectDirs): Promise<Loaded>;
   /** The models that can call tools. */
-  models(program: Program, place: Place): Promise<OfferedModel[]>;
+  models(program: Program, dirs: ProjectDirs): Promise<OfferedModel[]>;
 }

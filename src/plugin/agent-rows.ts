@@ -6,8 +6,8 @@ import type { HostEvent } from "../base/host.ts";
 import { messageOf } from "../base/text.ts";
 import type { Squad } from "../runner/squad.ts";
 
-export const isOurs = ({ crew }: Squad, session: Session): boolean =>
-  Boolean(session.bornHere || session.child || crew.role(session.agent));
+export const isOurs = ({ squadConfig }: Squad, session: Session): boolean =>
+  Boolean(session.bornHere || session.child || squadConfig.role(session.agent));
 
 export async function saveConversation(squad: Squad, session: Session): Promise<void> {
   if (isOurs(squad, session))

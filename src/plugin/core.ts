@@ -14,8 +14,8 @@ export class Core {
   readonly turns: Turns;
   private readonly squad: Squad;
 
-  constructor({ packageRoot, place, crew, faults }: Plugin, host: Host) {
-    this.squad = assembleSquad(packageRoot, place, host, crew);
+  constructor({ packageRoot, dirs, squadConfig, faults }: Plugin, host: Host) {
+    this.squad = assembleSquad(packageRoot, dirs, host, squadConfig);
     this.calls = new ToolCalls(this.squad);
     this.turns = new Turns(this.squad, this.calls, faults);
   }
@@ -42,7 +42,7 @@ export class Core {
       const output = await runTool(tool, input, { ...context, progress, squad, session });
       const file = tool.name === "squad_start" && !output.startsWith("Refused") && squad.jobs.openOf(session.id);
       // At once, since another job may be opened, or another session take this one over, before its first assignment.
-      if (file) giveMessagesToJob(squad.place, session.id, file.id);
+      if (file) giveMessagesToJob(squad.dirs, session.id, file.id);
       return output;
     } finally {
       if (tool.name === "squad_run") session.showWait = undefined;

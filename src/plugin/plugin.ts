@@ -1,7 +1,7 @@
 import type { Host } from "../base/host.ts";
-import { locate, type Place } from "../base/place.ts";
+import { locate, type ProjectDirs } from "../base/project-dirs.ts";
 import { messageOf } from "../base/text.ts";
-import { Crew } from "../config/roles/crew.ts";
+import { SquadConfig } from "../config/roles/squad-config.ts";
 import { Protected } from "../guard/protected.ts";
 import { Watch } from "../guard/watch.ts";
 import { type CommandFile, loadCommands } from "./commands/files.ts";
@@ -11,8 +11,8 @@ const PRELOAD_MS = 1000;
 
 /** The plugin for one project: what a host needs to start, and the way to the rest. */
 export class Plugin {
-  readonly place: Place;
-  readonly crew: Crew;
+  readonly dirs: ProjectDirs;
+  readonly squadConfig: SquadConfig;
   readonly commands: CommandFile[] = [];
   /** Problems found at start, which the user is told with their first message. An adapter may add its own. */
   readonly faults: string[] = [];
@@ -25,10 +25,10 @@ export class Plugin {
     options: unknown,
     private readonly host: Host,
   ) {
-    this.place = locate(directory);
+    this.dirs = locate(directory);
     // Before the settings are read, since they may be what a killed host's last command wrote.
-    this.attempt(() => new Watch(this.place, new Protected(this.place, packageRoot)).recover());
-    this.crew = new Crew(packageRoot, this.place, options, host);
+    this.attempt(() => new Watch(this.dirs, new Protected(this.dirs, packageRoot)).recover());
+    this.squadConfig = new SquadConfig(packageRoot, this.dirs, options, host);
     // While the user types. Left for later, an upgrade could replace the files first.
     this.preload = setTimeout(() => this.core().catch((error) => host.log(messageOf(error))), PRELOAD_MS).unref();
     this.attempt(() => this.commands.push(...loadCommands(packageRoot)));

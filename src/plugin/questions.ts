@@ -25,7 +25,7 @@ export interface Asking {
 
 /** While a decision is due, the orchestrator's question is the plugin's, and only the host's answer to it counts. */
 export async function beginQuestion(squad: Squad, call: Call, session: Session): Promise<Asking> {
-  const { jobs, host, place } = squad;
+  const { jobs, host, dirs } = squad;
   const file = jobs.openOf(session.id);
   if (!file || !dueDecision(file.job)) return {};
   if (session.askingDecision) return { refuse: "Refused: the user is being asked already. Wait for that answer." };
@@ -38,7 +38,7 @@ export async function beginQuestion(squad: Squad, call: Call, session: Session):
   session.askingDecision = true;
   forgetTyped(session);
   if (session.turn.needsQuiet) host.toast("You are asked again once the other job's command has ended.");
-  const release = session.turn.needsQuiet ? await holdCommands(place, session.turnEnded) : undefined;
+  const release = session.turn.needsQuiet ? await holdCommands(dirs, session.turnEnded) : undefined;
   session.turn.needsQuiet = false;
   const holding = setTimeout(() => release?.(), HOLD_MS).unref();
 
@@ -62,7 +62,7 @@ export async function beginQuestion(squad: Squad, call: Call, session: Session):
     if (text === undefined) return undefined;
     // A shell could answer through the host's API, and the answer would look like the human's.
     const besideOthers = jobs.open().length > 1;
-    if (roleShellRanSince(place, besideOthers ? Math.max(askedAtMs, Date.now() - ANSWER_LAG_MS) : askedAtMs)) {
+    if (roleShellRanSince(dirs, besideOthers ? Math.max(askedAtMs, Date.now() - ANSWER_LAG_MS) : askedAtMs)) {
       const why =
         "That answer does not count: an agent's shell command ran while the question was open, and could have given it.";
       session.turn.needsQuiet = besideOthers;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Session } from "../agents/sessions.ts";
 import type { Call, Question } from "../base/host.ts";
-import { type Folder, hideKeys } from "../base/place.ts";
+import { type Folder, hideKeys } from "../base/project-dirs.ts";
 import { messageOf, paragraphs } from "../base/text.ts";
 import { isOpaque } from "../config/roles/rights.ts";
 import type { Targets } from "../edits/command-gate.ts";
@@ -105,7 +105,7 @@ export class ToolCalls {
   }
 
   private ownerOf(call: Call, session: Session): Author["owner"] {
-    const isSmallChange = !session.child?.duty.job && this.squad.crew.role(call.agent);
+    const isSmallChange = !session.child?.duty.job && this.squad.squadConfig.role(call.agent);
     return isSmallChange ? { root: session.root.id, session: session.id } : undefined;
   }
 
@@ -115,13 +115,13 @@ export class ToolCalls {
   }
 
   private mayRead(call: Call, session: Session): (path: string) => boolean {
-    return (path) => !rulesOf(this.squad, call.agent, session).onFiles("read", [join(this.squad.place.root, path)]);
+    return (path) => !rulesOf(this.squad, call.agent, session).onFiles("read", [join(this.squad.dirs.root, path)]);
   }
 
   /** The variables to override in an agent's shell, so that none leads from a job's copy into the user's folder. */
   environment(session: string, env: NodeJS.ProcessEnv): Record<string, string> {
     const copy = [...this.open.values()].find((open) => open.session === session)?.copy;
-    return { ...markOf(session), ...(copy && environmentFor(this.squad.place.root, copy.root, env)) };
+    return { ...markOf(session), ...(copy && environmentFor(this.squad.dirs.root, copy.root, env)) };
   }
 
   private async begin(call: Call, session: Session, open: Open, ruling: Ruling): Promise<Instruction | undefined> {
@@ -152,7 +152,7 @@ export class ToolCalls {
       if (refusal) return { refuse: refusal };
       open.overtaken = () => (open.finish ? undefined : squad.changes.overtaken(paths));
       open.start = () => this.beginShell(call, session, ruling?.covers, targets);
-    } else if (call.delegation && squad.crew.role(call.delegation.role)) {
+    } else if (call.delegation && squad.squadConfig.role(call.delegation.role)) {
       const { role } = call.delegation;
       open.delegate = role;
       open.finish = (result) => delegationResult(squad, session, role, result);
@@ -160,9 +160,9 @@ export class ToolCalls {
       const { finish, ...instruction } = await beginQuestion(squad, call, session);
       open.finish = ({ succeeded, answer = "", output }) => finish?.(succeeded ? answer : undefined, output);
       return instruction;
-    } else if (call.permission === "grep" && squad.crew.role(call.agent)) {
+    } else if (call.permission === "grep" && squad.squadConfig.role(call.agent)) {
       open.finish = ({ output }) => rulesOf(squad, call.agent, session).filterMatches(output);
-    } else if (squad.crew.role(call.agent)?.base === "developer" && isOpaque(call.permission)) {
+    } else if (squad.squadConfig.role(call.agent)?.base === "developer" && isOpaque(call.permission)) {
       open.finish = await this.beginShell(call, session);
     }
     return undefined;
@@ -207,7 +207,7 @@ export class ToolCalls {
     const { copy, record } = session.child?.duty ?? {};
     const watched = covers === "all" ? [] : WATCHED.filter((name) => name !== covers);
     const recorded = await record?.command(call);
-    const finish = await (squad.crew.role(call.agent)
+    const finish = await (squad.squadConfig.role(call.agent)
       ? beginWatched(squad, { ...command, lead, watched, copy })
       : squad.changes.commands.begin(command));
     return async ({ output }) => {
@@ -250,7 +250,7 @@ export class ToolCalls {
     } catch (error) {
       output = paragraphs(output, `[squad] This could not be recorded: ${messageOf(error)}\nNext: tell the user`);
     }
-    return hideKeys(this.squad.place, output);
+    return hideKeys(this.squad.dirs, output);
   }
 
   /** A host may skip its after hook when a turn is cut off. */

@@ -7,9 +7,13 @@ import { type Ruling, refuse } from "../guard/ruling.ts";
 import type { Squad } from "../runner/squad.ts";
 
 /** Stops a child that has made too many. A refused call counts too, since a model may repeat it for ever. */
-export function countCall({ crew, host }: Pick<Squad, "crew" | "host">, call: Call, session: Session): Ruling {
-  if (!session.child && (session.root === session || !crew.role(call.agent))) return undefined;
-  const max = session.child?.maxCalls ?? crew.settings.limits.assignment_calls;
+export function countCall(
+  { squadConfig, host }: Pick<Squad, "squadConfig" | "host">,
+  call: Call,
+  session: Session,
+): Ruling {
+  if (!session.child && (session.root === session || !squadConfig.role(call.agent))) return undefined;
+  const max = session.child?.maxCalls ?? squadConfig.settings.limits.assignment_calls;
   session.turn.toolCalls += 1;
   if (session.turn.toolCalls <= max) return undefined;
   const detail = `the ${session.agent} made ${max} tool calls without finishing (limits.assignment_calls)`;
@@ -19,13 +23,17 @@ export function countCall({ crew, host }: Pick<Squad, "crew" | "host">, call: Ca
 }
 
 /** For a call that the guard has let through. */
-export function countFiles({ place, crew }: Pick<Squad, "place" | "crew">, call: Call, session: Session): Ruling {
-  const role = crew.role(call.agent);
+export function countFiles(
+  { dirs, squadConfig }: Pick<Squad, "dirs" | "squadConfig">,
+  call: Call,
+  session: Session,
+): Ruling {
+  const role = squadConfig.role(call.agent);
   if (!role || session.child?.duty.job || !mayWrite(role, call)) return undefined;
   const { turn } = session.root;
-  const all = new Set([...turn.files, ...call.paths.map((file) => relativePath(place.root, realPath(file)))]);
-  turn.outgrewSmallChange ||= all.size > crew.settings.small_change.max_files;
-  if (turn.outgrewSmallChange) return outgrown(crew);
+  const all = new Set([...turn.files, ...call.paths.map((file) => relativePath(dirs.root, realPath(file)))]);
+  turn.outgrewSmallChange ||= all.size > squadConfig.settings.small_change.max_files;
+  if (turn.outgrewSmallChange) return outgrown(squadConfig);
   turn.files = all;
   return undefined;
 }

@@ -3,7 +3,7 @@ import { descendantsOf, isLive, NO_USAGE, sumUsage } from "../agents/roster.ts";
 import type { Session } from "../agents/sessions.ts";
 import { dropMessages, isWithdrawn, storeMessage } from "../agents/user-messages.ts";
 import type { HostEvent, Model } from "../base/host.ts";
-import { hideKeys } from "../base/place.ts";
+import { hideKeys } from "../base/project-dirs.ts";
 import { takeMergeNotes } from "../base/state-home.ts";
 import { bullets, messageOf, paragraphs, plain } from "../base/text.ts";
 import { updateBoards } from "../runner/boards.ts";
@@ -55,7 +55,8 @@ export class Turns {
       if (!session.turn.outgrewSmallChange) squad.smallChanges.forget(id);
       squad.teammates.recover(id);
       this.reportFaults(session);
-      if (squad.crew.role(agent)) for (const note of takeMergeNotes(squad.place.state)) tellUser(squad, session, note);
+      if (squad.squadConfig.role(agent))
+        for (const note of takeMergeNotes(squad.dirs.state)) tellUser(squad, session, note);
       // In the background, so that it is ready by the first shell command.
       void squad.changes.prepare();
       this.catchUp().catch((error) => squad.host.log(messageOf(error)));
@@ -65,11 +66,11 @@ export class Turns {
   }
 
   private keepMessage(session: Session, { message: id, text, files }: Extract<HostEvent, { type: "written" }>): void {
-    const { crew, place } = this.squad;
+    const { squadConfig, dirs } = this.squad;
     if (session.root !== session || /^\/(test|review)\b/.test(text)) return;
     session.unstored = [...session.unstored.slice(-MAX_UNSTORED), { id, atMs: Date.now(), text, files }];
-    if (crew.role(session.agent) || crew.leadsTeammates(session.agent ?? ""))
-      for (const message of session.unstored.splice(0)) storeMessage(place, session.id, message);
+    if (squadConfig.role(session.agent) || squadConfig.leadsTeammates(session.agent ?? ""))
+      for (const message of session.unstored.splice(0)) storeMessage(dirs, session.id, message);
   }
 
   /** Does what a kill, or a signature given elsewhere, has left undone. */
@@ -112,19 +113,19 @@ export class Turns {
   }
 
   private reportFaults(session: Session): void {
-    const { crew, host, inbox } = this.squad;
-    crew.reload();
+    const { squadConfig, host, inbox } = this.squad;
+    squadConfig.reload();
     const own = [...this.squad.guarded.squadFiles(), ...this.squad.guarded.configFiles()];
     const distrusted = distrustedFiles().filter((file) => own.includes(file));
     const faults = bullets([
-      ...crew.faults,
+      ...squadConfig.faults,
       ...this.startFaults,
       ...(distrusted.length > 0 ? [distrustText(distrusted)] : []),
     ]);
     if (faults && faults !== this.toldFaults) host.toast(faults, "error");
     this.toldFaults = faults;
     // A toast is gone in seconds, and a headless run has none.
-    if (faults && faults !== session.toldFaults && crew.role(session.agent)) {
+    if (faults && faults !== session.toldFaults && squadConfig.role(session.agent)) {
       inbox.post(session.id, {
         id: `faults ${Date.now()}`,
         kind: "alert",
@@ -142,7 +143,7 @@ export class Turns {
     const session = await squad.sessions.get(id);
     const run: (invocation: Invocation) => Promise<string> = name === "test" ? testCommand : reviewCommand;
     session.command = async (signal, progress) => {
-      const { faults } = squad.crew.reload();
+      const { faults } = squad.squadConfig.reload();
       if (faults.length > 0) return `/${name} did not run. Mend the settings first:\n${bullets(faults)}`;
       return run({ squad, session, args: args.trim(), body, signal, progress }).catch(
         (error) => `/${name} did not run: ${messageOf(error)}`,
@@ -159,7 +160,7 @@ export class Turns {
     session.command = undefined;
     session.turn.halted =
       "/test and /review give a verdict and stop. Say the verdict in a sentence, and leave the next move to the user.";
-    return hideKeys(this.squad.place, plain(await command(session.turnEnded, progress)));
+    return hideKeys(this.squad.dirs, plain(await command(session.turnEnded, progress)));
   }
 
   /** What the session's model must be told before its next call. The adapter stores it with the conversation. */
@@ -191,7 +192,7 @@ export class Turns {
     if (event.type === "written") this.keepMessage(session, event);
     if (event.type === "withdrawn") {
       session.unstored = session.unstored.filter(({ id }) => !isWithdrawn(id, event));
-      dropMessages(this.squad.place, event);
+      dropMessages(this.squad.dirs, event);
     }
     if (event.type === "compacted") session.compacted = true;
     if (event.type === "reverted") await this.mendAfterUndo(session);
@@ -209,13 +210,13 @@ export class Turns {
   }
 
   private charge(session: Session, { agent, model, tokens, usd }: Extract<HostEvent, { type: "model_called" }>): void {
-    const { roster, jobs, crew, host } = this.squad;
+    const { roster, jobs, squadConfig, host } = this.squad;
     const { root } = session;
     const usage = { calls: 1, tokens, usd, unpricedCalls: usd === 0 && tokens > 0 ? 1 : 0 };
     roster.update(session, { usage: sumUsage([roster.row(root.id, session.id)?.usage ?? NO_USAGE, usage]) });
     const file = jobs.openOf(root.id);
     // A compaction is paid by the role whose conversation it was.
-    const role = crew.role(agent)?.name ?? crew.role(session.agent)?.name;
+    const role = squadConfig.role(agent)?.name ?? squadConfig.role(session.agent)?.name;
     if (!file || !role) return;
     file.charge({ role, model, ...usage });
     // Any call of the lead may be the last of its turn, after which the user expects the boards to be still.

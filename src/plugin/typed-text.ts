@@ -56,7 +56,7 @@ export async function askOrchestrator(
   const then = isCovered
     ? ", and that any message brings the decision back"
     : " and, in this same turn, call question with questions: []";
-  return tellUser(hideSecrets(squad.place, text), ` your answer${then}`);
+  return tellUser(hideSecrets(squad.dirs, text), ` your answer${then}`);
 }
 
 export const forgetTyped = (lead: Session): boolean => waiting.delete(lead);

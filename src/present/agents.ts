@@ -8,7 +8,7 @@ import {
   sumUsage,
   type Usage,
 } from "../agents/roster.ts";
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 import { oneLine } from "../base/text.ts";
 import type { Jobs } from "../store/jobs.ts";
 import { byAuthor } from "./conversation.ts";
@@ -16,7 +16,7 @@ import { costText } from "./labels.ts";
 import { AGENT_TONES, type Badge } from "./tones.ts";
 
 interface Project {
-  place: Place;
+  dirs: ProjectDirs;
   jobs: Jobs;
   roster: Roster;
 }
@@ -119,10 +119,10 @@ export const involvesSquad = (rows: Row[]): boolean =>
   );
 
 /** A row keeps the title of its first message, when the host has yet to name the conversation. */
-function subjectOf({ place, jobs }: Project, { session, title }: Row): string {
+function subjectOf({ dirs, jobs }: Project, { session, title }: Row): string {
   try {
     const asked = (): string | undefined =>
-      readConversation(place, session)
+      readConversation(dirs, session)
         .flatMap(byAuthor)
         .find(({ from }) => from === "user")?.text;
     return oneLine(jobs.lastOf(session)?.job.title ?? asked() ?? title, 100);

@@ -22,10 +22,10 @@ export interface Presented extends Question {
 export type RoomFor = (options: number, areDescribed: boolean) => Room | undefined;
 
 /** The journal cannot know whether this machine can open a pull request. */
-export const offeredChoices = ({ job, place }: JobFile, { choices }: Decision): Choice[] =>
-  choices.filter((choice) => choice !== "pull_request" || (hasGh() && remoteOf(place.root, job.base)));
+export const offeredChoices = ({ job, dirs }: JobFile, { choices }: Decision): Choice[] =>
+  choices.filter((choice) => choice !== "pull_request" || (hasGh() && remoteOf(dirs.root, job.base)));
 
-function descriptionOf(choice: Choice, { kind }: Decision, { job, place, id }: JobFile): string {
+function descriptionOf(choice: Choice, { kind }: Decision, { job, dirs, id }: JobFile): string {
   const { inPlace } = job;
   return {
     approve: kind === "acceptance" && !inPlace ? "Sign this, and merge it into your folder, uncommitted" : "Sign this",
@@ -38,7 +38,7 @@ function descriptionOf(choice: Choice, { kind }: Decision, { job, place, id }: J
     plan_first: "Sign the requirements, and have the architect plan",
     branch: `Sign this, and put it on the new branch squad/${id}`,
     pull_request:
-      choice === "pull_request" ? `The same, then push it to ${remoteOf(place.root, job.base)} and open one` : "",
+      choice === "pull_request" ? `The same, then push it to ${remoteOf(dirs.root, job.base)} and open one` : "",
   }[choice];
 }
 

@@ -55,7 +55,7 @@ function stateOf(job: Job, running: boolean): JobView["state"] {
 
 function badgeOf(file: JobFile, job: Job, state: JobView["state"]): Badge {
   if (state === "running") {
-    const asks = new Roster(file.place)
+    const asks = new Roster(file.dirs)
       .rows(job.session)
       .some((row) => row.kind === "assignment" && row.asking && isLive(row));
     return asks ? { label: "needs you", tone: "due" } : { label: state, tone: "busy" };
@@ -73,7 +73,7 @@ function badgeOf(file: JobFile, job: Job, state: JobView["state"]): Badge {
   }
   // The orchestrator amends in a turn of its own, while no step of the job runs.
   const lead =
-    state === "paused" && job.requirementsStatus === "to_amend" && new Roster(file.place).row(job.session, job.session);
+    state === "paused" && job.requirementsStatus === "to_amend" && new Roster(file.dirs).row(job.session, job.session);
   return lead && isLive(lead) ? { label: "amending", tone: "busy" } : { label: state, tone: "quiet" };
 }
 

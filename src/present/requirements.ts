@@ -1,4 +1,12 @@
-import { isStage, type Job, nameOf, type Piece, type Requirement, stagesCovering, termsOf } from "../workflow/job.ts";
+import {
+  fingerprintOf,
+  isStage,
+  type Job,
+  nameOf,
+  type Piece,
+  type Requirement,
+  stagesCovering,
+} from "../workflow/job.ts";
 import type { Badge } from "./tones.ts";
 
 /** A requirement as it is worded now, with the latest verdict on those words. */
@@ -58,7 +66,7 @@ export function requirementViews(job: Job): RequirementView[] {
     const isOverruled = [...job.stages, job.acceptance].some(
       (piece) =>
         piece.overruled?.unmet.includes(id) &&
-        (isStage(piece) ? piece.terms === termsOf(piece.stage, job.requirements) : met === false),
+        (isStage(piece) ? piece.fingerprint === fingerprintOf(piece.stage, job.requirements) : met === false),
     );
     const state = isOverruled ? "overruled" : met === undefined ? "unjudged" : met ? "met" : "unmet";
     return { id, text, state, ...BADGES[state], stages: stagesCovering(job, id), evidence, by, commit };

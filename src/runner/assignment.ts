@@ -1,7 +1,7 @@
 import type { Ending } from "../agents/children.ts";
 import type { Duty, Session } from "../agents/sessions.ts";
 import type { Model, Reply } from "../base/host.ts";
-import { REDACTED } from "../base/place.ts";
+import { REDACTED } from "../base/project-dirs.ts";
 import { paragraphs } from "../base/text.ts";
 import { hideSecrets } from "../store/secrets.ts";
 import type { Limits } from "../workflow/events.ts";
@@ -31,19 +31,19 @@ const ABOUT_HIDDEN = `${REDACTED} stands for a secret. Files hold the real value
 
 /** Gives one piece of work to a child session, and returns when it has ended. */
 export async function assign(squad: Squad, assignment: Assignment): Promise<Ending> {
-  const { crew, children, sessions, roster } = squad;
+  const { squadConfig, children, sessions, roster } = squad;
   const { name, role, lead, resume, duty, limits, signal } = assignment;
-  if (!crew.delegates.includes(role)) {
+  if (!squadConfig.delegates.includes(role)) {
     const detail = `the job was signed with the role ${role}, which is not active now. Activate it and restart opencode`;
     return { outcome: "failed", text: "", stall: { reason: "provider", detail } };
   }
-  const models = crew.models(role, lead.model);
+  const models = squadConfig.models(role, lead.model);
   const heading = `Assignment: ${name}`;
-  const tool = duty.desk?.tool;
+  const tool = duty.submission?.tool;
   const owed = assignment.owed ?? (() => `Nothing is handed in yet: text does not count. Call ${tool} now.`);
 
   const attempt = async (earlier?: Session): Promise<Ending> => {
-    const brief = hideSecrets(squad.place, await assignment.brief(earlier !== undefined));
+    const brief = hideSecrets(squad.dirs, await assignment.brief(earlier !== undefined));
     const text = paragraphs(heading, brief.includes(REDACTED) && ABOUT_HIDDEN, brief);
     const without = tool ? NOT_OFFERED : [...NOT_OFFERED, "squad_verdict"];
     const title = `${name} (@${role} subagent)`;

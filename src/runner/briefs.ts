@@ -1,4 +1,4 @@
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 import { bullets, clip, lines, listOf, oneLine, paragraphs, plain } from "../base/text.ts";
 import { checkReport } from "../present/check-report.ts";
 import { findingText } from "../present/labels.ts";
@@ -28,9 +28,9 @@ export function assignmentName(job: Job, piece: Piece, task: "write" | "review")
 export const requirementsSection = (job: Job): string | undefined =>
   section("Signed requirements", lines(...job.requirements.map(({ id, text }) => `${id}: ${text}`)));
 
-function wordsSection({ words }: Job): string {
+function instructionsSection({ instructions }: Job): string {
   const from = (who: string): string =>
-    bullets(words.filter((said) => said.from === who).map(({ about, text }) => `On ${about}: ${text}`));
+    bullets(instructions.filter((said) => said.from === who).map(({ about, text }) => `On ${about}: ${text}`));
   return paragraphs(
     section("The human's later words, which rank with the requirements (the last counts most)", from("human")),
     section("Passed on by the orchestrator (not signed: the requirements win)", from("orchestrator")),
@@ -102,7 +102,7 @@ export function architectBrief(job: Job, patch?: string, files?: string): string
     section("The human has asked for a revised plan, because of this", job.replanReason),
     requirementsSection(job),
     section("Context", job.context),
-    wordsSection(job),
+    instructionsSection(job),
     section("Checks that always run", bullets(job.rules.checks)),
     section(
       "Installs dependencies unless you give setup",
@@ -136,7 +136,7 @@ const OBSTACLES =
   "These cannot be written into the user's folder, which has something of its own there that you cannot see. Move or rename yours, or report that you are blocked";
 
 export function developerBrief(
-  place: Place,
+  dirs: ProjectDirs,
   job: Job,
   piece: Piece,
   { knowsJob, workspace, setup, patch, files }: Situation,
@@ -159,7 +159,7 @@ export function developerBrief(
     !knowsJob && section("Checks of the whole project", bullets(isStage(piece) ? projectChecks(job) : allChecks(job))),
     section(
       "Red before the job. No further test may fail, and your stage's own checks must pass",
-      !knowsJob && redBefore.length > 0 && checkReport(place, redBefore, 2000),
+      !knowsJob && redBefore.length > 0 && checkReport(dirs, redBefore, 2000),
     ),
     section(
       "The checks pass, but prove nothing. Write tests that fail without your change and assert its results. If none can, say why in forReviewer",
@@ -167,11 +167,11 @@ export function developerBrief(
     ),
     section(CONFLICTS, bullets(piece.conflicts.filter((path) => !obstacles.some((one) => one.path === path)))),
     section(OBSTACLES, bullets(obstacles.map(({ path, why }) => `${path}: ${why}`))),
-    wordsSection(job),
+    instructionsSection(job),
     section("Findings to fix", last?.result === "rejected" || !knowsJob ? bullets(lastFindings(piece)) : ""),
     section(
       "Red checks. If the cause is not in your work, say so in your report",
-      reds.length > 0 && checkReport(place, reds),
+      reds.length > 0 && checkReport(dirs, reds),
     ),
     (workspace.inPlace ? piece.author : start !== piece.commit) &&
       "Earlier work on this is in the files. Go on from there.",
@@ -180,11 +180,11 @@ export function developerBrief(
       `It is committed, so \`git checkout ${start?.slice(0, 12)} -- <path>\` is how to put a file back.`,
   );
   // The requirements and the first design were written with the user's folder in view.
-  const moved = workspace.inPlace ? brief : inWorkspace(place.root, workspace.root, brief);
+  const moved = workspace.inPlace ? brief : inWorkspace(dirs.root, workspace.root, brief);
   return paragraphs(moved, section("The job's diff", patch), files, "End with squad_report.");
 }
 
-function codeSections(place: Place, job: Job, piece: Piece, patch?: string): string {
+function codeSections(dirs: ProjectDirs, job: Job, piece: Piece, patch?: string): string {
   const { changes } = piece;
   const passed = passedChecks(job, piece);
   const checks = piece.rounds.at(-1)?.checks.filter((one) => !isGreen(one) || passed.includes(one)) ?? [];
@@ -197,10 +197,10 @@ function codeSections(place: Place, job: Job, piece: Piece, patch?: string): str
       bullets(changes?.secrets ?? []),
     ),
     designSections(job, piece, "The stage"),
-    section("Checks, run by the plugin", checkReport(place, checks)),
+    section("Checks, run by the plugin", checkReport(dirs, checks)),
     section(
       "The same checks before the job. Judge whether they got worse",
-      redBefore.length > 0 && checkReport(place, redBefore, 4000),
+      redBefore.length > 0 && checkReport(dirs, redBefore, 4000),
     ),
     section(
       "Proof, by the plugin's experiments. Reject a test or check that was weakened or changed without a requirement for it",
@@ -231,7 +231,7 @@ function claimsAbout(job: Job, piece: Piece): string[] {
 }
 
 export function reviewerBrief(
-  place: Place,
+  dirs: ProjectDirs,
   job: Job,
   { piece, requirements }: StepOf<"review">,
   patch?: string,
@@ -245,8 +245,8 @@ export function reviewerBrief(
   return paragraphs(
     `Job: ${job.title}${isStage(piece) && hasOneReview(job) ? ". It has one stage, so this is its final review." : ""}`,
     requirementsSection(job),
-    wordsSection(job),
-    piece === job.design ? section("The plan", planText(job)) : codeSections(place, job, piece, patch),
+    instructionsSection(job),
+    piece === job.design ? section("The plan", planText(job)) : codeSections(dirs, job, piece, patch),
     section("Earlier findings. Judge whether they are fixed, and what has changed", bullets(earlier)),
     section("The author's claims. They are no evidence: check each against the code", bullets(claimsAbout(job, piece))),
     files,

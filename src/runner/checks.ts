@@ -3,7 +3,7 @@ import type { Session } from "../agents/sessions.ts";
 import { writeWhole } from "../base/files.ts";
 import type { Shell } from "../base/host.ts";
 import { waitForLock } from "../base/lock.ts";
-import type { Folder, Place } from "../base/place.ts";
+import type { Folder, ProjectDirs } from "../base/project-dirs.ts";
 import { plain } from "../base/text.ts";
 import { rulesOf } from "../guard/guard.ts";
 import { judgeShell } from "../guard/shell.ts";
@@ -37,7 +37,7 @@ export interface CheckOrder extends CheckTerms {
 }
 
 export const checkRefusal = (squad: Squad, command: string): string | undefined =>
-  judgeShell(command, squad.place.dir, { ...squad, rules: rulesOf(squad, "developer") })?.refuse;
+  judgeShell(command, squad.dirs.dir, { ...squad, rules: rulesOf(squad, "developer") })?.refuse;
 
 const copyOf = ({ workspace }: CheckTerms): Folder | undefined => (workspace?.inPlace ? undefined : workspace);
 
@@ -50,9 +50,9 @@ export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckR
   if (!release) return undefined;
   try {
     const results: CheckResult[] = [];
-    const shell = await squad.host.shell(lead.root.id, (copyOf(order) ?? squad.place).dir);
+    const shell = await squad.host.shell(lead.root.id, (copyOf(order) ?? squad.dirs).dir);
     for (const command of commands) {
-      order.progress(`check: ${hideSecrets(squad.place, command)}`);
+      order.progress(`check: ${hideSecrets(squad.dirs, command)}`);
       const watched: Watched[] = ["settings", "config"];
       const finish = await beginWatched(squad, { id: randomUUID(), line: command, lead, watched, copy: copyOf(order) });
       const result = await runIfAllowed(squad, command, { ...order, shell }).finally(finish);
@@ -66,38 +66,38 @@ export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckR
 }
 
 function resultOf(
-  place: Place,
+  dirs: ProjectDirs,
   root: string,
   { command, status, durationMs }: Pick<CheckResult, "command" | "status" | "durationMs">,
   output: string,
 ): CheckResult {
-  const [log, shown] = [randomUUID(), hideSecrets(place, plain(output))];
-  writeWhole(logFile(place, log), shown);
+  const [log, shown] = [randomUUID(), hideSecrets(dirs, plain(output))];
+  writeWhole(logFile(dirs, log), shown);
   return { command, status, durationMs, log, tests: testsIn(root, shown, { command, status }) };
 }
 
-async function runIfAllowed(squad: Squad, command: string, terms: CheckTerms): Promise<CheckResult> {
+async function runIfAllowed(squad: Squad, command: string, fingerprint: CheckTerms): Promise<CheckResult> {
   const refusal = checkRefusal(squad, command);
-  if (refusal) return resultOf(squad.place, squad.place.root, { command, status: "denied", durationMs: 0 }, refusal);
-  return runCheck(squad.place, command, terms);
+  if (refusal) return resultOf(squad.dirs, squad.dirs.root, { command, status: "denied", durationMs: 0 }, refusal);
+  return runCheck(squad.dirs, command, fingerprint);
 }
 
 /** Asks no rule and takes no turn. */
-export async function runCheck(place: Place, command: string, terms: CheckTerms): Promise<CheckResult> {
+export async function runCheck(dirs: ProjectDirs, command: string, fingerprint: CheckTerms): Promise<CheckResult> {
   const startMs = Date.now();
-  const copy = copyOf(terms);
-  const line = copy ? inWorkspace(place.root, copy.root, command) : command;
-  const { program: shell, env: users = process.env } = terms.shell ?? {};
-  const env = { ...users, ...(copy && environmentFor(place.root, copy.root, users)) };
+  const copy = copyOf(fingerprint);
+  const line = copy ? inWorkspace(dirs.root, copy.root, command) : command;
+  const { program: shell, env: users = process.env } = fingerprint.shell ?? {};
+  const env = { ...users, ...(copy && environmentFor(dirs.root, copy.root, users)) };
   const run = (): Promise<Exit> =>
-    runShell(line, { cwd: (copy ?? place).dir, env, shell }, terms.minutes * 60_000, terms.signal);
+    runShell(line, { cwd: (copy ?? dirs).dir, env, shell }, fingerprint.minutes * 60_000, fingerprint.signal);
   const first = await run();
-  const isFinal = first.timedOut || first.code === 0 || terms.retry === false;
+  const isFinal = first.timedOut || first.code === 0 || fingerprint.retry === false;
   const last = isFinal ? first : await run();
   const status = !isFinal && statusOf(last) === "passed" ? "flaky" : statusOf(last);
   const { output } = status === "flaky" ? first : last;
-  const { root, dir } = copy ?? place;
-  const result = resultOf(place, root, { command, status, durationMs: Date.now() - startMs }, output);
-  result.tests ??= testsIn(root, hideSecrets(place, reportsWritten(dir, command, startMs)), result);
+  const { root, dir } = copy ?? dirs;
+  const result = resultOf(dirs, root, { command, status, durationMs: Date.now() - startMs }, output);
+  result.tests ??= testsIn(root, hideSecrets(dirs, reportsWritten(dir, command, startMs)), result);
   return result;
 }

@@ -83,7 +83,7 @@ export async function answer(
       choice,
       text: choice === "change" ? text.trim() : undefined,
       hash,
-      by: askGit(project.place.dir, "config", "user.name") ?? userInfo().username,
+      by: askGit(project.dirs.dir, "config", "user.name") ?? userInfo().username,
       via,
     },
     () => decisionHash(file) === hash,

@@ -5,11 +5,15 @@ import { smallChangeReport } from "./small-change.ts";
 import type { Squad } from "./squad.ts";
 
 /** Call it as the child's first message comes in. */
-export function superviseDelegation({ crew, children, roster, host }: Squad, child: Session, caller: Session): void {
+export function superviseDelegation(
+  { squadConfig, children, roster, host }: Squad,
+  child: Session,
+  caller: Session,
+): void {
   const { agent: role = "", model } = child;
-  const fallbacks = crew.models(role, model).filter((other) => other?.id !== model?.id);
+  const fallbacks = squadConfig.models(role, model).filter((other) => other?.id !== model?.id);
   const work = { role, models: [model, ...fallbacks], owed: () => undefined, duty: {}, signal: caller.turnEnded };
-  child.delegated = children.run(child, { ...work, limits: crew.settings.limits }).then((ending) => {
+  child.delegated = children.run(child, { ...work, limits: squadConfig.settings.limits }).then((ending) => {
     roster.update(child, { state: ending.outcome });
     return ending;
   });
@@ -34,6 +38,6 @@ export async function delegationResult(
     told = paragraphs(`[squad] The ${role} (${child}) was set going again, and has finished. Its answer:`, ending.text);
   // One that was stopped may have changed files too.
   const hasWorked = ending?.stall || (ending?.prompted ? ending.outcome === "finished" : succeeded);
-  if (squad.crew.role(role)?.base !== "developer" || !hasWorked) return told;
+  if (squad.squadConfig.role(role)?.base !== "developer" || !hasWorked) return told;
   return paragraphs(told, await smallChangeReport(squad, caller, child));
 }

@@ -17,10 +17,10 @@ import { moveBase, withoutApplied } from "./move-base.ts";
 
 const applyInstead = (id: string): string => `\`opencode-squad apply ${id}\` brings it into your folder.`;
 
-const latestSubjects = async ({ file: { place, job } }: JobWork): Promise<string[]> =>
+const latestSubjects = async ({ file: { dirs, job } }: JobWork): Promise<string[]> =>
   (
     await askUserGit(
-      place.root,
+      dirs.root,
       "log",
       "--no-merges",
       "--no-show-signature",
@@ -54,7 +54,7 @@ async function replay(work: JobWork, part: Part, onto: string, whole: Change): P
 }
 
 async function commitsFor(work: JobWork, whole: Change, written: string): Promise<Commit[]> {
-  const { job, entries, place } = work.file;
+  const { job, entries, dirs } = work.file;
   const parts = partsOf(entries);
   if (parts.length === 0 || written !== job.acceptance.commit)
     parts.push({ ...whole, kind: "stage", title: `${job.title} (unfinished)`, details: [] });
@@ -68,24 +68,24 @@ async function commitsFor(work: JobWork, whole: Change, written: string): Promis
       after: part === parts.at(-1) ? whole.after : await replay(work, part, before, whole),
     };
     const paths = await work.paths(change);
-    if (paths.length > 0) commits.push({ change, message: scrub(place, commitMessage(subjects, part, paths)) });
+    if (paths.length > 0) commits.push({ change, message: scrub(dirs, commitMessage(subjects, part, paths)) });
     before = change.after;
   }
   return commits;
 }
 
 /** A commit that the user has dropped or amended since must not come back with the job's branch. */
-async function isDropped({ file: { place } }: JobWork, { head = "", branch }: Base): Promise<boolean> {
-  const tip = branch && (await commitOf(place.root, branch));
+async function isDropped({ file: { dirs } }: JobWork, { head = "", branch }: Base): Promise<boolean> {
+  const tip = branch && (await commitOf(dirs.root, branch));
   const holders = tip ? [tip] : ["HEAD", "--branches", "--remotes"];
-  return (await askUserGit(place.root, "rev-list", "-1", head, "--not", ...holders)) !== undefined;
+  return (await askUserGit(dirs.root, "rev-list", "-1", head, "--not", ...holders)) !== undefined;
 }
 
 /** The branch that holds this commit of the job. One that was made for it before stays as the user has left it. */
 export async function branchFor(work: JobWork, written: string): Promise<Delivery> {
-  const { job, entries, place, id } = work.file;
+  const { job, entries, dirs, id } = work.file;
   const earlier = entries.findLast((entry) => entry.type === "work_delivered");
-  if (earlier?.commit === written && (await commitOf(place.root, `refs/heads/${earlier.delivery.branch}`)))
+  if (earlier?.commit === written && (await commitOf(dirs.root, `refs/heads/${earlier.delivery.branch}`)))
     return earlier.delivery;
   if (!job.base?.head) throw new Error("the folder had no git commit when the job began.");
   if (await isDropped(work, job.base))
@@ -99,13 +99,13 @@ export async function branchFor(work: JobWork, written: string): Promise<Deliver
 }
 
 export async function pullRequestOf(work: JobWork): Promise<PullRequest> {
-  const { job, place } = work.file;
+  const { job, dirs } = work.file;
   const title = subjectLike(
     await latestSubjects(work),
     { kind: "stage", title: job.title },
     job.acceptance.changes?.files ?? job.stages.flatMap(({ stage }) => stage.files),
   );
-  return { title: scrub(place, title), body: scrub(place, pullRequestBody(job, templateIn(place.root))) };
+  return { title: scrub(dirs, title), body: scrub(dirs, pullRequestBody(job, templateIn(dirs.root))) };
 }
 
 /** What goes wrong here leaves the branch as it is, so it is returned and not thrown. */
@@ -114,9 +114,9 @@ export async function publish(
   delivery: Delivery,
   canPrompt = false,
 ): Promise<{ delivery: Delivery; fault?: string }> {
-  const { job, place, id } = work.file;
+  const { job, dirs, id } = work.file;
   const { branch } = delivery;
-  const remote = remoteOf(place.root, job.base);
+  const remote = remoteOf(dirs.root, job.base);
   const { change } = await work.soFar();
   if (change) await learnSecrets(work, change);
   const secrets = change ? await secretsAdded(work, change) : [];
@@ -131,9 +131,9 @@ export async function publish(
   try {
     if (!remote) throw new Error("the repository has no remote. Add one with `git remote add origin <url>`");
     if (!hasGh()) throw new Error("gh is not installed. Get it from https://cli.github.com and run `gh auth login`");
-    await push(place.root, remote, branch, canPrompt);
+    await push(dirs.root, remote, branch, canPrompt);
     state = "is pushed, but has no pull request";
-    const url = await openPullRequest(place.root, remote, branch, job.base, await pullRequestOf(work));
+    const url = await openPullRequest(dirs.root, remote, branch, job.base, await pullRequestOf(work));
     return { delivery: { ...delivery, url } };
   } catch (error) {
     const retry = `\`opencode-squad pr ${id}\` tries again, and with --print gives the text.`;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { isInside, readBytes, realPath, statOf } from "../base/files.ts";
-import type { Folder } from "../base/place.ts";
+import type { Folder } from "../base/project-dirs.ts";
 import { BOARDS } from "../store/boards-folder.ts";
 
 export interface Facts {

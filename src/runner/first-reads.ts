@@ -1,7 +1,7 @@
 /** The files that a role would read first. In its brief they cost the same tokens, and spare a model call. */
 import { resolve } from "node:path";
 import { attempt, isInside, readText, realPath, relativePath, statOf } from "../base/files.ts";
-import { counterpartOf, type Folder } from "../base/place.ts";
+import { counterpartOf, type Folder } from "../base/project-dirs.ts";
 import { fenced, paragraphs } from "../base/text.ts";
 import { holdsPrivateKey } from "../edits/privacy.ts";
 import { rulesOf } from "../guard/guard.ts";
@@ -20,11 +20,11 @@ export const pathsIn = (...texts: (string | undefined)[]): string[] =>
 
 /** The earlier paths come first. A file that the role could not read without a yes is left out. */
 export function firstReads(squad: Squad, role: string, folder: Folder, paths: string[]): string | undefined {
-  const { place } = squad;
+  const { dirs } = squad;
   const rules = rulesOf(squad, role);
   const wanted = [...new Set(paths)]
     .slice(0, MAX_TRIED)
-    .map((path) => counterpartOf(resolve(place.dir, path), place, folder));
+    .map((path) => counterpartOf(resolve(dirs.dir, path), dirs, folder));
   let room = MAX_BYTES;
   const shown = [...new Set(wanted)].flatMap((file) => {
     const stat = attempt(() => statOf(file));
@@ -36,7 +36,7 @@ export function firstReads(squad: Squad, role: string, folder: Folder, paths: st
       !text ||
       text.includes("\0") ||
       holdsPrivateKey(text) ||
-      rules.onFiles("read", [counterpartOf(file, folder, place)])
+      rules.onFiles("read", [counterpartOf(file, folder, dirs)])
     )
       return [];
     room -= stat.size;

@@ -26,17 +26,22 @@ export interface Addition {
   files: Attachment[];
 }
 
-function messagesFor({ place }: Squad, { root, child }: Session, row: Row): UserMessage[] {
+function messagesFor({ dirs }: Squad, { root, child }: Session, row: Row): UserMessage[] {
   const job = child?.duty.job;
-  if (!job) return row.kind === "assignment" ? [] : readMessages(place, { session: root.id }).slice(-RECENT_MESSAGES);
-  giveMessagesToJob(place, root.id, job);
-  return readMessages(place, { job });
+  if (!job) return row.kind === "assignment" ? [] : readMessages(dirs, { session: root.id }).slice(-RECENT_MESSAGES);
+  giveMessagesToJob(dirs, root.id, job);
+  return readMessages(dirs, { job });
 }
 
 /** For whoever decides what is built. A developer with an architect's plan works from that, and a teammate from its brief. */
-function wordsFor({ crew, jobs }: Squad, { child }: Session, row: Row, messages: UserMessage[]): string | undefined {
+function wordsFor(
+  { squadConfig, jobs }: Squad,
+  { child }: Session,
+  row: Row,
+  messages: UserMessage[],
+): string | undefined {
   const job = child?.duty.job;
-  const base = crew.role(row.role)?.base;
+  const base = squadConfig.role(row.role)?.base;
   const isPlanned = job && jobs.find(job)?.entries.some((entry) => "role" in entry && entry.role === "architect");
   if (row.kind === "teammate" || !(base === "architect" || (base === "developer" && !isPlanned))) return undefined;
   let room = MAX_WORDS_CHARS;
@@ -80,7 +85,7 @@ const kindOf = ({ mime }: Attachment): string => (mime === "application/pdf" ? "
 
 /** Called with each message to a child. Nothing is given twice. */
 export async function additionFor(squad: Squad, session: Session, model?: Model): Promise<Addition | undefined> {
-  const { place, roster } = squad;
+  const { dirs, roster } = squad;
   const row = roster.row(session.root.id, session.id);
   if (!row) return undefined;
   const messages = messagesFor(squad, session, row).filter(({ atMs }) => atMs > (row.heardUpToMs ?? 0));
@@ -94,7 +99,7 @@ export async function additionFor(squad: Squad, session: Session, model?: Model)
   const media = [...new Set([...(row.media ?? []), ...files.map(kindOf)])];
   if (messages.length > 0) roster.update(session, { heardUpToMs: messages.at(-1)?.atMs, media });
   const nameOf = ({ name, path }: Attachment): string =>
-    oneLine(path && isInside(place.root, path) ? relativePath(place.dir, path) : name, 200);
+    oneLine(path && isInside(dirs.root, path) ? relativePath(dirs.dir, path) : name, 200);
   const leftOut = attached.filter((file) => !given.includes(file)).map(nameOf);
   for (const file of given.filter(isCut)) {
     const rest = file.path ? "They are told to read the rest." : "Save it in the project, for them to read the rest.";

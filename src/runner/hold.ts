@@ -1,5 +1,5 @@
 import { type Release, waitForLock } from "../base/lock.ts";
-import { createStateFolder } from "../base/place.ts";
+import { createStateFolder } from "../base/project-dirs.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { jobPath, statePath } from "../store/paths.ts";
 
@@ -14,13 +14,13 @@ export interface HeldJob {
 
 /** One process at a time carries out a job's steps, and one job at a time works in the user's folder. */
 export async function holdJob(file: JobFile): Promise<HeldJob | { busy: string }> {
-  const { place, id } = file;
-  createStateFolder(place);
+  const { dirs, id } = file;
+  createStateFolder(dirs);
   const lost = new AbortController();
   const take = (path: string): Promise<Release | undefined> => waitForLock(path, LOCK_WAIT_MS, id, () => lost.abort());
-  const job = await take(jobPath(place, id, "runLock"));
+  const job = await take(jobPath(dirs, id, "runLock"));
   if (!job) return { busy: `Job ${id} is running in another session.` };
-  const folder = file.job.inPlace ? await take(statePath(place, "folderLock")) : () => {};
+  const folder = file.job.inPlace ? await take(statePath(dirs, "folderLock")) : () => {};
   if (folder) return { lost: lost.signal, release: () => [folder, job].forEach((release) => void release()) };
   job();
   return { busy: `Job ${id} works in the user's folder, where another job is running. One runs there at a time.` };

@@ -33,7 +33,7 @@ export async function applyWork(
   accepted?: string,
 ): Promise<Planned> {
   const { file, repository } = work;
-  const release = await waitForLock(statePath(file.place, "applyLock"), APPLY_WAIT_MS);
+  const release = await waitForLock(statePath(file.dirs, "applyLock"), APPLY_WAIT_MS);
   try {
     const planned = await planLanding(repository, change, await work.applied());
     if (planned.conflicts) return planned;
@@ -55,10 +55,10 @@ export async function writeToFolder(work: JobWork, changes: ChangeGate, change: 
 
 /** What the user must run, if a change has touched what their dependencies are made from. */
 export async function installAdvice(work: JobWork, change: Change): Promise<string | undefined> {
-  const { job, place } = work.file;
+  const { job, dirs } = work.file;
   const manifests = (await work.paths(change)).filter(isManifest);
   if (manifests.length === 0) return undefined;
-  const lines = setupOf(job).length > 0 ? setupOf(job) : await usualSetup(place.dir, place.root);
+  const lines = setupOf(job).length > 0 ? setupOf(job) : await usualSetup(dirs.dir, dirs.root);
   return lines.length > 0
     ? `${listOf(manifests, 4)} changed, so your folder needs an install: ${lines.join(" && ")}`
     : undefined;

@@ -42,7 +42,7 @@ export async function secretsAdded(
     changed.flatMap(({ before, after }) => [before, after]).filter((blob) => blob !== null),
   );
   return changed.flatMap(({ path, before, after }) =>
-    linesAddingSecrets(file.place, textIn(before ?? ""), textIn(after ?? "")).map((line) => `${path}:${line}`),
+    linesAddingSecrets(file.dirs, textIn(before ?? ""), textIn(after ?? "")).map((line) => `${path}:${line}`),
   );
 }
 

@@ -51,7 +51,7 @@ export function outcomeOf(file: JobFile, lead: Session, preface?: string): strin
     }
     case "amend": {
       lead.toldToAmend = true;
-      const wish = job.words.findLast(({ from }) => from === "human");
+      const wish = job.instructions.findLast(({ from }) => from === "human");
       const request = `The user's change request on ${wish?.about}:\n${clip(wish?.text ?? "", 4000)}`;
       const current = `The requirements so far are in ${file.shown("requirements.md")}.`;
       return tellUser(

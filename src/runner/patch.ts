@@ -25,12 +25,12 @@ export const splitPatch = (patch: string): { path: string; text: string }[] =>
 /** A patch for a brief: bounded however large it is, and without what the role could not read from the files. */
 export function patchFor(squad: Squad, role: string, patch: string): string {
   if (!patch.trim()) return "No file was changed.";
-  const { place } = squad;
+  const { dirs } = squad;
   const rules = rulesOf(squad, role);
   const parts = splitPatch(patch).map(({ path, text }) => {
     const hidden =
-      path && (isSecret(path) || holdsPrivateKey(text) || rules.onFiles("read", [join(place.root, path)])?.refuse);
-    return { path, text: hidden ? `# ${path} changed; its contents are not shown\n` : hideSecrets(place, text) };
+      path && (isSecret(path) || holdsPrivateKey(text) || rules.onFiles("read", [join(dirs.root, path)])?.refuse);
+    return { path, text: hidden ? `# ${path} changed; its contents are not shown\n` : hideSecrets(dirs, text) };
   });
   let room = MAX_INLINE_CHARS;
   const fits = ({ path, text }: (typeof parts)[number]): boolean => {
@@ -41,7 +41,7 @@ export function patchFor(squad: Squad, role: string, patch: string): string {
   const inline = new Set(parts.filter(fits));
   const shown = inline.size > 0 && fenced([...inline].map(({ text }) => text).join(""), "diff");
   if (inline.size === parts.length) return paragraphs(shown);
-  const file = statePath(place, "output", `${randomUUID()}.diff`);
+  const file = statePath(dirs, "output", `${randomUUID()}.diff`);
   writeWhole(file, parts.map(({ text }) => text).join(""));
   const left = parts.filter((part) => !inline.has(part)).map(({ path }) => path);
   return paragraphs(shown, `Too large to show here: ${listOf(left, 40)}. The whole diff is in ${file}; read it.`);

@@ -1,4 +1,4 @@
-import { REDACTED } from "../base/place.ts";
+import { REDACTED } from "../base/project-dirs.ts";
 import { riskOf } from "../guard/git.ts";
 import { readShellLine } from "../guard/shell-parse.ts";
 import type { Plan } from "../workflow/events.ts";
@@ -9,7 +9,7 @@ import type { Squad } from "./squad.ts";
 function commandFaults(squad: Squad, command: string): string[] {
   if (command.includes(REDACTED))
     return [`the check "${command}" holds a placeholder, and must read its secret from a file`];
-  const risk = readShellLine(command, squad.place.dir).commands.map(riskOf).find(Boolean);
+  const risk = readShellLine(command, squad.dirs.dir).commands.map(riskOf).find(Boolean);
   const why = risk ? `a check may not run ${risk}` : checkRefusal(squad, command)?.replace(/^Refused: |\. .*/g, "");
   return why ? [`the check "${command}" cannot run: ${why}`] : [];
 }

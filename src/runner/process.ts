@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
-import { AGENT_VARIABLE } from "../base/place.ts";
+import { AGENT_VARIABLE } from "../base/project-dirs.ts";
 import { messageOf } from "../base/text.ts";
 
 const HEAD_BYTES = 64 * 1024;

@@ -17,7 +17,7 @@ export interface ProofOrder
   limits: { check_minutes: number; proof_minutes: number };
   signal: AbortSignal;
   /** Resolves to nothing if it was interrupted. */
-  check(command: string, terms: CheckTerms): Promise<CheckResult | undefined>;
+  check(command: string, fingerprint: CheckTerms): Promise<CheckResult | undefined>;
   /** How the commands did in this workspace, if they have run there already. */
   results?: CheckResult[];
   /** How they did before the change, if that is known. */
@@ -41,13 +41,13 @@ export async function changesCodeOrTests(
 
 /** The parsers are loaded on first use. */
 export async function proveWith(subject: Omit<Subject, "run">, check: RunOnce): Promise<Proof> {
-  const { place } = subject.repository;
+  const { dirs } = subject.repository;
   const { prove } = await import("../proof/prove.ts");
   const run: Subject["run"] = async (command, minutes) => {
     const result = await check(command, minutes);
-    return { ...result, output: outputOf(place, result) };
+    return { ...result, output: outputOf(dirs, result) };
   };
-  return hideSecretsIn(place, await prove({ ...subject, run }));
+  return hideSecretsIn(dirs, await prove({ ...subject, run }));
 }
 
 /** How the checks did before the change, of those whose tests can be compared. */
@@ -82,7 +82,7 @@ function redWarnings(result: CheckResult, baseline: CheckResult[]): Warning[] {
 /** The workspace is open at the new code. A red check is a warning, so that it cannot read as fine. */
 export async function proveChange(order: ProofOrder): Promise<{ proof: Proof; results: CheckResult[] }> {
   const { repository, workspace, change, commands, setup = [], limits, signal, progress } = order;
-  watchSecretsIn(repository.place, workspace);
+  watchSecretsIn(repository.dirs, workspace);
   const check = async (command: string, minutes: number, retry = false): Promise<CheckResult> => {
     const result = await order.check(command, { workspace, minutes, signal, retry });
     signal.throwIfAborted();
@@ -106,5 +106,5 @@ export async function proveChange(order: ProofOrder): Promise<{ proof: Proof; re
   const reds = results.flatMap((result) => redWarnings(result, checksBefore));
   const isSaid = ({ kind, where }: Warning): boolean => reds.some((red) => red.kind === kind && red.where === where);
   const warnings = [...reds, ...proof.warnings.filter((warning) => !isSaid(warning))];
-  return hideSecretsIn(repository.place, { proof: { ...proof, warnings }, results });
+  return hideSecretsIn(repository.dirs, { proof: { ...proof, warnings }, results });
 }

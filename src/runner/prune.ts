@@ -14,12 +14,12 @@ const DAY_MS = 24 * 3600_000;
 const PARKED_MS = 14 * DAY_MS;
 
 /** Those from this number on. */
-export async function removeWorkspaces({ place, id }: JobFile, first = 0): Promise<void> {
-  const folder = workspacesOf(place, id);
+export async function removeWorkspaces({ dirs, id }: JobFile, first = 0): Promise<void> {
+  const folder = workspacesOf(dirs, id);
   const numbers = listFolder(folder)
     .map(Number)
     .filter((number) => number >= first);
-  await Promise.all(numbers.map((number) => new Copy(new Repository(place, id), number).remove()));
+  await Promise.all(numbers.map((number) => new Copy(new Repository(dirs, id), number).remove()));
   if (first === 0) remove(folder);
 }
 
@@ -33,10 +33,10 @@ export async function saveWorkspaces(work: JobWork): Promise<void> {
 }
 
 async function pruneJob(file: JobFile, nowMs: number): Promise<void> {
-  const { place, id, job } = file;
-  const madeAtMs = statOf(workspacesOf(place, id))?.mtimeMs;
+  const { dirs, id, job } = file;
+  const madeAtMs = statOf(workspacesOf(dirs, id))?.mtimeMs;
   if (madeAtMs === undefined || nowMs - Math.max(madeAtMs, Date.parse(job.updatedAt)) < PARKED_MS) return;
-  const release = tryLock(jobPath(place, id, "runLock"));
+  const release = tryLock(jobPath(dirs, id, "runLock"));
   if (!release) return;
   try {
     const work = new JobWork(file);
@@ -49,9 +49,9 @@ async function pruneJob(file: JobFile, nowMs: number): Promise<void> {
 
 /** At most once a day. */
 export async function pruneState({ jobs, changes }: Project, nowMs = Date.now()): Promise<void> {
-  const { place } = jobs;
-  const stamp = statePath(place, "pruned");
-  if (!statOf(place.state) || nowMs - (statOf(stamp)?.mtimeMs ?? 0) < DAY_MS) return;
+  const { dirs } = jobs;
+  const stamp = statePath(dirs, "pruned");
+  if (!statOf(dirs.state) || nowMs - (statOf(stamp)?.mtimeMs ?? 0) < DAY_MS) return;
   writeWhole(stamp, "");
   for (const name of [
     "bookmarks",
@@ -63,9 +63,9 @@ export async function pruneState({ jobs, changes }: Project, nowMs = Date.now())
     "displaced",
     "trash",
   ] as const)
-    pruneFolder(statePath(place, name), nowMs);
+    pruneFolder(statePath(dirs, name), nowMs);
   for (const { file, job } of jobs.all()) if (job && file.known) await pruneJob(file, nowMs);
-  prunePassingCopies(place, nowMs);
-  await pruneRepository(place);
+  prunePassingCopies(dirs, nowMs);
+  await pruneRepository(dirs);
   await changes.scanner.prune();
 }

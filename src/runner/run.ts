@@ -24,7 +24,7 @@ function canRunBeside(step: Step, other: Step): boolean {
 function progressOf(job: Job, step: Step): string {
   const piece = "piece" in step ? step.piece : job.acceptance;
   const role = step.do === "review" && step.role;
-  return JSON.stringify([step.do, piece.id, role, piece.rounds.length, commitOf(job, piece), job.words.length]);
+  return JSON.stringify([step.do, piece.id, role, piece.rounds.length, commitOf(job, piece), job.instructions.length]);
 }
 
 /** Carries out steps until the human is needed, the job ends or the run is paused. The caller holds the job. */
@@ -76,7 +76,7 @@ async function runSteps(run: Run): Promise<void> {
     run.pause();
   };
   const startSteps = (): void => {
-    const now = next(file.job, squad.crew.settings.max_parallel);
+    const now = next(file.job, squad.squadConfig.settings.max_parallel);
     for (const step of now.do === "work" && !signal.aborted && !lead.userSpoke ? now.steps : []) {
       const key = progressOf(file.job, step);
       const isFree = [...running.keys()].every((other) => canRunBeside(step, other));

@@ -15,8 +15,10 @@ const USUAL_TEST_MINUTES = 2;
 
 /** Nobody has signed this line, so it runs only where a developer could run it without a question. */
 function mayRunUnasked(squad: Squad, line: string): boolean {
-  const developer = squad.crew.role("developer");
-  return developer !== undefined && squad.crew.may(developer, "bash") && !rulesOf(squad, "developer").on("bash", line);
+  const developer = squad.squadConfig.role("developer");
+  return (
+    developer !== undefined && squad.squadConfig.may(developer, "bash") && !rulesOf(squad, "developer").on("bash", line)
+  );
 }
 
 function warningsOf(edits: FileEdit[], dir: string, checks: string[]): Warning[] {
@@ -28,12 +30,12 @@ function warningsOf(edits: FileEdit[], dir: string, checks: string[]): Warning[]
 
 /** What the plugin, and not the developer, says of a small change. */
 export async function smallChangeReport(squad: Squad, lead: Session, developer?: string): Promise<string> {
-  const { checks, limits, small_change } = squad.crew.settings;
+  const { checks, limits, small_change } = squad.squadConfig.settings;
   const edits = squad.smallChanges.net(lead.id, developer);
   if (edits.length === 0 && !lead.turn.outgrewSmallChange) return "[squad] No file was changed.";
-  const usual = checks ? [] : await usualTest(squad.place);
+  const usual = checks ? [] : await usualTest(squad.dirs);
   const commands = checks ?? usual.filter((line) => mayRunUnasked(squad, line));
-  const warnings = warningsOf(edits, squad.place.dir, checks ?? usual);
+  const warnings = warningsOf(edits, squad.dirs.dir, checks ?? usual);
   const minutes = checks ? limits.check_minutes : Math.min(limits.check_minutes, USUAL_TEST_MINUTES);
   const results = await runChecks(squad, {
     commands,
@@ -47,7 +49,7 @@ export async function smallChangeReport(squad: Squad, lead: Session, developer?:
   return lines(
     `[squad] Changed files: ${listOf(paths, 40) || "none"}`,
     warnings.length > 0 && `Tell the user:\n${bullets(warnings.slice(0, 20).map(warningText))}`,
-    results ? checkReport(squad.place, results, 3000) : "The checks were interrupted.",
+    results ? checkReport(squad.dirs, results, 3000) : "The checks were interrupted.",
     usual.length > commands.length &&
       `The user's rules keep \`${usual[0]}\` from running unasked. They can list it under "checks" in .squad.json.`,
     lead.turn.outgrewSmallChange &&

@@ -5,8 +5,8 @@ import { Sessions } from "../agents/sessions.ts";
 import { Slots } from "../agents/slots.ts";
 import { Teammates } from "../agents/teammates.ts";
 import type { Host } from "../base/host.ts";
-import type { Place } from "../base/place.ts";
-import type { Crew } from "../config/roles/crew.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
+import type { SquadConfig } from "../config/roles/squad-config.ts";
 import { SmallChanges } from "../edits/small-changes.ts";
 import { Protected } from "../guard/protected.ts";
 import { Watch } from "../guard/watch.ts";
@@ -16,7 +16,7 @@ import { Workspaces } from "./workspaces.ts";
 /** A project inside a running host. */
 export interface Squad extends Project {
   host: Host;
-  crew: Crew;
+  squadConfig: SquadConfig;
   sessions: Sessions;
   children: Children;
   slots: Slots;
@@ -29,25 +29,25 @@ export interface Squad extends Project {
   smallChanges: SmallChanges;
 }
 
-export function assembleSquad(packageRoot: string, place: Place, host: Host, crew: Crew): Squad {
-  const project = openProject(place, (problem) => host.log(problem));
+export function assembleSquad(packageRoot: string, dirs: ProjectDirs, host: Host, squadConfig: SquadConfig): Squad {
+  const project = openProject(dirs, (problem) => host.log(problem));
   const sessions = new Sessions(host);
-  const guarded = new Protected(place, packageRoot);
+  const guarded = new Protected(dirs, packageRoot);
   const children = new Children(host, sessions, project.roster);
   const parts = {
     ...project,
     host,
-    crew,
+    squadConfig,
     sessions,
     guarded,
-    watch: new Watch(place, guarded),
-    workspaces: new Workspaces(host, sessions, () => crew.settings.max_parallel),
+    watch: new Watch(dirs, guarded),
+    workspaces: new Workspaces(host, sessions, () => squadConfig.settings.max_parallel),
     smallChanges: new SmallChanges(project.changes.ledger),
     children,
     // More agents would only lengthen a provider's rate limit.
-    slots: new Slots(place, () => (children.outages.size > 0 ? 1 : crew.settings.max_parallel)),
-    inbox: new Inbox(place, host),
-    conversations: new Conversations(place, host),
+    slots: new Slots(dirs, () => (children.outages.size > 0 ? 1 : squadConfig.settings.max_parallel)),
+    inbox: new Inbox(dirs, host),
+    conversations: new Conversations(dirs, host),
   };
   return { ...parts, teammates: new Teammates(parts) };
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Session } from "../agents/sessions.ts";
 import { holderOf } from "../base/lock.ts";
-import type { Folder } from "../base/place.ts";
+import type { Folder } from "../base/project-dirs.ts";
 import { bullets, listOf, paragraphs } from "../base/text.ts";
 import type { Command } from "../edits/command-gate.ts";
 import type { Watched } from "../guard/watch.ts";
@@ -23,11 +23,11 @@ export const distrustText = (files: string[]): string =>
 
 /** Surrounds a command of a role or a check. The returned function gives what its author must be told. */
 export async function beginWatched(
-  { place, changes, watch, jobs, host, inbox }: Squad,
+  { dirs, changes, watch, jobs, host, inbox }: Squad,
   { lead, watched, copy, ...command }: WatchedCommand,
 ): Promise<() => Promise<string>> {
   // The user is signing, which no command may be able to do for them.
-  while (holderOf(statePath(place, "commandsLock"))?.alive) await delay(50);
+  while (holderOf(statePath(dirs, "commandsLock"))?.alive) await delay(50);
   const recorded = await changes.commands.begin({ ...command, byRole: true, inWorkspace: copy !== undefined });
   const open = jobs.open();
   const documents = open.flatMap((file) => DOCUMENTS.map((document) => pageFile(file, document)));

@@ -43,7 +43,7 @@ async function setUp(
   const { file, work } = run;
   const lines = setupOf(file.job);
   if (lines.length === 0) return [];
-  const record = installedFile(file.place, file.id, number);
+  const record = installedFile(file.dirs, file.id, number);
   const wanted = await work.manifestsIn(workspace.root, commit);
   if (readJson<string[]>(record)?.includes(wanted)) return [];
   // An install that fails or is killed leaves dependencies that fit no manifest.

@@ -6,7 +6,16 @@ import { Draft } from "../workflow/draft.ts";
 import type { CheckResult, Entry, EntryOf, Stall, Status } from "../workflow/events.ts";
 import { mergedStages } from "../workflow/facts.ts";
 import { apply, fold } from "../workflow/fold.ts";
-import { activePieces, findPiece, isStage, type Job, type Piece, piecesOf, termsOf, usdOf } from "../workflow/job.ts";
+import {
+  activePieces,
+  findPiece,
+  fingerprintOf,
+  isStage,
+  type Job,
+  type Piece,
+  piecesOf,
+  usdOf,
+} from "../workflow/job.ts";
 
 type Old = { at: string } & (
   | Exclude<Entry, { type: "checks_ran" }>
@@ -203,7 +212,8 @@ function decide(draft: Draft, { kind, choice, piece: id }: EntryOf<"decision_mad
     if (piece !== job.design) return;
     const kept = (job.plan?.stages ?? []).filter((stage) =>
       job.stages.some(
-        (old) => old.id === stage.id && old.status === "merged" && old.terms === termsOf(stage, job.requirements),
+        (old) =>
+          old.id === stage.id && old.status === "merged" && old.fingerprint === fingerprintOf(stage, job.requirements),
       ),
     );
     draft.add({ type: "plan_adopted", kept: kept.map((stage) => stage.id) });

@@ -26,7 +26,7 @@ const meaningOf = (text: string): string =>
       .trim(),
   );
 
-const recordFile = (file: JobFile, document: Document): string => jobPath(file.place, file.id, document);
+const recordFile = (file: JobFile, document: Document): string => jobPath(file.dirs, file.id, document);
 export const pageFile = (file: JobFile, document: Document): string => join(file.folder, `${document}.md`);
 
 /** Writes a new version of a document. One that the user has edited stays until then, and is kept beside it after. */

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { appendRecord, readRecords, readText, remove, statOf, withFolder, writeWhole } from "../base/files.ts";
 import { exclusively, holderOf } from "../base/lock.ts";
-import { createStateFolder, type Place } from "../base/place.ts";
+import { createStateFolder, type ProjectDirs } from "../base/project-dirs.ts";
 import { messageOf } from "../base/text.ts";
 import { conclude } from "../workflow/conclude.ts";
 import { type Entry, type Event, JOURNAL_VERSION, type Spend } from "../workflow/events.ts";
@@ -48,20 +48,20 @@ export class JobFile {
   private mirrored?: string;
 
   constructor(
-    readonly place: Place,
+    readonly dirs: ProjectDirs,
     readonly id: string,
   ) {
-    this.copy = jobPath(place, id, "journal");
-    this.unbilled = jobPath(place, id, "unbilled");
+    this.copy = jobPath(dirs, id, "journal");
+    this.unbilled = jobPath(dirs, id, "unbilled");
   }
 
   get folder(): string {
-    return join(boardsFolder(this.place), this.id);
+    return join(boardsFolder(this.dirs), this.id);
   }
 
   /** Whether some host is carrying out its steps. */
   get isRunning(): boolean {
-    return holderOf(jobPath(this.place, this.id, "runLock"))?.alive === true;
+    return holderOf(jobPath(this.dirs, this.id, "runLock"))?.alive === true;
   }
 
   /** A path under `.boards/`, as the user would type it. */
@@ -88,7 +88,7 @@ export class JobFile {
     const stamp = stampOf(file);
     if (this.loaded?.stamp === stamp) return this.loaded;
     const name = known ? file : this.shown(JOURNAL);
-    const entries = parseJournal(this.place, readText(file) ?? "", name, known);
+    const entries = parseJournal(this.dirs, readText(file) ?? "", name, known);
     const job = fold(entries);
     if (!job)
       throw new JournalError(`${name} is missing or does not open a job. Restore it from git, or remove the folder.`);
@@ -97,13 +97,13 @@ export class JobFile {
   }
 
   private exclusively<T>(work: () => T): T {
-    createStateFolder(this.place);
-    return exclusively(jobPath(this.place, this.id, "journalLock"), work);
+    createStateFolder(this.dirs);
+    return exclusively(jobPath(this.dirs, this.id, "journalLock"), work);
   }
 
   /** False if the event is out of turn. `stillTrue` is asked under the lock, since another process could overtake it. */
   append(event: Event, stillTrue: () => boolean = () => true): boolean {
-    return this.exclusively(() => stillTrue() && this.write(hideSecretsIn(this.place, event, FREE_TEXT)));
+    return this.exclusively(() => stillTrue() && this.write(hideSecretsIn(this.dirs, event, FREE_TEXT)));
   }
 
   private write(event: Event): boolean {
@@ -116,7 +116,7 @@ export class JobFile {
       if (event.type !== "job_taken_over" || !event.foreign)
         throw new JournalError(`Job ${this.id} comes from another machine. Take it over first.`);
       // In one write, so that no crash can leave the foreign events trusted without the one that distrusts them.
-      const foreign = soundLines(readText(join(this.folder, JOURNAL)) ?? "").map((one) => ownLine(this.place, one));
+      const foreign = soundLines(readText(join(this.folder, JOURNAL)) ?? "").map((one) => ownLine(this.dirs, one));
       writeWhole(this.copy, textOf(foreign) + line, { durable: true });
       this.mendMirror();
       return true;
@@ -137,7 +137,7 @@ export class JobFile {
       loaded.stamp = stampOf(this.copy);
     }
     const mirror = join(this.folder, JOURNAL);
-    withFolder(mirror, () => appendFileSync(mirror, textOf([publicLine(this.place, line)])));
+    withFolder(mirror, () => appendFileSync(mirror, textOf([publicLine(this.dirs, line)])));
     this.mirrored = stampOf(this.copy) + stampOf(mirror);
     return true;
   }
@@ -155,8 +155,8 @@ export class JobFile {
     const stored = readText(this.copy) ?? "";
     const lines = soundLines(stored);
     if (!stored.endsWith("\n")) writeWhole(this.copy, textOf(lines), { durable: true });
-    const { truth, differs } = mirrorOf(this.place, lines, found);
-    const displaced = differs ? keepDisplaced(this.place, mirror, found) : undefined;
+    const { truth, differs } = mirrorOf(this.dirs, lines, found);
+    const displaced = differs ? keepDisplaced(this.dirs, mirror, found) : undefined;
     if (found !== truth) {
       if (!statOf(mirror)?.isFile()) remove(mirror);
       writeWhole(mirror, truth);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readText, statOf, writeWhole } from "../base/files.ts";
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 import { messageOf } from "../base/text.ts";
 import type { Job } from "../workflow/job.ts";
 import { boardsFolder } from "./boards-folder.ts";
@@ -24,20 +24,20 @@ function nameFor(title: string): string {
 export class Jobs {
   private readonly files = new Map<string, JobFile>();
 
-  constructor(readonly place: Place) {}
+  constructor(readonly dirs: ProjectDirs) {}
 
   private file(id: string): JobFile {
-    const file = this.files.get(id) ?? new JobFile(this.place, id);
+    const file = this.files.get(id) ?? new JobFile(this.dirs, id);
     this.files.set(id, file);
     return file;
   }
 
   private ids(): string[] {
-    const boards = boardsFolder(this.place);
+    const boards = boardsFolder(this.dirs);
     const onBoards = listFolder(boards).filter(
       (name) => !name.startsWith(".") && statOf(join(boards, name))?.isDirectory(),
     );
-    return [...new Set([...onBoards, ...listFolder(jobsFolder(this.place))])];
+    return [...new Set([...onBoards, ...listFolder(jobsFolder(this.dirs))])];
   }
 
   find(id: string): JobFile | undefined {
@@ -78,12 +78,12 @@ export class Jobs {
 
   /** Before the event that gives the session the job, so that a crash between the two cannot lose it. */
   assign(session: string, file: JobFile): void {
-    writeWhole(sessionPointer(this.place, session), file.id);
+    writeWhole(sessionPointer(this.dirs, session), file.id);
   }
 
   /** The job that a session had last, ended or not. Asked on every tool call, so it reads no other job. */
   lastOf(session: string): JobFile | undefined {
-    const id = readText(sessionPointer(this.place, session));
+    const id = readText(sessionPointer(this.dirs, session));
     const file = id ? this.file(id) : undefined;
     return file?.known && file.job.session === session ? file : undefined;
   }

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { parseJson } from "../base/files.ts";
-import { type Place, REDACTED } from "../base/place.ts";
+import { type ProjectDirs, REDACTED } from "../base/project-dirs.ts";
 import { type Entry, entrySchema, JOURNAL_VERSION } from "../workflow/events.ts";
 import { migrate } from "./format1.ts";
 import { hideSecrets } from "./secrets.ts";
@@ -17,7 +17,7 @@ export const newerVersionError = (file: string): JournalError =>
 const WORKTREE = "<worktree>";
 
 /** Gives a check that names the worktree its meaning back. */
-const unscrubbed = ({ root }: Place, line: string): string =>
+const unscrubbed = ({ root }: ProjectDirs, line: string): string =>
   line.replaceAll(WORKTREE, () => JSON.stringify(root).slice(1, -1));
 
 const isFormat1 = (line: string): boolean => /^\s*\{\s*"v"\s*:\s*1\b/.test(line);
@@ -27,8 +27,8 @@ export const soundLines = (text: string): string[] =>
   text.split(/\r?\n/).filter((line, index, all) => index < all.length - 1 || parseJson(line));
 
 /** A line as `.boards/` has it. Format 1 was scrubbed when it was written. */
-export const publicLine = (place: Place, line: string): string =>
-  isFormat1(line) || !line.trim() ? line : scrubbedJson(place, JSON.parse(line));
+export const publicLine = (dirs: ProjectDirs, line: string): string =>
+  isFormat1(line) || !line.trim() ? line : scrubbedJson(dirs, JSON.parse(line));
 
 /** Whether a line is the other with more of it hidden. */
 function hidesMoreThan(line: string, other: string): boolean {
@@ -45,13 +45,13 @@ function hidesMoreThan(line: string, other: string): boolean {
  * What `.boards/` should hold, and whether what it holds says anything else. The known secrets change with the
  * project's files, so a line may differ in what is hidden. What was hidden once stays so.
  */
-export function mirrorOf(place: Place, lines: string[], found: string): { truth: string; differs: boolean } {
+export function mirrorOf(dirs: ProjectDirs, lines: string[], found: string): { truth: string; differs: boolean } {
   const had = found.split("\n");
   let differs = had.slice(lines.length).join("\n") !== "";
   const truth = lines.map((line, index) => {
-    const [fresh, old = ""] = [publicLine(place, line), had[index]];
+    const [fresh, old = ""] = [publicLine(dirs, line), had[index]];
     if (old === fresh || (index >= had.length - 1 && fresh.startsWith(old))) return `${fresh}\n`;
-    const kept = parseJson(old) ? publicLine(place, old) : old;
+    const kept = parseJson(old) ? publicLine(dirs, old) : old;
     if (hidesMoreThan(kept, fresh)) return `${kept}\n`;
     differs = true;
     return `${fresh}\n`;
@@ -60,10 +60,10 @@ export function mirrorOf(place: Place, lines: string[], found: string): { truth:
 }
 
 /** A line from another machine, as this one keeps it. */
-export const ownLine = (place: Place, line: string): string => (isFormat1(line) ? line : unscrubbed(place, line));
+export const ownLine = (dirs: ProjectDirs, line: string): string => (isFormat1(line) ? line : unscrubbed(dirs, line));
 
 /** `trusted` skips the schema. Lines of format 1 come first, if there are any, and are migrated as they are read. */
-export function parseJournal(place: Place, text: string, file: string, trusted: boolean): Entry[] {
+export function parseJournal(dirs: ProjectDirs, text: string, file: string, trusted: boolean): Entry[] {
   if (!trusted && isFromNewerVersion(text)) throw newerVersionError(file);
   const lines = soundLines(text).flatMap((line, index) => (line.trim() ? { line, number: index + 1 } : []));
   const fault = (index: number): JournalError => {
@@ -76,7 +76,7 @@ export function parseJournal(place: Place, text: string, file: string, trusted: 
   const migrateLine = migrate();
   return lines.flatMap(({ line }, index) => {
     const isOld = isFormat1(line);
-    const entry = parseJson<Entry & { v: number }>(isOld ? unscrubbed(place, line) : line);
+    const entry = parseJson<Entry & { v: number }>(isOld ? unscrubbed(dirs, line) : line);
     if (!entry) throw fault(index);
     if (entry.v > JOURNAL_VERSION) throw newerVersionError(file);
     try {
@@ -90,11 +90,11 @@ export function parseJournal(place: Place, text: string, file: string, trusted: 
 }
 
 /** Boards get committed, so they hold no path of this machine and no secret. */
-export function scrub(place: Place, text: string): string {
+export function scrub(dirs: ProjectDirs, text: string): string {
   const folders: [string, string][] = [
-    [place.state, "<state folder>"],
-    [place.dir, "."],
-    [place.root, WORKTREE],
+    [dirs.state, "<state folder>"],
+    [dirs.dir, "."],
+    [dirs.root, WORKTREE],
     [homedir(), "~"],
   ];
   return folders.reduce(
@@ -104,9 +104,9 @@ export function scrub(place: Place, text: string): string {
       const escaped = folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
       return rest.replace(new RegExp(`(?<![\\w.])${escaped}(?![\\w-])`, "g"), name);
     },
-    hideSecrets(place, text),
+    hideSecrets(dirs, text),
   );
 }
 
-export const scrubbedJson = (place: Place, value: object): string =>
-  JSON.stringify(value, (_, field: unknown) => (typeof field === "string" ? scrub(place, field) : field));
+export const scrubbedJson = (dirs: ProjectDirs, value: object): string =>
+  JSON.stringify(value, (_, field: unknown) => (typeof field === "string" ? scrub(dirs, field) : field));

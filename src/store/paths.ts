@@ -1,6 +1,6 @@
 /** Every path in the state folder. The names are part of the stored format. */
 import { basename, join, relative } from "node:path";
-import { type Place, stateHome } from "../base/place.ts";
+import { type ProjectDirs, stateHome } from "../base/project-dirs.ts";
 import { keyOf } from "../base/text.ts";
 
 /** Of one worktree, which all of its projects share. */
@@ -51,44 +51,45 @@ const JOB = {
   trail: "trail",
 };
 
-export const statePath = (place: Place, name: keyof typeof WORKTREE, ...inside: string[]): string =>
-  join(place.state, WORKTREE[name], ...inside);
+export const statePath = (dirs: ProjectDirs, name: keyof typeof WORKTREE, ...inside: string[]): string =>
+  join(dirs.state, WORKTREE[name], ...inside);
 
-const projectFolder = (place: Place): string => join(place.state, "projects", keyOf(place.dir));
+const projectFolder = (dirs: ProjectDirs): string => join(dirs.state, "projects", keyOf(dirs.dir));
 
-export const jobsFolder = (place: Place): string => join(projectFolder(place), "jobs");
+export const jobsFolder = (dirs: ProjectDirs): string => join(projectFolder(dirs), "jobs");
 
-export const jobPath = (place: Place, job: string, name: keyof typeof JOB): string =>
-  join(jobsFolder(place), job, JOB[name]);
+export const jobPath = (dirs: ProjectDirs, job: string, name: keyof typeof JOB): string =>
+  join(jobsFolder(dirs), job, JOB[name]);
 
-export const sessionPointer = (place: Place, session: string): string =>
-  join(projectFolder(place), "sessions", keyOf(session));
+export const sessionPointer = (dirs: ProjectDirs, session: string): string =>
+  join(projectFolder(dirs), "sessions", keyOf(session));
 
 /** Where format 1 kept `.boards/` during a command, and left it if the host was killed. */
-export const boardsAside = (place: Place): string => join(projectFolder(place), "aside");
+export const boardsAside = (dirs: ProjectDirs): string => join(projectFolder(dirs), "aside");
 
 /** Names a job among those of all projects of the worktree. */
-export const jobKey = (place: Place, job: string): string => `${job}-${keyOf(place.dir).slice(0, 6)}`;
+export const jobKey = (dirs: ProjectDirs, job: string): string => `${job}-${keyOf(dirs.dir).slice(0, 6)}`;
 
-export const workspacesOf = (place: Place, job: string): string => statePath(place, "workspaces", jobKey(place, job));
+export const workspacesOf = (dirs: ProjectDirs, job: string): string =>
+  statePath(dirs, "workspaces", jobKey(dirs, job));
 
 /** The plugin's own files about one workspace, with the checkout among them. Number 0 is the job's own. */
-export const workspaceHome = (place: Place, job: string, number: number): string =>
-  join(workspacesOf(place, job), String(number));
+export const workspaceHome = (dirs: ProjectDirs, job: string, number: number): string =>
+  join(workspacesOf(dirs, job), String(number));
 
 /** Named like the user's folder, since tools take a project's name from it. */
-export const workspaceRoot = (place: Place, job: string, number: number): string =>
-  join(workspaceHome(place, job, number), "copy", basename(place.root));
+export const workspaceRoot = (dirs: ProjectDirs, job: string, number: number): string =>
+  join(workspaceHome(dirs, job, number), "copy", basename(dirs.root));
 
-export const workspaceDir = (place: Place, job: string, number: number): string =>
-  join(workspaceRoot(place, job, number), relative(place.root, place.dir));
+export const workspaceDir = (dirs: ProjectDirs, job: string, number: number): string =>
+  join(workspaceRoot(dirs, job, number), relative(dirs.root, dirs.dir));
 
 export const checksLock = (): string => join(stateHome(), "checks.lock");
 
 export const modelListFile = (baseUrl: string): string => join(stateHome(), "models", keyOf(baseUrl));
 
 /** Which manifests a workspace's dependencies were made from. */
-export const installedFile = (place: Place, job: string, number: number): string =>
-  join(workspaceHome(place, job, number), "installed.json");
+export const installedFile = (dirs: ProjectDirs, job: string, number: number): string =>
+  join(workspaceHome(dirs, job, number), "installed.json");
 
 export const distrustFile = (): string => join(stateHome(), "distrusted.json");

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, join, sep } from "node:path";
 import ignore from "ignore";
 import { attempt, readText } from "../base/files.ts";
-import { type Place, projectFolders } from "../base/place.ts";
+import { type ProjectDirs, projectFolders } from "../base/project-dirs.ts";
 import { isPlausible, isRandom, isSecretPair, patternsIn } from "./secret-patterns.ts";
 
 const secrets = ignore().add([
@@ -66,10 +66,10 @@ export class SecretFiles {
   private readonly watched = new Map<string, { levels?: number; stamp?: string }>();
   private dueAtMs = 0;
 
-  constructor(place: Place) {
+  constructor(dirs: ProjectDirs) {
     // A password that is the name of the project would garble every path.
-    for (const name of place.dir.split(sep)) this.examples.add(name);
-    for (const folder of projectFolders(place)) this.watch(folder);
+    for (const name of dirs.dir.split(sep)) this.examples.add(name);
+    for (const folder of projectFolders(dirs)) this.watch(folder);
   }
 
   watch(folder: string, levels = 2): void {

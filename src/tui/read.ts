@@ -8,8 +8,8 @@ import { type Line, sidebarLines } from "./lines.ts";
 
 /** Returns what reads one conversation from disk. While nothing changes, a call only looks at a few files' times. */
 export function readerOf(folder: string, root: string): () => Line[] {
-  const { place, jobs, roster } = openProject(folder);
-  loadSettings(place);
+  const { dirs, jobs, roster } = openProject(folder);
+  loadSettings(dirs);
   const read = (): Line[] => {
     const rows = roster.rows(root);
     if (!involvesSquad(rows)) return [];
@@ -18,7 +18,7 @@ export function readerOf(folder: string, root: string): () => Line[] {
   };
   return () => {
     try {
-      return read().map((line) => ({ ...line, text: hideSecrets(place, line.text) }));
+      return read().map((line) => ({ ...line, text: hideSecrets(dirs, line.text) }));
     } catch (error) {
       return [{ text: `Squad: ${oneLine(messageOf(error), 200)}`, tone: "bad", wraps: true }];
     }

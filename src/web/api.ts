@@ -19,8 +19,8 @@ import { outputOf } from "../store/check-output.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { hideSecrets } from "../store/secrets.ts";
 import { Repository } from "../workspace/repository.ts";
+import { refuse } from "./access-check.ts";
 import { type ChangeQuery, changePages, scanForSaves } from "./file-changes.ts";
-import { refuse } from "./gatekeeper.ts";
 import { type DiffRequest, fileDiff } from "./review/file-diff.ts";
 import { jobReview } from "./review/review.ts";
 
@@ -28,7 +28,7 @@ const DEFAULT_CHANGES = 50;
 const MAX_CHANGES = 500;
 
 /** The rules that the board shares with the command line. */
-export interface Manners {
+export interface CliRules {
   /** Throws if the answer could be an agent's. */
   refuseAgents(): Promise<void>;
   spelledOut(text: string): string;
@@ -70,13 +70,13 @@ async function bodyOf(context: Context): Promise<{ hash: string; text: string }>
   return { hash: field("hash"), text: field("answer") };
 }
 
-export function api(project: Project, { refuseAgents, spelledOut }: Manners): Hono {
-  const { place, jobs, roster } = project;
+export function api(project: Project, { refuseAgents, spelledOut }: CliRules): Hono {
+  const { dirs, jobs, roster } = project;
   const changePage = changePages(project.changes.ledger.history);
-  const shown = (text: string): string => spelledOut(hideSecrets(place, text));
+  const shown = (text: string): string => spelledOut(hideSecrets(dirs, text));
   const send = (context: Context, value: unknown): Response => {
     // Each time, since a key may have been added while the board runs.
-    loadSettings(place);
+    loadSettings(dirs);
     const replace = (_: string, field: unknown): unknown => (typeof field === "string" ? shown(field) : field);
     return context.body(JSON.stringify(value, replace), 200, { "content-type": "application/json" });
   };
@@ -85,22 +85,22 @@ export function api(project: Project, { refuseAgents, spelledOut }: Manners): Ho
     roster.rows().find((row) => row.session === session) ?? refuse(404, "There is no agent with that session here.");
 
   return new Hono()
-    .get("/project", (context) => send(context, { name: basename(place.dir) }))
+    .get("/project", (context) => send(context, { name: basename(dirs.dir) }))
     .get("/jobs", (context) => send(context, jobViews(jobs)))
     .get("/jobs/:id", (context) => send(context, jobDetail(jobs.load(jobFile(context.req.param("id"))))))
     .get("/jobs/:id/output/:log", (context) => {
       const { id, log } = context.req.param();
       const results = jobFile(id).entries.flatMap((entry) => ("results" in entry ? entry.results : []));
       const result = results.find((one) => one.log === log) ?? refuse(404, "The job ran no check with that log.");
-      return send(context, { output: outputOf(place, result) });
+      return send(context, { output: outputOf(dirs, result) });
     })
     .get("/jobs/:id/review", async (context) =>
       send(context, (await jobReview(jobFile(context.req.param("id")))) ?? null),
     )
     .get("/jobs/:id/diff", async (context) => {
-      const repository = new Repository(place, jobFile(context.req.param("id")).id);
+      const repository = new Repository(dirs, jobFile(context.req.param("id")).id);
       if (!statOf(repository.path())) refuse(404, "The job has no work on this machine.");
-      loadSettings(place);
+      loadSettings(dirs);
       return context.json(await fileDiff(repository, diffRequest(context), shown));
     })
     .get("/jobs/:id/decision", (context) =>
@@ -109,7 +109,7 @@ export function api(project: Project, { refuseAgents, spelledOut }: Manners): Ho
     .post("/jobs/:id/decision", async (context) => {
       const file = jobFile(context.req.param("id"));
       const body = await bodyOf(context);
-      loadSettings(place);
+      loadSettings(dirs);
       try {
         await refuseAgents();
       } catch (error) {
@@ -128,17 +128,17 @@ export function api(project: Project, { refuseAgents, spelledOut }: Manners): Ho
     .get("/agents/:session", (context) => {
       const { root, session } = agentRow(context.req.param("session"));
       const agent = conversationTree(project, roster.rows(root)).find((view) => view.session === session);
-      return send(context, { agent, conversation: agent && conversationView(agent, readConversation(place, session)) });
+      return send(context, { agent, conversation: agent && conversationView(agent, readConversation(dirs, session)) });
     })
     .post("/agents/:session/stop", (context) => {
       const row = agentRow(context.req.param("session"));
       if (row.kind !== "teammate") refuse(409, "Only a teammate can be stopped here. Esc in opencode pauses a job.");
       if (!isLive(row)) refuse(409, `That teammate has already ended: ${row.state}.`);
-      return send(context, { stopping: requestStop(place, roster, row, "user").map(({ name }) => name) });
+      return send(context, { stopping: requestStop(dirs, roster, row, "user").map(({ name }) => name) });
     })
     .get("/file-changes", (context) => send(context, changePage(changeQuery(context))))
     .post("/file-changes/scan", async (context) => {
-      loadSettings(place);
+      loadSettings(dirs);
       await scanForSaves(project);
       return context.json({});
     });

@@ -37,6 +37,6 @@ export function changePages(history: History): (query: ChangeQuery) => ChangePag
 }
 
 /** Records the user's own saves. While an agent's call runs, its host must be the one to find what changes. */
-export async function scanForSaves({ place, changes }: Project): Promise<void> {
-  if (!runningCalls(place).some(({ alive }) => alive)) await changes.scan();
+export async function scanForSaves({ dirs, changes }: Project): Promise<void> {
+  if (!runningCalls(dirs).some(({ alive }) => alive)) await changes.scan();
 }

@@ -10,8 +10,8 @@ import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { Project } from "../runner/project.ts";
 import { hideSecrets } from "../store/secrets.ts";
-import { api, type Manners } from "./api.ts";
-import { gatekeeper, refuse } from "./gatekeeper.ts";
+import { accessCheck, refuse } from "./access-check.ts";
+import { api, type CliRules } from "./api.ts";
 
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="#6b66f0"><circle cx="12" cy="6" r="5"/><circle cx="5.5" cy="17.5" r="5"/><circle cx="18.5" cy="17.5" r="5"/></svg>`;
 
@@ -28,12 +28,12 @@ const pageFor = (token: string): string => `<!doctype html>
 </html>`;
 
 /** Serves the board until the process ends, and returns its address. The token is kept nowhere else. */
-export async function serveBoard(project: Project, manners: Manners, assets: string, port: number): Promise<string> {
+export async function serveBoard(project: Project, cliRules: CliRules, assets: string, port: number): Promise<string> {
   const token = randomBytes(24).toString("hex");
   const app = new Hono()
-    .use(gatekeeper(token))
+    .use(accessCheck(token))
     .get("/", (context) => context.html(pageFor(token)))
-    .route("/api", api(project, manners));
+    .route("/api", api(project, cliRules));
   for (const [name, type] of Object.entries({ "board.js": "text/javascript", "board.css": "text/css" })) {
     const text = gunzipSync(readFileSync(join(assets, `${name}.gz`))).toString();
     app.get(`/${name}`, (context) => context.body(text, 200, { "content-type": `${type}; charset=utf-8` }));
@@ -41,7 +41,7 @@ export async function serveBoard(project: Project, manners: Manners, assets: str
   app.all("*", () => refuse(404, "There is no such route."));
   app.onError((fault, context) => {
     const status = fault instanceof HTTPException ? fault.status : 500;
-    const error = hideSecrets(project.place, fault.message);
+    const error = hideSecrets(project.dirs, fault.message);
     return context.req.path.startsWith("/api/") ? context.json({ error }, status) : context.text(error, status);
   });
 

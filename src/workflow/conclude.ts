@@ -13,7 +13,7 @@ import { concludeBaseline, concludeChecks, concludeReview } from "./rounds.ts";
 export function conclude(job: Job, event: Event): Fact[] | undefined {
   if (!isInTurn(job, event)) return undefined;
   // The lists that only grow are left out of the copy, since no rule reads them.
-  const draft = new Draft(structuredClone({ ...job, assignments: [], decisions: [], words: [] }));
+  const draft = new Draft(structuredClone({ ...job, assignments: [], decisions: [], instructions: [] }));
   apply(draft.job, { ...event, at: job.updatedAt });
   follow(draft, event);
   return draft.facts;

@@ -1,7 +1,7 @@
 import { holdsWork } from "./checks.ts";
 import type { Draft } from "./draft.ts";
 import type { EventOf } from "./events.ts";
-import { commitOf, findPiece, isStage, nameOf, type Piece, piecesOf, termsOf, usdOf } from "./job.ts";
+import { commitOf, findPiece, fingerprintOf, isStage, nameOf, type Piece, piecesOf, usdOf } from "./job.ts";
 
 export function concludeDecision(draft: Draft, { kind, choice, piece: id }: EventOf<"decision_made">): void {
   const { job } = draft;
@@ -45,9 +45,9 @@ function sign(draft: Draft, piece?: Piece): void {
   if (signed !== job.design) return;
 
   // Merged stages that the new plan leaves as they were stay merged.
-  const kept = job.stages.filter(({ id, status, terms }) => {
+  const kept = job.stages.filter(({ id, status, fingerprint }) => {
     const stage = job.plan?.stages.find((one) => one.id === id);
-    return stage && status === "merged" && terms === termsOf(stage, job.requirements);
+    return stage && status === "merged" && fingerprint === fingerprintOf(stage, job.requirements);
   });
   draft.add({ type: "plan_adopted", kept: kept.map(({ id }) => id) });
   if (!job.rules.developer) draft.add({ type: "job_ended", outcome: "designed" });

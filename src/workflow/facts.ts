@@ -1,5 +1,5 @@
 import type { Fact } from "./events.ts";
-import { findPiece, type Job, newPiece, type Piece, type Round, termsOf } from "./job.ts";
+import { findPiece, fingerprintOf, type Job, newPiece, type Piece, type Round } from "./job.ts";
 
 export function beginRound(piece: Piece, summary?: string): Round {
   const round: Round = { summary, checks: [], reviews: [] };
@@ -88,8 +88,15 @@ function adoptPlan(job: Job, kept: string[]): void {
     const old = job.stages.find((piece) => piece.id === stage.id);
     if (old && kept.includes(stage.id)) return old;
     const unmerged = old && old.status !== "merged" && { from: old.from, commit: old.commit, conflicts: old.conflicts };
-    const terms = termsOf(stage, job.requirements);
-    return { ...newPiece(stage.id, "waiting"), rounds: old?.rounds ?? [], ...unmerged, stage, terms, buildsOn: [] };
+    const fingerprint = fingerprintOf(stage, job.requirements);
+    return {
+      ...newPiece(stage.id, "waiting"),
+      rounds: old?.rounds ?? [],
+      ...unmerged,
+      stage,
+      fingerprint,
+      buildsOn: [],
+    };
   });
   const { rounds, commit, conflicts } = job.acceptance;
   job.acceptance = {

@@ -38,7 +38,7 @@ const open = (entry: EntryOf<"job_opened">): Job => ({
   editedByHand: [],
   putBack: [],
   notices: [],
-  words: [],
+  instructions: [],
   holds: {},
   decisions: [],
   assignments: [],
@@ -60,7 +60,7 @@ function recordForJob(job: Job, entry: Entry, piece?: Piece): void {
     case "requirements_amended":
       // A new list answers the requests that led to it, which must not go on to outrank it.
       if (entry.requirements.join("\n") !== job.requirements.map(({ text }) => text).join("\n")) {
-        job.words = job.words.filter(({ about }) => !about.startsWith("requirements"));
+        job.instructions = job.instructions.filter(({ about }) => !about.startsWith("requirements"));
       }
       Object.assign(job, requestOf(entry), { context: entry.context ?? job.context });
       break;
@@ -72,17 +72,18 @@ function recordForJob(job: Job, entry: Entry, piece?: Piece): void {
       job.decisions.push(entry);
       [job.putBack, job.notices] = [[], []];
       if (entry.kind === "design") job.seenPlan = job.plan;
-      if (entry.text) job.words.push({ from: "human", about: piece ? nameOf(piece) : entry.kind, text: entry.text });
+      if (entry.text)
+        job.instructions.push({ from: "human", about: piece ? nameOf(piece) : entry.kind, text: entry.text });
       break;
     case "note_added":
-      job.words.push({ from: "orchestrator", about: "the job", text: entry.text });
+      job.instructions.push({ from: "orchestrator", about: "the job", text: entry.text });
       break;
     case "notice_added":
     case "delivery_failed":
       job.notices.push(entry.text);
       break;
     case "document_edited":
-      job.words.push({ from: "human", about: `${entry.document}.md, edited by hand`, text: entry.diff });
+      job.instructions.push({ from: "human", about: `${entry.document}.md, edited by hand`, text: entry.diff });
       break;
     case "base_taken":
       [job.base, job.acceptance.commit, job.applied] = [entry.base, entry.commit, entry.applied];

@@ -5,11 +5,11 @@ import type {
   CheckResult,
   Delivery,
   EntryOf,
+  JobSettings,
   Obstacle,
   Plan,
   Proof,
   Reviewed,
-  Rules,
   Spend,
   Stage,
   Stall,
@@ -63,7 +63,7 @@ export interface Piece {
 export interface StagePiece extends Piece {
   stage: Stage;
   /** The stage with the text of its requirements, to tell whether a new plan leaves it as it was. */
-  terms: string;
+  fingerprint: string;
   /** The number of the workspace that it holds from its start to its merge. */
   workspace?: number;
   /** The job's commit that its work starts from, and the stages that were merged by then. */
@@ -79,7 +79,7 @@ export interface Requirement {
 export interface Job {
   title: string;
   session: string;
-  rules: Rules;
+  rules: JobSettings;
   openedAt: string;
   updatedAt: string;
   requirements: Requirement[];
@@ -122,7 +122,8 @@ export interface Job {
   putBack: string[];
   /** What else the next decision must tell the human. */
   notices: string[];
-  words: { from: "human" | "orchestrator"; about: string; text: string }[];
+  /** What the human has typed at decisions, and the orchestrator has passed on. */
+  instructions: { from: "human" | "orchestrator"; about: string; text: string }[];
   /** Failures of /test and /review, which hold the next gate. */
   holds: { test?: string; review?: string };
   rejected?: Reviewed;
@@ -187,7 +188,7 @@ export function addSpend(spent: Spend[], more: Spend): void {
   else for (const key of ["calls", "tokens", "usd", "unpricedCalls"] as const) row[key] += more[key];
 }
 
-export const termsOf = (stage: Stage, requirements: Requirement[]): string =>
+export const fingerprintOf = (stage: Stage, requirements: Requirement[]): string =>
   JSON.stringify([
     [stage.title, stage.brief, stage.files, stage.after ?? [], stage.checks ?? [], stage.proof ?? true],
     requirements.filter((requirement) => stage.requirements.includes(requirement.id)),

@@ -28,7 +28,7 @@ export function filesAmong(root: string, paths: string[]): string[] {
 
 /** The tree of these files of the user's. An index that is kept between calls spares reading unchanged ones. */
 export function treeOfFolder(repository: Repository, wanted: string[]): Promise<string> {
-  const { root } = repository.place;
+  const { root } = repository.dirs;
   return FileIndex.use(repository, root, async (index) => {
     copyIndex(repository.path("folder.index"), index.file);
     const [paths, { changed, gone }] = await Promise.all([index.paths(), index.touched()]);
@@ -47,7 +47,7 @@ export function treeOfFolder(repository: Repository, wanted: string[]): Promise<
 
 /** The user's folder as it stands, as a commit on top of their HEAD. */
 export async function takeBase(repository: Repository): Promise<Base> {
-  const { root } = repository.place;
+  const { root } = repository.dirs;
   const [branch, head] = await Promise.all([askUserGit(root, "symbolic-ref", "-q", "HEAD"), commitOf(root, "HEAD")]);
   const { files } = await listUserFiles(repository);
   // The history comes first, since it has most of the contents already.
@@ -59,7 +59,7 @@ export async function takeBase(repository: Repository): Promise<Base> {
 
 /** The base with what has been committed on its branch since, which wins over uncommitted work that the base held. */
 export async function withNewCommits(repository: Repository, base: Base): Promise<Base | undefined> {
-  const head = base.branch && (await commitOf(repository.place.root, base.branch));
+  const head = base.branch && (await commitOf(repository.dirs.root, base.branch));
   if (!head || head === base.head) return undefined;
   const { before, after } = await repository.excerpt(
     await committed(repository, "", { before: base.head, after: head }),

@@ -30,7 +30,7 @@ async function filtersRunIn(root: string): Promise<string[]> {
 /** The user's git takes the files in, so that its line endings and filters, such as LFS, apply as in `git add`. */
 async function addTo(index: string, repository: Repository, change: Change): Promise<string> {
   const files = [...(await repository.difference(change))];
-  const GIT_DIR = await userGit(repository.place.root, ["rev-parse", "--absolute-git-dir"]);
+  const GIT_DIR = await userGit(repository.dirs.root, ["rev-parse", "--absolute-git-dir"]);
   return repository.scratch(async (folder) => {
     await FileIndex.use(repository, folder, async (own) => {
       await own.git(["read-tree", change.after]);
@@ -39,12 +39,12 @@ async function addTo(index: string, repository: Repository, change: Change): Pro
         files.flatMap(([path, { after }]) => (after ? path : [])),
       );
     });
-    const env = { GIT_DIR, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index, SQUAD_PROJECT: repository.place.root };
+    const env = { GIT_DIR, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index, SQUAD_PROJECT: repository.dirs.root };
     const input = files.map(([path]) => path).join("\0");
     await userGit(
       folder,
       [
-        ...(await filtersRunIn(repository.place.root)),
+        ...(await filtersRunIn(repository.dirs.root)),
         "update-index",
         "--add",
         "--remove",
@@ -59,7 +59,7 @@ async function addTo(index: string, repository: Repository, change: Change): Pro
 }
 
 function commitAll(repository: Repository, head: string, commits: Commit[]): Promise<string> {
-  const { root } = repository.place;
+  const { root } = repository.dirs;
   return repository.scratch(async (folder) => {
     const index = join(folder, "index");
     await userGit(root, ["read-tree", head], { env: { GIT_INDEX_FILE: index } });
@@ -79,7 +79,7 @@ export async function makeBranch(
   head: string,
   commits: Commit[],
 ): Promise<{ branch: string; commit: string }> {
-  const { root } = repository.place;
+  const { root } = repository.dirs;
   await requireIdentity(root);
   const commit = await commitAll(repository, head, commits);
   const tree = await userGit(root, ["rev-parse", `${commit}^{tree}`]);

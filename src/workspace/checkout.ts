@@ -46,10 +46,10 @@ export class Checkout {
     readonly repository: Repository,
     number: number,
   ) {
-    const { place, job } = repository;
-    this.home = workspaceHome(place, job, number);
-    this.root = workspaceRoot(place, job, number);
-    this.dir = join(this.root, relative(place.root, place.dir));
+    const { dirs, job } = repository;
+    this.home = workspaceHome(dirs, job, number);
+    this.root = workspaceRoot(dirs, job, number);
+    this.dir = join(this.root, relative(dirs.root, dirs.dir));
   }
 
   get notes(): Notes {
@@ -147,7 +147,7 @@ export class Checkout {
       const paths = [...entries].filter(([, entry]) => modeOf(entry) === LINK_MODE).map(([path]) => path);
       const targets = () => paths.map((path): [string, string] => [path, this.linkAt(path)]);
       const checkedOut = new Map(targets());
-      repointLinks(this.repository.place.root, this.root, paths);
+      repointLinks(this.repository.dirs.root, this.root, paths);
       const links = targets().filter(([path, target]) => target !== checkedOut.get(path));
       // What is new now is a check's, or was ignored only by the commit that is left, and must not join the next.
       if (from) await this.dropNewFiles(index);

@@ -3,7 +3,7 @@ import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { remove, writeWhole } from "../base/files.ts";
 import { askGit, git } from "../base/git.ts";
-import { createStateFolder, type Place } from "../base/place.ts";
+import { createStateFolder, type ProjectDirs } from "../base/project-dirs.ts";
 
 export const AUTHOR = { name: "opencode-squad", email: "squad@localhost" };
 
@@ -34,17 +34,17 @@ export const OWN_SETTINGS = {
 };
 
 /** Where two processes do this at once, the first one wins. */
-export async function createRepository(place: Place, folder: string): Promise<void> {
-  const version = (await git(["version"], { cwd: place.root })).trim();
+export async function createRepository(dirs: ProjectDirs, folder: string): Promise<void> {
+  const version = (await git(["version"], { cwd: dirs.root })).trim();
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
   if (major * 1000 + minor < 2038)
     throw new Error(`A job needs git 2.38 or newer, and this is ${version}. Update git.`);
-  createStateFolder(place);
+  createStateFolder(dirs);
   const draft = `${folder}-${randomUUID()}`;
-  const format = askGit(place.root, "rev-parse", "--show-object-format") ?? "sha1";
+  const format = askGit(dirs.root, "rev-parse", "--show-object-format") ?? "sha1";
   try {
     const init = ["init", "--bare", "--template=", `--object-format=${format}`, draft];
-    await git(init, { cwd: place.state, env: OWN_SETTINGS });
+    await git(init, { cwd: dirs.state, env: OWN_SETTINGS });
     writeWhole(join(draft, "info", "attributes"), ATTRIBUTES);
     renameSync(draft, folder);
   } catch (error) {

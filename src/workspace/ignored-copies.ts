@@ -24,7 +24,7 @@ async function missing({ repository, root }: Checkout, commit: string): Promise<
     const path = entry.replace(/\/$/, "");
     if ([...ancestorPaths(path), path].some((part) => files.has(part))) return [];
     if (!folders.has(path)) return stampOf(join(root, path)) ? [] : [entry];
-    const inside = attempt(() => readdirSync(join(repository.place.root, path), { withFileTypes: true }));
+    const inside = attempt(() => readdirSync(join(repository.dirs.root, path), { withFileTypes: true }));
     return entry === path
       ? []
       : (inside ?? []).flatMap((child) => split(entry + child.name + (child.isDirectory() ? "/" : "")));
@@ -34,10 +34,10 @@ async function missing({ repository, root }: Checkout, commit: string): Promise<
 
 /** A file such as `.env` that the user has changed since it was copied, and the job has not, is copied again. */
 function dropOutdated(checkout: Checkout): void {
-  const { place } = checkout.repository;
+  const { dirs } = checkout.repository;
   for (const [path, version] of checkout.notes.copied) {
     const isOutdated =
-      version && ![version, ""].includes(versionAt(place, path)) && !statOf(join(place.root, path))?.isSymbolicLink();
+      version && ![version, ""].includes(versionAt(dirs, path)) && !statOf(join(dirs.root, path))?.isSymbolicLink();
     if (isOutdated && versionAt(checkout, path) === version) remove(join(checkout.root, path));
   }
 }
@@ -51,7 +51,7 @@ export async function copyMissing(checkout: Checkout, commit: string, signal?: A
   const entries = await missing(checkout, commit);
   // Noted first, so that after a kill none of them is taken for work.
   checkout.note({ copied: [...new Map([...checkout.notes.copied, ...entries.map((path) => [path, null] as const)])] });
-  const { leftOut } = await copyIgnored(checkout.repository.place.root, checkout.root, entries, signal);
+  const { leftOut } = await copyIgnored(checkout.repository.dirs.root, checkout.root, entries, signal);
   checkout.note({
     copied: checkout.notes.copied.flatMap(([path, version]) =>
       stampOf(join(checkout.root, path)) ? [[path, version ?? versionAt(checkout, path)]] : [],
@@ -68,7 +68,7 @@ export const changedCopies = (checkout: Checkout): string[] =>
 /** In a copied folder, a file that the user does not have is new. */
 export function isCopy({ notes, repository }: Checkout, path: string): boolean {
   const copies = notes.copied.map(([entry]) => entry);
-  return copies.includes(path) || (within(copies)(path) && stampOf(join(repository.place.root, path)) !== "");
+  return copies.includes(path) || (within(copies)(path) && stampOf(join(repository.dirs.root, path)) !== "");
 }
 
 async function listIgnored({ notes }: Checkout, index: FileIndex, ...options: string[]): Promise<string[]> {

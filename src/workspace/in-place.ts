@@ -30,8 +30,8 @@ export class InPlace implements Workspace {
     private readonly repository: Repository,
     private readonly base: string,
   ) {
-    this.root = repository.place.root;
-    this.dir = repository.place.dir;
+    this.root = repository.dirs.root;
+    this.dir = repository.dirs.dir;
   }
 
   private get notes(): Notes | undefined {

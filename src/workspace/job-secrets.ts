@@ -17,12 +17,12 @@ export async function learnSecretFiles(
     ])
     .flatMap(({ path, blob }) => (blob && isSecret(path) ? { path, blob } : []));
   const textOf = await repository.texts(versions.map(({ blob }) => blob));
-  for (const { path, blob } of versions) learnSecretFile(repository.place, path, textOf(blob));
+  for (const { path, blob } of versions) learnSecretFile(repository.dirs, path, textOf(blob));
 }
 
 /** Before a change is shown or published. The user's folder may never hold the secrets of the job's files. */
 export async function learnSecrets(work: JobWork, change: Change): Promise<void> {
-  const { place, job } = work.file;
-  for (const number of new Set(piecesOf(job).map(workspaceNumberOf))) watchSecretsIn(place, work.workspace(number));
+  const { dirs, job } = work.file;
+  for (const number of new Set(piecesOf(job).map(workspaceNumberOf))) watchSecretsIn(dirs, work.workspace(number));
   await learnSecretFiles(work.repository, await work.repository.files(change));
 }

@@ -21,7 +21,7 @@ export class JobWork {
   private readonly copies: Copy[] = [];
 
   constructor(readonly file: JobFile) {
-    this.repository = new Repository(file.place, file.id);
+    this.repository = new Repository(file.dirs, file.id);
   }
 
   workspace(number: number): Workspace {
@@ -40,15 +40,15 @@ export class JobWork {
 
   /** Brings a workspace to a commit, and makes it first if need be. */
   async open(number: number, commit: string, signal?: AbortSignal): Promise<Workspace> {
-    const { place, id } = this.file;
+    const { dirs, id } = this.file;
     const workspace = this.workspace(number);
     const hadDependencies = workspace.exists() && hasDependencies(workspace.dir, workspace.root);
     const { leftOut, keptPatch } = await workspace.open(commit, signal);
     const hasThem = hasDependencies(workspace.dir, workspace.root);
-    const record = installedFile(place, id, number);
+    const record = installedFile(dirs, id, number);
     // Dependencies that were copied are taken to fit the manifests beside the originals.
     if (!readJson(record) || (hasThem && !hadDependencies))
-      writeJson(record, hasThem ? [await this.manifestsIn(place.root, commit)] : []);
+      writeJson(record, hasThem ? [await this.manifestsIn(dirs.root, commit)] : []);
     if (leftOut.length > 0)
       this.tell(`Too large to copy, so the job works without: ${listOf(leftOut, 8)}. .worktreeinclude overrides that.`);
     if (keptPatch)
@@ -115,7 +115,7 @@ export class JobWork {
   async keepAsPatch(change: Change): Promise<boolean> {
     const paths = await this.paths(change);
     if (paths.length === 0) return false;
-    const kept = keepDisplaced(this.file.place, `${this.file.id}.patch`, await this.repository.patch(change, true));
+    const kept = keepDisplaced(this.file.dirs, `${this.file.id}.patch`, await this.repository.patch(change, true));
     this.tell(`Later changes in the workspace (${listOf(paths, 8)}) were not signed, and are only in ${kept}`);
     return true;
   }
@@ -132,7 +132,7 @@ export class JobWork {
         : readVersion(join(workspace.root, path), true)?.content;
       if (content)
         this.tell(
-          `git ignores ${path}, so the workspace's version is only in ${keepDisplaced(this.file.place, path, content)}`,
+          `git ignores ${path}, so the workspace's version is only in ${keepDisplaced(this.file.dirs, path, content)}`,
         );
     }
   }
@@ -147,8 +147,8 @@ export class JobWork {
 
   /** The small change that the job took over, or all that a job of format 1 has done. */
   async begun(): Promise<Change | undefined> {
-    const { job, place, id } = this.file;
-    return job.begun ?? importTrail(this.repository, jobPath(place, id, "trail"));
+    const { job, dirs, id } = this.file;
+    return job.begun ?? importTrail(this.repository, jobPath(dirs, id, "trail"));
   }
 
   /** The merged stages with those under way, bar any that conflict with the rest. */

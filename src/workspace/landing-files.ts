@@ -44,7 +44,7 @@ export async function readFolder(
   repository: Repository,
   paths: string[],
 ): Promise<{ entries: Entries; unreadable: string[] }> {
-  const { root } = repository.place;
+  const { root } = repository.dirs;
   const entries = await FileIndex.use(repository, root, async (index) => {
     await index.add(filesAmong(root, paths));
     return repository.entries(await index.git(["write-tree"]));
@@ -77,7 +77,7 @@ function writeDraft(draft: string, entry: Entry, content: Buffer, replaced?: Sta
 
 /** Writes the files that are still as in `before`. With `whole`, any other is an error. All that can fail comes first. */
 async function write(repository: Repository, change: Change, whole?: { started: boolean }): Promise<void> {
-  const { root, dir } = repository.place;
+  const { root, dir } = repository.dirs;
   const files = [...(await repository.difference(change))].map(([path, file]) => ({
     path,
     ...file,
@@ -121,8 +121,8 @@ async function write(repository: Repository, change: Change, whole?: { started: 
 
 async function locked<T>(repository: Repository, work: (intent: string) => Promise<T>): Promise<T> {
   await repository.ready();
-  const release = await waitForLock(statePath(repository.place, "landingLock"), 120_000);
-  if (!release) throw new Error(`Another job is still writing to ${repository.place.root}. Try again.`);
+  const release = await waitForLock(statePath(repository.dirs, "landingLock"), 120_000);
+  if (!release) throw new Error(`Another job is still writing to ${repository.dirs.root}. Try again.`);
   return work(repository.notePath("landing")).finally(release);
 }
 
@@ -150,7 +150,7 @@ export function writeLanding(repository: Repository, change: Change): Promise<vo
       // Should this fail too, the intent stays, and the landing is finished later.
       if (progress.started) await write(repository, { before: change.after, after: change.before });
       remove(intent);
-      throw new Error(`Nothing was written to ${repository.place.root}: ${messageOf(error)}`);
+      throw new Error(`Nothing was written to ${repository.dirs.root}: ${messageOf(error)}`);
     }
     remove(intent);
   });

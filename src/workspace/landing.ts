@@ -45,7 +45,7 @@ export async function planLanding(
   work: Change,
   earlier?: Change,
 ): Promise<Landing & { applied?: Change }> {
-  const { root } = repository.place;
+  const { root } = repository.dirs;
   const files = await repository.difference(work);
   const landed: Difference = earlier ? await repository.difference(earlier) : new Map();
   const onlyLanded = [...landed.keys()].filter((path) => !files.has(path));

@@ -40,7 +40,7 @@ export async function checkOut(repository: Repository, cwd: string, commit: stri
 
 /** What differs between two commits of the user's repository, or of a submodule, in the form that it has on disk. */
 export async function committed(repository: Repository, prefix: string, commits: Partial<Change>): Promise<Difference> {
-  const cwd = join(repository.place.root, prefix);
+  const cwd = join(repository.dirs.root, prefix);
   const { before, after } = commits;
   const readable = await Promise.all([before, after].map((commit) => !commit || commitOf(cwd, commit)));
   if (!readable.every(Boolean)) return new Map();

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { writeWhole } from "../base/files.ts";
-import { stateHome } from "../base/place.ts";
+import { stateHome } from "../base/project-dirs.ts";
 import { keyOf } from "../base/text.ts";
 import type { Move } from "./repoint.ts";
 

@@ -35,9 +35,10 @@ export function mentionsOf({ from, to }: Move, otherNames: string[] = []): RegEx
 /** The target for the copy of a link. `path` is its place from the root, and `folder` is where the original really is. */
 export function linkTarget(moves: [Move, ...Move[]], path: string, folder: string, target: string): string {
   const [root] = moves;
-  const place = join(dirname(path), target);
-  const staysInside = !isAbsolute(target) && place.split(sep)[0] !== "..";
-  if (staysInside && (folder === join(root.from, dirname(path)) || existsSync(join(root.from, place)))) return target;
+  const destination = join(dirname(path), target);
+  const staysInside = !isAbsolute(target) && destination.split(sep)[0] !== "..";
+  if (staysInside && (folder === join(root.from, dirname(path)) || existsSync(join(root.from, destination))))
+    return target;
 
   const written = resolve(folder, target);
   if (isInside(root.to, written)) return target;

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { pruneFolder, remove, writeWhole } from "../base/files.ts";
 import { gitBytes, PLAIN_DIFF, type ProgramOptions, readBlobs, splitNul } from "../base/git.ts";
-import type { Place } from "../base/place.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 import { jobKey, statePath } from "../store/paths.ts";
 import type { Change } from "../workflow/events.ts";
 import { createRepository, OWN_SETTINGS } from "./create-repository.ts";
@@ -46,7 +46,7 @@ export class Repository {
   private readonly answers = new Map<string, Promise<string>>();
 
   constructor(
-    readonly place: Place,
+    readonly dirs: ProjectDirs,
     readonly job: string,
   ) {}
 
@@ -61,16 +61,16 @@ export class Repository {
   }
 
   path(...inside: string[]): string {
-    return statePath(this.place, "repository", ...inside);
+    return statePath(this.dirs, "repository", ...inside);
   }
 
   /** A small record of this job's. */
   notePath(name: string): string {
-    return this.path("notes", `${jobKey(this.place, this.job)}-${name}.json`);
+    return this.path("notes", `${jobKey(this.dirs, this.job)}-${name}.json`);
   }
 
   async ready(): Promise<void> {
-    if (!existsSync(this.path())) await createRepository(this.place, this.path());
+    if (!existsSync(this.path())) await createRepository(this.dirs, this.path());
   }
 
   async bytes(args: string[], options?: Partial<ProgramOptions>): Promise<Buffer> {
@@ -108,7 +108,7 @@ export class Repository {
       this.git(["commit-tree", tree, ...(parent ? ["-p", parent] : [])], { env, input: message?.replaceAll("\0", "") }),
     ]);
     const commit = parent && earlier === tree ? parent : made;
-    if (message !== undefined) this.setRef(`jobs/${jobKey(this.place, this.job)}/${commit}`, commit);
+    if (message !== undefined) this.setRef(`jobs/${jobKey(this.dirs, this.job)}/${commit}`, commit);
     return commit;
   }
 
@@ -215,8 +215,8 @@ export class Repository {
 }
 
 /** Drops what no job has kept, once it is too old for a running one to be using it. */
-export async function pruneRepository(place: Place): Promise<void> {
-  const repository = new Repository(place, "");
+export async function pruneRepository(dirs: ProjectDirs): Promise<void> {
+  const repository = new Repository(dirs, "");
   if (!existsSync(repository.path())) return;
   pruneFolder(repository.path("scratch"));
   await repository.git(["prune", "--expire=2.weeks.ago"]);

@@ -19,7 +19,7 @@ async function asCommitted(
   base: string,
   isApart: (path: string) => boolean,
 ): Promise<Entries> {
-  const { root } = repository.place;
+  const { root } = repository.dirs;
   const differing = [...(await repository.difference({ before: head, after: base }))].filter(
     ([path]) => !isApart(path),
   );

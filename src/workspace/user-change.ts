@@ -24,7 +24,7 @@ export async function uncommittedChange(repository: Repository): Promise<Change>
   const { commit, head } = await takeBase(repository);
   const [old, now] = await Promise.all([filesOf(repository, head), repository.entries(commit)]);
   const stored = head ? await repository.entries(head) : undefined;
-  const listed = splitNul(await userGit(repository.place.root, ["ls-files", "-z", "-t"]));
+  const listed = splitNul(await userGit(repository.dirs.root, ["ls-files", "-z", "-t"]));
   const sparse = new Set(listed.filter((line) => line.startsWith("S ")).map((line) => line.slice(2)));
   // A file is also unchanged if it has the line ends that git stores, or if a sparse checkout leaves it out.
   const isSame = (path: string): boolean => (now.has(path) ? now.get(path) === stored?.get(path) : sparse.has(path));
@@ -55,7 +55,7 @@ async function endsOf(root: string, target: string): Promise<{ before?: string; 
 
 /** What a commit adds to its first parent, or for `a..b`, what `b` adds since their merge base. */
 export async function committedChange(repository: Repository, target: string): Promise<Change> {
-  const ends = await endsOf(repository.place.root, target);
+  const ends = await endsOf(repository.dirs.root, target);
   const parent = (await importHistory(repository, ends.after)) ? ends.after : undefined;
   const tree = await repository.tree(undefined, await filesOf(repository, ends.after));
   const old = sideOf(await committed(repository, "", ends), "before");

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, isInside, realPath, relativePath, statOf } from "../base/files.ts";
 import { ancestorPaths, splitNul } from "../base/git.ts";
-import { holdsHome, type Place, stateHome } from "../base/place.ts";
+import { holdsHome, type ProjectDirs, stateHome } from "../base/project-dirs.ts";
 import { CACHES, virtualenvsAmong, within } from "../edits/caches.ts";
 import { Ignores } from "../edits/privacy.ts";
 import { BOARDS } from "../store/boards-folder.ts";
@@ -25,11 +25,11 @@ export const patternFor = (path: string): string => `/${path.replace(/[\\*?[ ]/g
 
 export const isBoards = (path: string): boolean => `/${path}`.includes(`/${BOARDS}/`);
 
-const ignoresOf = new WeakMap<Place, Ignores>();
+const ignoresOf = new WeakMap<ProjectDirs, Ignores>();
 
-export function excludeFiles(place: Place): string[] {
-  const ignores = ignoresOf.get(place) ?? new Ignores(place);
-  ignoresOf.set(place, ignores);
+export function excludeFiles(dirs: ProjectDirs): string[] {
+  const ignores = ignoresOf.get(dirs) ?? new Ignores(dirs);
+  ignoresOf.set(dirs, ignores);
   return ignores.excludeFiles().filter(existsSync);
 }
 
@@ -42,12 +42,12 @@ export interface Listing {
 
 /** git stops at a submodule or a nested repository, so each is listed by its own git, under its own rules. */
 async function listTree(repository: Repository, prefix: string, withIgnored: boolean): Promise<Listing> {
-  const { place } = repository;
-  const root = join(place.root, prefix);
+  const { dirs } = repository;
+  const root = join(dirs.root, prefix);
   const state = relativePath(root, realPath(stateHome()));
   const hasGit = await askUserGit(root, "rev-parse", "--git-dir");
   const rules = [
-    ...(hasGit ? [] : excludeFiles(place).map((file) => `--exclude-from=${file}`)),
+    ...(hasGit ? [] : excludeFiles(dirs).map((file) => `--exclude-from=${file}`)),
     ...excluding([...NEVER_NEW, patternFor(state)]),
   ];
   const list = async (...options: string[]): Promise<string[]> => {
@@ -81,7 +81,7 @@ async function listTree(repository: Repository, prefix: string, withIgnored: boo
 }
 
 export async function listUserFiles(repository: Repository, withIgnored = false): Promise<Listing> {
-  const { root } = repository.place;
+  const { root } = repository.dirs;
   if (holdsHome(root)) throw new Error(`${root} holds your home folder. Open opencode in a project's own folder.`);
   const { files, ignored } = await listTree(repository, "", withIgnored);
   const state = realPath(stateHome());

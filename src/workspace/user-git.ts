@@ -74,7 +74,7 @@ async function copyObjects(from: string, to: string): Promise<void> {
 
 /** Makes the user's commit and its history known. False if the two repositories use different hash functions. */
 export async function importHistory(repository: Repository, head: string): Promise<boolean> {
-  const { root } = repository.place;
+  const { root } = repository.dirs;
   const known = listFolder(repository.path("refs", "history")).filter((name) => !name.startsWith("."));
   if (known.includes(head)) return true;
   const [empty, tags, filter] = await Promise.all([

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readJson, readText } from "../base/files.ts";
-import type { Folder } from "../base/place.ts";
+import type { Folder } from "../base/project-dirs.ts";
 import { nearest, packageManager, virtualenvPython } from "./setup.ts";
 
 async function nodeTest({ dir, root }: Folder): Promise<string | undefined> {

@@ -78,7 +78,7 @@ export class Copy implements Workspace {
       mkdirSync(this.root, { recursive: true });
       checkout.note({ move: { files: commit, to: commit } });
     }
-    checkout.note({ excludeFiles: excludeFiles(this.repository.place) });
+    checkout.note({ excludeFiles: excludeFiles(this.repository.dirs) });
     // A switch may carry or remove files where copies would go, so only a first checkout runs beside the copying.
     const isFirst = !checkout.notes.at && checkout.notes.move?.to === commit;
     const switching = this.switchTo(commit, signal);
@@ -106,7 +106,7 @@ export class Copy implements Workspace {
     // What a killed check left cannot be told from what the user has done since.
     if (from !== at && checking)
       keptPatch = keepDisplaced(
-        repository.place,
+        repository.dirs,
         "uncommitted.patch",
         await repository.patch({ before: at, after: from }, true),
       );
@@ -114,7 +114,7 @@ export class Copy implements Workspace {
       const { entries, conflicts } = await mergeByFile(repository, { before: at, after: from }, to, "ours");
       files = await repository.commit(await repository.tree(to, entries), to, UNCOMMITTED);
       const patch = conflicts.size > 0 && (await repository.patch(await repository.excerpt(conflicts), true));
-      if (patch) keptPatch = keepDisplaced(repository.place, "uncommitted.patch", patch);
+      if (patch) keptPatch = keepDisplaced(repository.dirs, "uncommitted.patch", patch);
     }
     await checkout.move({ from, files, to }, signal);
     return keptPatch;

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Attachment, Host, HostEvent, Model, Reply, Utterance } from "../../src/base/host.ts";
-import { AGENT_VARIABLE } from "../../src/base/place.ts";
+import { AGENT_VARIABLE } from "../../src/base/project-dirs.ts";
 import { promptOf } from "../../src/config/roles/load.ts";
 import { actionFor } from "../../src/config/roles/rules.ts";
 import { repairedArgs } from "../../src/hosts/arguments.ts";
@@ -175,7 +175,7 @@ export class FakeHost implements Host {
     const { options, models } = this.config.provider.scripted;
     const name = model?.id.split("/")[1] ?? "";
     if (!models[name]) throw new Error(`There is no model ${model?.id}.`);
-    const role = this.plugin.crew.role(agent);
+    const role = this.plugin.squadConfig.role(agent);
     const system = { role: "system", content: `${role ? promptOf(role) : ""}\nWorking directory: ${folder}` };
     const body = JSON.stringify({ model: name, messages: [system, ...messages] });
     const response = await fetch(`${options.baseURL}/chat/completions`, {
@@ -211,14 +211,14 @@ export class FakeHost implements Host {
   private async callTool(session: Session, id: string, tool: string, sent: object, signal: AbortSignal) {
     const core = await this.plugin.core();
     const { agent } = session;
-    const given = await repairedArgs(this.plugin.crew, this, agent, tool, sent);
+    const given = await repairedArgs(this.plugin.squadConfig, this, agent, tool, sent);
     const call = callOf(session.folder, { id, session: session.id, agent }, tool, given);
     const instruction = await core.calls.before(call, writtenText(given));
     if (instruction.refuse) return instruction.refuse;
     try {
       const args = finalArgs(call, given, instruction);
       const subject = call.shell?.command ?? args.filePath ?? "*";
-      const isAsked = actionFor(this.plugin.crew.userRules(agent), call.permission, subject) === "ask";
+      const isAsked = actionFor(this.plugin.squadConfig.userRules(agent), call.permission, subject) === "ask";
       if (instruction.ask || isAsked) await this.askPermission(session.id, call.permission, subject, signal);
       const result = await this.execute(session, call, args, signal);
       return await core.calls.after(session.id, id, { succeeded: true, ...result });
@@ -247,7 +247,7 @@ export class FakeHost implements Host {
         : await this.createSession({
             parent: session,
             agent: args.subagent_type,
-            model: this.plugin.crew.models(args.subagent_type, model)[0],
+            model: this.plugin.squadConfig.models(args.subagent_type, model)[0],
           });
       signal.addEventListener("abort", () => this.abort(child));
       const { text, error } = await this.prompt({ session: child, text: args.prompt });

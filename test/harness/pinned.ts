@@ -5,7 +5,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync } 
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { listFolder, remove } from "../../src/base/files.ts";
-import { xdg } from "../../src/base/place.ts";
+import { xdg } from "../../src/base/project-dirs.ts";
 import { keyOf } from "../../src/base/text.ts";
 
 export const PINNED = fileURLToPath(new URL("../pinned", import.meta.url));

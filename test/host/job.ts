@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import type { Place } from "../../src/base/place.ts";
+import type { ProjectDirs } from "../../src/base/project-dirs.ts";
 import { keyOf } from "../../src/base/text.ts";
 import { History } from "../../src/edits/history.ts";
 import { BOARD, JOURNAL, lead, QUICK, squad } from "../actors.ts";
@@ -96,7 +96,8 @@ export function stateOf(project: Project) {
 }
 
 /** The file change history, oldest first. */
-export const changesOf = (project: Project) => [...new History({ state: stateOf(project) } as Place).read()].reverse();
+export const changesOf = (project: Project) =>
+  [...new History({ state: stateOf(project) } as ProjectDirs).read()].reverse();
 
 /** Node code in a shell line, whose effect no reading of the line can tell. */
 export const unseen = (code: string) => `node -e "eval(atob('${btoa(`const fs = require("fs"); ${code}`)}'))"`;

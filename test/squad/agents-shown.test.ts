@@ -84,8 +84,8 @@ describe.concurrent("what is shown of the agents", () => {
 
   test("a long conversation keeps its opening and its title, and counts what is left out; an earlier version's copy opens", async () => {
     const { project, session } = await openTeam({ script: { orchestrator: reporter } });
-    const { agent, place, said } = viewsOf(project);
-    const file = statePath(place, "conversations", keyOf(session.id));
+    const { agent, dirs, said } = viewsOf(project);
+    const file = statePath(dirs, "conversations", keyOf(session.id));
     // A full copy, of which the host gives nothing any more.
     writeJson(
       file,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { AGENT_VARIABLE } from "../../src/base/place.ts";
+import { AGENT_VARIABLE } from "../../src/base/project-dirs.ts";
 import { approve, assignmentOf, BOARD, done, follow, lead, planOf, reject, stage, write } from "../actors.ts";
 import { approveByKeyboard, boardOf, MARKUP, openBoard } from "../board.ts";
 import { runCli, treeOf } from "../cli.ts";

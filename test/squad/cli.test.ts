@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { AGENT_VARIABLE } from "../../src/base/place.ts";
+import { AGENT_VARIABLE } from "../../src/base/project-dirs.ts";
 import { done, lead, REQUEST, write } from "../actors.ts";
 import { CLI, run } from "../cli.ts";
 import { until } from "../harness/index.ts";

@@ -67,7 +67,7 @@ describe.concurrent("a job", () => {
     // The last stage's merge lasts until those before it are ready for theirs.
     const { merge } = Repository.prototype;
     const slow = vi.spyOn(Repository.prototype, "merge").mockImplementation(async function (this: Repository, ...args) {
-      if (this.place.dir === project.dir) {
+      if (this.dirs.dir === project.dir) {
         isMerging = true;
         await until(() => eventsOf(project, "assignment_ended").length >= 8, "all three reviews to end");
       }

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { REDACTED } from "../../src/base/place.ts";
+import { REDACTED } from "../../src/base/project-dirs.ts";
 import { approval, bash, checking, done, inTurn, planner, planOf, stage, write } from "../actors.ts";
 import { boardOf } from "../board.ts";
 import { answering, chats, cliIn, eventsOf, questionOf, runJob, stateOf } from "../host/job.ts";

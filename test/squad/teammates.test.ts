@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Roster } from "../../src/agents/roster.ts";
-import type { Place } from "../../src/base/place.ts";
+import type { ProjectDirs } from "../../src/base/project-dirs.ts";
 import { write } from "../actors.ts";
 import { type Actor, type Agent, until } from "../harness/index.ts";
 import { chats, stateOf } from "../host/job.ts";
@@ -134,7 +134,7 @@ describe.concurrent("reminders and intent", () => {
     const steps = (length: number) => ({
       steps: Array.from({ length }, (_, index) => ({ text: `Step ${index}`, status: "pending" })),
     });
-    const intent = () => new Roster({ state: stateOf(project) } as Place).rows()[0].intent;
+    const intent = () => new Roster({ state: stateOf(project) } as ProjectDirs).rows()[0].intent;
     await turn(async (agent) => {
       expect(await agent.call("update_intent", steps(8))).toContain("at most 7");
       await agent.call("update_intent", steps(7));

@@ -18,20 +18,20 @@ function opened() {
   const project = tempProject();
   const file = project.jobs.create("Greet");
   file.append(opening());
-  return { ...project, file, reopen: () => new Jobs(project.place).list()[0] };
+  return { ...project, file, reopen: () => new Jobs(project.dirs).list()[0] };
 }
 
 describe("the journal", () => {
   test("torn at any byte of its last line, it loses only that line and takes more", () => {
     const { file, reopen, read } = opened();
-    const copy = jobPath(file.place, file.id, "journal");
+    const copy = jobPath(file.dirs, file.id, "journal");
     const sound = read(copy).length;
     file.append(note("torn"));
     const whole = read(copy);
     for (let length = sound; length < whole.length - 1; length++) {
       for (const path of [copy, join(file.folder, "journal.jsonl")]) fs.writeFileSync(path, whole.slice(0, length));
       reopen().file.append(note("next"));
-      expect(reopen().job?.words.map(({ text }) => text)).toEqual(["next"]);
+      expect(reopen().job?.instructions.map(({ text }) => text)).toEqual(["next"]);
       expect(read(".boards/greet/journal.jsonl")).toBe(read(copy));
     }
   });
@@ -44,7 +44,7 @@ describe("the journal", () => {
     });
     expect(() => file.append(note("lost"))).toThrow(/journal.jsonl cannot be written: ENOSPC/);
     file.append(note("kept"));
-    expect(reopen().job?.words.map(({ text }) => text)).toEqual(["kept"]);
+    expect(reopen().job?.instructions.map(({ text }) => text)).toEqual(["kept"]);
   });
 
   test.for([
@@ -73,13 +73,13 @@ describe("the journal", () => {
     const { jobs, dir, read } = tempProject();
     const file = jobs.create("Greet");
     file.append(opening({ checks: [`sh ${dir}/t.sh`] }));
-    expect(new Jobs(file.place).list()[0].job?.rules.checks).toEqual([`sh ${dir}/t.sh`]);
+    expect(new Jobs(file.dirs).list()[0].job?.rules.checks).toEqual([`sh ${dir}/t.sh`]);
     expect(read(".boards/greet/journal.jsonl")).toContain('"sh ./t.sh"');
   });
 
   test("is synced to disk when it is rewritten", () => {
     const { file, reopen } = opened();
-    fs.appendFileSync(jobPath(file.place, file.id, "journal"), '{"v":2,"torn');
+    fs.appendFileSync(jobPath(file.dirs, file.id, "journal"), '{"v":2,"torn');
     vi.mocked(fs.writeFileSync).mockClear();
     reopen().file.repair();
     expect(fs.writeFileSync).toHaveBeenCalledWith(

@@ -55,7 +55,7 @@ test.skipIf(process.getuid?.() === 0)("an unreadable file keeps no other change 
 });
 
 test("a home folder is never crawled, and its edits are gated all the same", async () => {
-  const { dir, place, changes, write } = tempProject({ "a.txt": "one" });
+  const { dir, dirs, changes, write } = tempProject({ "a.txt": "one" });
   for (const name of ["HOME", "USERPROFILE"]) vi.stubEnv(name, dir);
   const call = {
     id: "1",
@@ -69,12 +69,12 @@ test("a home folder is never crawled, and its edits are gated all the same", asy
   await (await changes.beginRead(call))(true);
   write("a.txt", "two");
   expect(await changes.beginEdit(call)).toEqual({ refusal: expect.stringContaining("+two") });
-  expect(existsSync(join(place.state, "git"))).toBe(false);
+  expect(existsSync(join(dirs.state, "git"))).toBe(false);
 });
 
 test("the history pages by cursor and path, and drops its oldest part past 64 MiB", () => {
-  const { place } = tempProject();
-  const history = new History(place);
+  const { dirs } = tempProject();
+  const history = new History(dirs);
   const add = (path: string, diff = "") =>
     history.append({ path, rev: 1, session: null, agent: "user", tool: "", note: "", at: "", diff });
   const ids = ["src/a.ts", "src/a.tsx", "b.ts", "src/a.ts"].map((path) => add(path, ',"path":"src/a.ts'));
@@ -110,11 +110,11 @@ test.for([
 );
 
 test("a command that outlives its host is still named for what it writes, and after it the user is", async () => {
-  const { place, changes, write, history } = await watched({});
+  const { dirs, changes, write, history } = await watched({});
   const command = spawn("sleep", ["100"], { env: { ...process.env, ...markOf("s") } });
   onTestFinished(() => void command.kill());
   const note = commandAuthor("sleep 100", { session: "s", agent: "developer" });
-  write(shellLockFile(place, "call"), JSON.stringify({ pid: 2 ** 22 + 1, note }));
+  write(shellLockFile(dirs, "call"), JSON.stringify({ pid: 2 ** 22 + 1, note }));
   await changes.scan();
   write("late.txt", "x");
   await changes.scan();

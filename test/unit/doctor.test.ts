@@ -17,8 +17,8 @@ const MODELS = [
 
 /** Runs doctor on a script that answers as opencode 1 does. */
 function doctor(files: Record<string, string>, { version = "1.19.5", prompts = {} } = {}) {
-  const { dir, place, write } = tempProject(files);
-  const agents = loadRoles(CHECKOUT, place, loadSettings(place).settings).roles.map((role) => [
+  const { dir, dirs, write } = tempProject(files);
+  const agents = loadRoles(CHECKOUT, dirs, loadSettings(dirs).settings).roles.map((role) => [
     role.name,
     {
       prompt: prompts[role.name] ?? promptOf(role),

@@ -33,6 +33,6 @@ test.for([
   ["src/a.ts#L4", "src/a.ts has no line 4"],
   ["实现：src/a.ts:1，测试：test/a.ts:3", "test/a.ts is no file of the project"],
 ] as const)("the citation %j has the fault %j", ([evidence, fault]) => {
-  const { place } = tempProject({ "src/a.ts": "1\n2\n3\n", "app/[id] x.ts": "1\n" });
-  expect(evidenceFault(evidence, { ...facts, folder: place })).toBe(fault);
+  const { dirs } = tempProject({ "src/a.ts": "1\n2\n3\n", "app/[id] x.ts": "1\n" });
+  expect(evidenceFault(evidence, { ...facts, folder: dirs })).toBe(fault);
 });

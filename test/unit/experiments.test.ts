@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { locate } from "../../src/base/place.ts";
+import { locate } from "../../src/base/project-dirs.ts";
 import { proofLines } from "../../src/present/proof-text.ts";
 import { testsIn } from "../../src/proof/check-run.ts";
 import { prove } from "../../src/proof/prove.ts";

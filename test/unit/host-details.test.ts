@@ -7,17 +7,17 @@ import { withQuestion } from "../../src/hosts/opencode1/shell.ts";
 import { tempProject } from "./folder.ts";
 
 test("withdrawn messages leave the session and its job, and those of another session stay", () => {
-  const { place } = tempProject();
+  const { dirs } = tempProject();
   const store = (session: string, atMs: number) =>
-    storeMessage(place, session, { id: `msg_${atMs}`, atMs, text: "", files: [] });
-  const left = (owner) => readMessages(place, owner).map(({ atMs }) => atMs);
+    storeMessage(dirs, session, { id: `msg_${atMs}`, atMs, text: "", files: [] });
+  const left = (owner) => readMessages(dirs, owner).map(({ atMs }) => atMs);
   for (const atMs of [1, 2, 4]) store("a", atMs);
   store("b", 5);
-  for (const session of ["a", "b"]) giveMessagesToJob(place, session, "greet");
+  for (const session of ["a", "b"]) giveMessagesToJob(dirs, session, "greet");
   store("a", 6);
-  dropMessages(place, { type: "withdrawn", session: "a", message: "msg_1" });
+  dropMessages(dirs, { type: "withdrawn", session: "a", message: "msg_1" });
   expect(left({ job: "greet" })).toEqual([2, 4, 5]);
-  dropMessages(place, { type: "withdrawn", session: "a", message: "msg_3", andLater: true });
+  dropMessages(dirs, { type: "withdrawn", session: "a", message: "msg_3", andLater: true });
   expect([left({ job: "greet" }), left({ session: "a" })]).toEqual([[2, 5], []]);
 });
 
@@ -38,11 +38,11 @@ test.for([
 });
 
 test("the desktop app's state is merged into the terminal's, and the rest is named once", ({ onTestFinished }) => {
-  const { dir, place, write, read } = tempProject();
+  const { dir, dirs, write, read } = tempProject();
   const [app, terminal] = [join(dir, "../ai.opencode.desktop"), join(dir, "../terminal")];
   vi.stubEnv("XDG_STATE_HOME", app);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const [old, state] = [join(app, "opencode-squad"), terminal].map((home) => join(home, basename(place.state)));
+  const [old, state] = [join(app, "opencode-squad"), terminal].map((home) => join(home, basename(dirs.state)));
   const parts = ["displaced", "output", "conversations", "messages/job", "agents/root", "inbox/root"];
   for (const part of parts)
     for (const [folder, name] of [

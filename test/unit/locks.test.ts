@@ -29,8 +29,8 @@ test("a dead process holds no lock", () => {
 });
 
 test("slots count across hosts, go in turn, and are not given to one who has left", async () => {
-  const { place } = tempProject();
-  const [here, there] = [new Slots(place, () => 2), new Slots(place, () => 2)];
+  const { dirs } = tempProject();
+  const [here, there] = [new Slots(dirs, () => 2), new Slots(dirs, () => 2)];
   const [staying, leaving] = [new AbortController(), new AbortController()];
   await Promise.all([here.take("a", staying.signal), there.take("b", staying.signal)]);
   const admitted: string[] = [];

@@ -28,20 +28,20 @@ test("the workspace of a long-parked job goes, and can be made again with all th
   await pruneState(project, inDays(13));
   expect(existsSync(dir)).toBe(true);
   await pruneState(project, inDays(15));
-  expect(listFolder(statePath(project.place, "workspaces"))).toEqual([]);
+  expect(listFolder(statePath(project.dirs, "workspaces"))).toEqual([]);
   await new JobWork(file).openFor(file.job.stages[0]);
   expect(readFileSync(join(dir, "a.txt"), "utf8")).toBe("half done\n");
 });
 
 test("old displaced files and last known versions go, and the gate still sees the next change", async () => {
   const project = tempProject({ "a.txt": "one\n" });
-  const { place, changes, write } = project;
+  const { dirs, changes, write } = project;
   await changes.scanner.scan();
   write("a.txt", "two\n");
   await changes.scanner.scan();
-  const kept = keepDisplaced(place, "x", "x");
-  const heads = () => listFolder(statePath(place, "heads"));
-  for (const name of heads()) utimesSync(statePath(place, "heads", name), 0, 0);
+  const kept = keepDisplaced(dirs, "x", "x");
+  const heads = () => listFolder(statePath(dirs, "heads"));
+  for (const name of heads()) utimesSync(statePath(dirs, "heads", name), 0, 0);
   expect(heads()).toHaveLength(1);
 
   await pruneState(project, inDays(31));

@@ -9,7 +9,7 @@ import { readTests } from "../../src/proof/results.ts";
 const output = (name) => readFileSync(`test/proof/outputs/${name}.txt`, "utf8");
 const read = (name) => readTests(output(name));
 const failing = (results) => results.failed.map(({ name }) => name);
-const under = (place, names) => names.map((name) => place + name);
+const under = (dirs, names) => names.map((name) => dirs + name);
 
 const MATH = ["math > deep > divides", "top"];
 const FILE = under("a/math.test.js > ", MATH);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { locate } from "../../src/base/place.ts";
+import { locate } from "../../src/base/project-dirs.ts";
 import { loadRoles } from "../../src/config/roles/load.ts";
 import { loadSettings } from "../../src/config/settings/load.ts";
 import { Protected } from "../../src/guard/protected.ts";
@@ -10,8 +10,8 @@ import { tempProject } from "./folder.ts";
 
 describe("settings", () => {
   test("the nearest project file wins over the global one, which wins over the plugin's options", () => {
-    const { dir, place, write } = tempProject({ ".squad.json": '{"limits": {"job_usd": 1}}', "deep/x": "" });
-    write(join(place.config, "squad.json"), '{"limits": {"job_usd": 2, "idle_minutes": 2}}');
+    const { dir, dirs, write } = tempProject({ ".squad.json": '{"limits": {"job_usd": 1}}', "deep/x": "" });
+    write(join(dirs.config, "squad.json"), '{"limits": {"job_usd": 2, "idle_minutes": 2}}');
     const { settings } = loadSettings(locate(join(dir, "deep")), { limits: { idle_minutes: 3, check_minutes: 3 } });
     expect(settings.limits).toEqual({
       job_usd: 1,
@@ -23,23 +23,23 @@ describe("settings", () => {
   });
 
   test("settings and roles in OPENCODE_CONFIG_DIR lie between the global ones and the project's, and are protected", () => {
-    const { dir, place, write } = tempProject({
+    const { dir, dirs, write } = tempProject({
       ".squad.json": '{"limits": {"job_usd": 1}}',
       "../extra/squad.json": '{"limits": {"job_usd": 2, "idle_minutes": 2}}',
       "../extra/squad/auditor.md": "---\nextends: reviewer\n---\nExtra.",
       ".opencode/squad/auditor.md": "Project.",
     });
-    write(join(place.config, "squad.json"), '{"limits": {"idle_minutes": 3, "check_minutes": 3}}');
+    write(join(dirs.config, "squad.json"), '{"limits": {"idle_minutes": 3, "check_minutes": 3}}');
     vi.stubEnv("OPENCODE_CONFIG_DIR", join(dir, "../extra"));
-    const { settings } = loadSettings(place);
+    const { settings } = loadSettings(dirs);
     expect(settings.limits).toMatchObject({ job_usd: 1, idle_minutes: 2, check_minutes: 3 });
-    expect(loadRoles(process.cwd(), place, settings).roles.at(-1)?.body).toMatch(/Extra\.\s+Project\.$/);
+    expect(loadRoles(process.cwd(), dirs, settings).roles.at(-1)?.body).toMatch(/Extra\.\s+Project\.$/);
     for (const file of [
       join(dir, "../extra/squad.json"),
       join(dir, "../extra/squad/new.md"),
-      join(place.config, "squad.json"),
+      join(dirs.config, "squad.json"),
     ])
-      expect(JSON.stringify(new Protected(place, process.cwd()).writes([file]))).toContain(
+      expect(JSON.stringify(new Protected(dirs, process.cwd()).writes([file]))).toContain(
         "only the plugin and the user write",
       );
   });
@@ -51,10 +51,10 @@ describe("settings", () => {
       phase_3_final: "mandatory",
       delivery_stage_approval: true,
     };
-    const { place, write } = tempProject({ ".ocat.json": JSON.stringify({ _comment: "x", version: "0.3.0", gates }) });
-    expect(loadSettings(place)).toMatchObject({ faults: [], settings: { gates: { delivery_stage_approval: true } } });
+    const { dirs, write } = tempProject({ ".ocat.json": JSON.stringify({ _comment: "x", version: "0.3.0", gates }) });
+    expect(loadSettings(dirs)).toMatchObject({ faults: [], settings: { gates: { delivery_stage_approval: true } } });
     write(".squad.json", "");
-    expect(loadSettings(place)).toMatchObject({ faults: [], settings: { gates: { delivery_stage_approval: false } } });
+    expect(loadSettings(dirs)).toMatchObject({ faults: [], settings: { gates: { delivery_stage_approval: false } } });
   });
 
   test.for([
@@ -65,7 +65,7 @@ describe("settings", () => {
     ["[]", ":1: settings: "],
     [Buffer.from("{}", "utf16le"), ":1: this is not UTF-8"],
   ])("%j is reported with its line and cause", ([text, fault]) => {
-    expect(loadSettings(tempProject({ ".squad.json": text }).place).faults).toEqual([
+    expect(loadSettings(tempProject({ ".squad.json": text }).dirs).faults).toEqual([
       expect.stringContaining(`.squad.json${fault}`),
     ]);
   });
@@ -73,7 +73,7 @@ describe("settings", () => {
   test("the schema for editors has every setting", () => {
     const schema = JSON.parse(readFileSync("dist/squad.schema.json", "utf8"));
     expect(Object.keys(schema.properties)).toEqual(
-      expect.arrayContaining(Object.keys(loadSettings(tempProject().place).settings)),
+      expect.arrayContaining(Object.keys(loadSettings(tempProject().dirs).settings)),
     );
     expect(schema.required).toBeUndefined();
   });
@@ -81,10 +81,10 @@ describe("settings", () => {
 
 describe("role files", () => {
   function rolesWith(files: Record<string, string>) {
-    const { place } = tempProject(
+    const { dirs } = tempProject(
       Object.fromEntries(Object.entries(files).map(([name, text]) => [`.opencode/squad/${name}`, text])),
     );
-    return loadRoles(process.cwd(), place, loadSettings(place).settings);
+    return loadRoles(process.cwd(), dirs, loadSettings(dirs).settings);
   }
 
   test("the shipped files load", () => {

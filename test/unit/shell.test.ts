@@ -8,11 +8,11 @@ import { configFrom, rulesFrom } from "../../src/hosts/opencode1/permissions.ts"
 import { tempProject } from "./folder.ts";
 
 function judge(command: string) {
-  const { place } = tempProject({ "a.txt": "" });
-  return judgeShell(command, place.dir, {
-    place,
-    rules: new UserRules(place, []),
-    guarded: new Protected(place, process.cwd()),
+  const { dirs } = tempProject({ "a.txt": "" });
+  return judgeShell(command, dirs.dir, {
+    dirs,
+    rules: new UserRules(dirs, []),
+    guarded: new Protected(dirs, process.cwd()),
   });
 }
 

@@ -1,13 +1,13 @@
 // Plays the runner's part without a host: given a job and a stream of numbers, it makes the event that could come next.
 import fc from "fast-check";
 import { conclude } from "../../src/workflow/conclude.ts";
-import type { Entry, Event, Plan, Rules } from "../../src/workflow/events.ts";
+import type { Entry, Event, JobSettings, Plan } from "../../src/workflow/events.ts";
 import { apply, fold } from "../../src/workflow/fold.ts";
 import { commitOf, type Job } from "../../src/workflow/job.ts";
 import { isOnOffer, next, type Step } from "../../src/workflow/next.ts";
 import { planOf, stage } from "../actors.ts";
 
-const RULES: Rules = {
+const RULES: JobSettings = {
   architect: true,
   developer: true,
   reviewers: ["reviewer"],
@@ -19,7 +19,7 @@ const RULES: Rules = {
 
 export const stamped = (event: Event): Entry => ({ ...event, at: "2030-01-01T00:00:00.000Z" });
 
-export const opening = (rules: Partial<Rules> = {}, title = "Greet") =>
+export const opening = (rules: Partial<JobSettings> = {}, title = "Greet") =>
   ({
     type: "job_opened",
     title,

@@ -18,8 +18,8 @@ test.for([
 });
 
 test("citations are looked up in every usual form", () => {
-  const { place } = tempProject({ "src/a.ts": "1\n2\n3\n", "index.ts": "1\n" });
-  const faultOf = (evidence) => evidenceFault(evidence, { folder: place, passed: [], deletedPaths: [] });
+  const { dirs } = tempProject({ "src/a.ts": "1\n2\n3\n", "index.ts": "1\n" });
+  const faultOf = (evidence) => evidenceFault(evidence, { folder: dirs, passed: [], deletedPaths: [] });
   const sound = [
     ...["src/a.ts:3 uses `Math.max` (line 4)", "[a.ts:1](src/a.ts#L1)", "_src/a.ts:1_", "@src/a.ts:1", "b/src/a.ts:1"],
     ...["src/a.ts at line 3", "src/a.ts (L2-3)", "src/a.ts:1, 12 tests pass", "src/a.ts#L1C9", "src\\a.ts:1"],

@@ -4,14 +4,14 @@ import { expect, test, vi } from "vitest";
 import { tempProject } from "./folder.ts";
 
 function machine() {
-  const { dir, place, write, read } = tempProject();
+  const { dir, dirs, write, read } = tempProject();
   const home = join(dir, "../home");
   const desktop = join(
     home,
     process.platform === "darwin" ? "Library/Application Support" : ".config",
     "ai.opencode.desktop",
   );
-  const under = (folder: string) => join(folder, "opencode-squad", basename(place.state));
+  const under = (folder: string) => join(folder, "opencode-squad", basename(dirs.state));
   /** The state folder as a new process with these variables finds it. */
   async function stateWith(env: Record<string, string>) {
     for (const [name, value] of Object.entries({
@@ -23,7 +23,7 @@ function machine() {
     }))
       vi.stubEnv(name, value);
     vi.resetModules();
-    return (await import("../../src/base/place.ts")).locate(dir).state;
+    return (await import("../../src/base/project-dirs.ts")).locate(dir).state;
   }
   return { home, desktop, under, usual: under(join(home, ".local/state")), stateWith, write, read };
 }

@@ -23,7 +23,7 @@ function projectWith(programs: Record<string, string>) {
 
 test("a global git config runs no code and hides no change", async () => {
   const mark = 'touch "$0.ran"';
-  const { bin, place, changes, write } = projectWith({ "post-index-change": mark, monitor: mark });
+  const { bin, dirs, changes, write } = projectWith({ "post-index-change": mark, monitor: mark });
   write(
     join(bin, "config"),
     `[core]\nhooksPath = ${bin}\nfsmonitor = ${bin}/monitor\nignoreStat = true\n[log]\nshowRoot = false`,
@@ -35,13 +35,13 @@ test("a global git config runs no code and hides no change", async () => {
   write("a.txt", "another\n");
   await finish();
   expect(Array.from(changes.ledger.history.read(), ({ path }) => path)).toEqual(["a.txt"]);
-  expect((await reviewTarget(place, "HEAD", signal)).patch).toContain("+one");
-  expect((await reviewTarget(place, "a.txt", signal)).patch).toContain("+another");
+  expect((await reviewTarget(dirs, "HEAD", signal)).patch).toContain("+one");
+  expect((await reviewTarget(dirs, "a.txt", signal)).patch).toContain("+another");
   expect(["post-index-change", "monitor"].filter((name) => existsSync(join(bin, `${name}.ran`)))).toEqual([]);
 });
 
 test("a pull request is read with a gh that fails unless the fields are named", async () => {
-  const { bin, place } = projectWith({
+  const { bin, dirs } = projectWith({
     gh: `case "$*" in
       "pr view 7 --json"*) echo '{"title":"Greet","body":"Why.","baseRefName":"main","headRefName":"greet"}';;
       "pr diff 7"*) echo +hello;;
@@ -49,7 +49,7 @@ test("a pull request is read with a gh that fails unless the fields are named", 
     esac`,
   });
   vi.stubEnv("PATH", `${bin}${delimiter}${process.env.PATH}`);
-  expect(await reviewTarget(place, "pr 7", signal)).toMatchObject({
+  expect(await reviewTarget(dirs, "pr 7", signal)).toMatchObject({
     patch: "+hello\n",
     about: expect.stringContaining("Greet (greet into main)\n\nWhy."),
   });

@@ -71,8 +71,8 @@ test("the sidebar has no lines for an orchestrator alone, and never drops a runn
 });
 
 test("a roster that has kept its rows sees what another process saves", () => {
-  const { place, roster: writer } = tempProject();
-  const reader = new Roster(place);
+  const { dirs, roster: writer } = tempProject();
+  const reader = new Roster(dirs);
   const saved = writer.save(row("lead"));
   // Rows are kept only once their folder has been still for a while.
   vi.useFakeTimers({ now: Date.now() + 10_000, toFake: ["Date"] });

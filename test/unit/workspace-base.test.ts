@@ -38,7 +38,7 @@ test("the base is the folder as it stands, and taking it changes nothing of the 
   expect(user.state()).toEqual(before);
   const own = new Set(user.inodes());
   expect(
-    folderAt(repository.place.state)
+    folderAt(repository.dirs.state)
       .inodes()
       .filter((inode) => own.has(inode)),
   ).toEqual([]);
@@ -70,7 +70,7 @@ test.each([
   user.sh(`git init -q; echo 3 > d/a; ${COMMIT}`);
   expect(await filesOf((await takeBase(repository)).commit)).toEqual({ "d/a": "3\n", new: "" });
   if (base.branch) expect((await filesOf((await withNewCommits(repository, base)).commit))["d/a"]).toBe("3\n");
-  await pruneRepository(repository.place);
+  await pruneRepository(repository.dirs);
 });
 
 test("a later base sees each kind of change, also from two jobs at once", async () => {
@@ -177,7 +177,7 @@ test("pruning drops old passing commits, and keeps a job's", async () => {
   const passing = await workspace.peek();
   const { after } = await work({ a: "3" });
   folderAt(repository.path()).sh("find objects -type f -exec touch -t 200001010000 {} +");
-  await pruneRepository(repository.place);
+  await pruneRepository(repository.dirs);
   expect(await filesOf(after)).toEqual({ a: "3" });
   await expect(filesOf(passing)).rejects.toThrow();
 });

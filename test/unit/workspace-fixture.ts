@@ -4,7 +4,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { locate } from "../../src/base/place.ts";
+import { locate } from "../../src/base/project-dirs.ts";
 import { takeBase } from "../../src/workspace/base.ts";
 import { Repository } from "../../src/workspace/repository.ts";
 import { Copy } from "../../src/workspace/workspace.ts";
@@ -103,7 +103,7 @@ export function killedAt(dir: string, target: RegExp, code: string) {
     const rename = fs.renameSync;
     fs.renameSync = (from, to) => (${target}.test(to) ? process.kill(0, "SIGKILL") : rename(from, to));
     syncBuiltinESMExports();
-    const { locate } = await import(${module("base/place.ts")});
+    const { locate } = await import(${module("base/project-dirs.ts")});
     const { Repository } = await import(${module("workspace/repository.ts")});
     const { Copy } = await import(${module("workspace/workspace.ts")});
     const { writeLanding } = await import(${module("workspace/landing.ts")});

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isInside, readText, statOf } from "../../base/files.ts";
-import type { Place } from "../../base/place.ts";
+import type { ProjectDirs } from "../../base/project-dirs.ts";
 import { desktopStates } from "../../base/state-home.ts";
 import { messageOf } from "../../base/text.ts";
 import { configFiles } from "../../config/opencode-files.ts";
@@ -33,8 +33,8 @@ export function fileFault(what: string, otherwise: string): Fault {
   return { what, mend: editCommand(file && existsSync(file) ? file : otherwise) };
 }
 
-export function brokenConfigs(place: Place): Fault[] {
-  return configFiles(place).flatMap((file) => {
+export function brokenConfigs(dirs: ProjectDirs): Fault[] {
+  return configFiles(dirs).flatMap((file) => {
     try {
       ownEntries(readJsonc(file));
       return [];
@@ -56,7 +56,7 @@ function removeCommand({ source, folder }: LoadedPlugin): string {
   return `mv -i ${shellWord(folder)} ${shellWord(join(dirname(dirname(folder)), `${basename(folder)}.off`))}`;
 }
 
-export function pluginFaults(loaded: Loaded, place: Place): Fault[] {
+export function pluginFaults(loaded: Loaded, dirs: ProjectDirs): Fault[] {
   const ours = ownPlugins(loaded);
   if (ours.length === 0)
     return [{ what: "No config that opencode reads here lists the squad.", mend: `${ownCommand()} install --global` }];
@@ -65,7 +65,7 @@ export function pluginFaults(loaded: Loaded, place: Place): Fault[] {
     if (running || givesWay(plugin, ours)) return [];
     const folder = dirname(source).replace(/[\\/]\.opencode$/, "");
     const scope =
-      isInside(place.root, source) && !isInside(place.config, source) ? `--project ${shellWord(folder)}` : "--global";
+      isInside(dirs.root, source) && !isInside(dirs.config, source) ? `--project ${shellWord(folder)}` : "--global";
     const what = isRegistryName(spec)
       ? `${source} names "${spec}", which opencode fetches from the registry, where anyone could own ${NAME}.`
       : `${source} lists ${spec}, but opencode could not load it.`;
@@ -81,13 +81,13 @@ export function pluginFaults(loaded: Loaded, place: Place): Fault[] {
 }
 
 /** Moving a file is the cure only where the agent has its name from it, and no config would miss it. */
-export function ownAgentFault(agent: OwnAgent, place: Place): Fault {
+export function ownAgentFault(agent: OwnAgent, dirs: ProjectDirs): Fault {
   const { name, file } = agent;
   const what = `${replacedSentence(agent)} Its permissions win too. Rename that agent, or move its text to .opencode/squad/${name}.md, which adds to the role.`;
   const namesItself = file.endsWith(".md") && new RegExp(`^name:\\W*${name}\\W*$`, "m").test(readText(file) ?? "");
   if (basename(file) !== `${name}.md` || namesItself) return { what, mend: editCommand(file) };
   const move = `mv -i ${shellWord(file)} ${shellWord(join(dirname(file), `my-${name}.md`))}`;
-  const configs = configsNaming(place, file);
+  const configs = configsNaming(dirs, file);
   if (configs.length === 0) return { what, mend: move };
   return {
     what: `${what} ${configs.join(" and ")} names the file with {file:…}: first change that to my-${name}.md, and the agent's name there to my-${name}.`,
@@ -95,17 +95,17 @@ export function ownAgentFault(agent: OwnAgent, place: Place): Fault {
   };
 }
 
-function shadowFault(role: Role, loaded: Loaded, place: Place): Fault | undefined {
+function shadowFault(role: Role, loaded: Loaded, dirs: ProjectDirs): Fault | undefined {
   const { name } = role;
   const { ownPrompt, prompt, disabled } = loaded.agents[name] ?? {};
   if (disabled) {
     if (name !== "orchestrator") return undefined;
-    const file = agentFile(place, name) ?? configOfAgent(place, name, ["disable", "disabled"]);
+    const file = agentFile(dirs, name) ?? configOfAgent(dirs, name, ["disable", "disabled"]);
     return { what: `${file} disables the orchestrator. Remove that setting.`, mend: editCommand(file) };
   }
   if (prompt === promptOf(role)) return undefined;
-  const [agent] = replacingAgents(place, [role]);
-  if (agent) return ownAgentFault(agent, place);
+  const [agent] = replacingAgents(dirs, [role]);
+  if (agent) return ownAgentFault(agent, dirs);
   if (ownPrompt)
     return {
       what: `A config that opencode reads gives its own prompt to the ${name}. Rename that agent.`,
@@ -120,10 +120,10 @@ function shadowFault(role: Role, loaded: Loaded, place: Place): Fault | undefine
   };
 }
 
-export const shadowFaults = (loaded: Loaded, roles: Role[], place: Place): Fault[] =>
-  roles.flatMap((role) => shadowFault(role, loaded, place) ?? []);
+export const shadowFaults = (loaded: Loaded, roles: Role[], dirs: ProjectDirs): Fault[] =>
+  roles.flatMap((role) => shadowFault(role, loaded, dirs) ?? []);
 
-export const stateFaults = ({ state }: Place): Fault[] =>
+export const stateFaults = ({ state }: ProjectDirs): Fault[] =>
   desktopStates(state).map((old) => ({
     what: `What the desktop app stored in ${old} could not be moved to ${state}, so its jobs count as another machine's. Close the app, and try again.`,
     mend: `${ownCommand()} doctor`,

@@ -1,5 +1,5 @@
 import { readText } from "../../base/files.ts";
-import type { Place } from "../../base/place.ts";
+import type { ProjectDirs } from "../../base/project-dirs.ts";
 import type { Role } from "../../config/roles/load.ts";
 import { actionFor } from "../../config/roles/rules.ts";
 import type { LoadedSettings } from "../../config/settings/load.ts";
@@ -45,7 +45,7 @@ export function modelFaults(
   loaded: Loaded,
   settings: LoadedSettings,
   offered: OfferedModel[],
-  place: Place,
+  dirs: ProjectDirs,
 ): Fault[] {
   return roles.flatMap((role) => {
     const given = modelsOf(role, loaded, settings);
@@ -55,9 +55,9 @@ export function modelFaults(
       const found = offered.find(({ id }) => id === model);
       if (found && (hasShell || !isFreeTier(found))) return [];
       const file =
-        [...settings.files, agentFile(place, role.name) ?? []]
+        [...settings.files, agentFile(dirs, role.name) ?? []]
           .flat()
-          .findLast((one) => readText(one)?.includes(model)) ?? configWhere(place, ({ text }) => text.includes(model));
+          .findLast((one) => readText(one)?.includes(model)) ?? configWhere(dirs, ({ text }) => text.includes(model));
       const cause = found ? `is a free one. ${FREE_TIER_NOTE}` : "does not exist here or cannot call tools.";
       return {
         what: `The ${role.name}'s model ${model}, set in ${file}, ${cause}`,

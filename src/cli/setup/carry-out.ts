@@ -1,6 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { codeOf } from "../../base/files.ts";
-import { createStateFolder } from "../../base/place.ts";
+import { createStateFolder } from "../../base/project-dirs.ts";
 import { counted, messageOf } from "../../base/text.ts";
 import { keepDisplaced } from "../../store/boards-folder.ts";
 import { say, showPatch } from "../terminal.ts";
@@ -22,10 +22,10 @@ export function showPlan({ copy }: Target, plan: Plan): void {
 }
 
 /** In an order that never leaves an entry pointing at a missing file. */
-export function carryOut({ copy, place }: Target, plan: Plan): void {
+export function carryOut({ copy, dirs }: Target, plan: Plan): void {
   for (const { file, before = "" } of plan.copy.filter((change) => losesEdit(copy, change))) {
-    createStateFolder(place);
-    say(`You had changed ${file}. Your version is now ${keepDisplaced(place, file, before)}`);
+    createStateFolder(dirs);
+    say(`You had changed ${file}. Your version is now ${keepDisplaced(dirs, file, before)}`);
   }
   const isWrite = ({ after }: Change): boolean => after !== undefined;
   try {

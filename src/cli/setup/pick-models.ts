@@ -20,10 +20,10 @@ const ADVICE: Record<BaseRole, string> = {
 };
 
 /** The file in force, since a new one would hide it. */
-const settingsFile = ({ scope, place }: Target): string =>
+const settingsFile = ({ scope, dirs }: Target): string =>
   scope === "global"
-    ? globalSettingsFile(place)
-    : (projectSettingsFiles(place).find(existsSync) ?? join(place.dir, ".squad.json"));
+    ? globalSettingsFile(dirs)
+    : (projectSettingsFiles(dirs).find(existsSync) ?? join(dirs.dir, ".squad.json"));
 
 export function withModel(settings: Jsonc, role: string, model: string): Jsonc {
   const [models, value, eol] = [member(settings.root, "models"), JSON.stringify(model), lineEndOf(settings.text)];
@@ -50,11 +50,11 @@ export function optionsFor(role: BaseRole, models: OfferedModel[]): { value: str
 /** Enter on a search that matches nothing would skip the role. */
 const validate = (choice: unknown): string | undefined => (choice === undefined ? "No model matches that." : undefined);
 
-async function offeredModels({ place }: Target, program?: string): Promise<OfferedModel[]> {
+async function offeredModels({ dirs }: Target, program?: string): Promise<OfferedModel[]> {
   const waiting = spinner();
   waiting.start("Asking opencode for its models");
   try {
-    const models = await (await connect(place, program)).models();
+    const models = await (await connect(dirs, program)).models();
     if (models.length === 0) throw new Error("opencode has no models yet. Add a provider with: opencode auth login");
     return models;
   } finally {
@@ -64,7 +64,7 @@ async function offeredModels({ place }: Target, program?: string): Promise<Offer
 
 async function pick(target: Target, program?: string): Promise<void> {
   const file = settingsFile(target);
-  const { settings, faults } = loadSettings(target.place);
+  const { settings, faults } = loadSettings(target.dirs);
   if (faults[0]) throw new Error(faults[0]);
   const message = "Pick a model for each role? Otherwise they keep theirs, or use your current one.";
   if ((await confirm({ message, initialValue: Object.keys(settings.models).length === 0 })) !== true) return;

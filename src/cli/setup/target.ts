@@ -1,16 +1,16 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { locate, type Place } from "../../base/place.ts";
+import { locate, type ProjectDirs } from "../../base/project-dirs.ts";
 import { type ConfigKind, configKinds, PROJECT_MARKS, type Scope } from "../../config/opencode-files.ts";
 import type { Args } from "../args.ts";
+import { nearestProject } from "../nearest-project.ts";
 import { NAME } from "../package.ts";
-import { nearestPlace } from "../place.ts";
 import { UsageError } from "../terminal.ts";
 
 /** Where one install lives. */
 export interface Target {
   scope: Scope;
-  place: Place;
+  dirs: ProjectDirs;
   /** The folder of the copy that the entry loads. */
   copy: string;
   kinds: ConfigKind[];
@@ -19,19 +19,19 @@ export interface Target {
 // Not in `.opencode/`: opencode 1 installs packages into that folder once it exists, and ignores each package.json in it.
 const PROJECT_COPY = `.${NAME}`;
 
-export function projectPlace(dir?: string): Place {
+export function projectPlace(dir?: string): ProjectDirs {
   if (dir === undefined) {
-    const isProject = (place: Place): boolean =>
-      [PROJECT_COPY, ...PROJECT_MARKS].some((name) => existsSync(join(place.dir, name)));
-    return nearestPlace(isProject) ?? locate(locate(".").root);
+    const isProject = (dirs: ProjectDirs): boolean =>
+      [PROJECT_COPY, ...PROJECT_MARKS].some((name) => existsSync(join(dirs.dir, name)));
+    return nearestProject(isProject) ?? locate(locate(".").root);
   }
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${resolve(dir)} is not a folder.`);
   return locate(dir);
 }
 
-export function targetFor(scope: Scope, place: Place): Target {
-  const copy = scope === "global" ? join(place.config, NAME) : join(place.dir, PROJECT_COPY);
-  return { scope, place, copy, kinds: configKinds(scope, place) };
+export function targetFor(scope: Scope, dirs: ProjectDirs): Target {
+  const copy = scope === "global" ? join(dirs.config, NAME) : join(dirs.dir, PROJECT_COPY);
+  return { scope, dirs, copy, kinds: configKinds(scope, dirs) };
 }
 
 /** Nothing, where the command line names no scope. */

@@ -1,6 +1,6 @@
 import { basename, extname, join } from "node:path";
 import * as z from "zod";
-import { globalFolders, type Place, projectFolders } from "../../base/place.ts";
+import { globalFolders, type ProjectDirs, projectFolders } from "../../base/project-dirs.ts";
 import { messageOf, paragraphs } from "../../base/text.ts";
 import { trustedNames } from "../../store/distrust.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -36,9 +36,9 @@ export interface Role {
 export const promptOf = (role: Role): string => `You are the ${role.name} of a squad. ${role.body}`;
 
 /** Weakest first. */
-export const roleFolders = (place: Place): string[] => [
-  ...globalFolders(place).map((folder) => join(folder, "squad")),
-  ...projectFolders(place)
+export const roleFolders = (dirs: ProjectDirs): string[] => [
+  ...globalFolders(dirs).map((folder) => join(folder, "squad")),
+  ...projectFolders(dirs)
     .map((folder) => join(folder, ".opencode", "squad"))
     .reverse(),
 ];
@@ -53,7 +53,7 @@ export interface LoadedRoles {
 const nameOf = (file: string): string => basename(file, extname(file)).toLowerCase();
 
 /** The active roles, the orchestrator among them. A faulty file is reported and takes no other role down. */
-export function loadRoles(packageRoot: string, place: Place, settings: Settings): LoadedRoles {
+export function loadRoles(packageRoot: string, dirs: ProjectDirs, settings: Settings): LoadedRoles {
   const faults: string[] = [];
   const read = (file: string): RoleFile[] => {
     try {
@@ -65,7 +65,7 @@ export function loadRoles(packageRoot: string, place: Place, settings: Settings)
   };
   const paths = [
     ...BASE_ROLES.map((name) => join(packageRoot, "agents", `${name}.md`)),
-    ...roleFolders(place).flatMap((folder) =>
+    ...roleFolders(dirs).flatMap((folder) =>
       trustedNames(folder)
         .filter((name) => /^(?!\.|readme\.md$).*\.md$/i.test(name))
         .sort()

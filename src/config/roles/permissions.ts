@@ -1,10 +1,10 @@
 import type { Rule, UserConfig } from "../../base/host.ts";
-import type { Place } from "../../base/place.ts";
+import type { ProjectDirs } from "../../base/project-dirs.ts";
 import { statePath } from "../../store/paths.ts";
-import type { Crew } from "./crew.ts";
 import type { Role } from "./load.ts";
 import { SQUAD_TOOLS } from "./rights.ts";
 import { actionFor, deniesAll, rule, rulesFor } from "./rules.ts";
+import type { SquadConfig } from "./squad-config.ts";
 
 export const SKILL = "squad";
 
@@ -18,7 +18,7 @@ const HOST_DEFAULTS: Rule[] = [
 ];
 
 /** Keeps the squad out of the sight, and the token bill, of an agent that is no role. To stand after its own rules. */
-export function outsiderRules(name: string, crew: Crew, { shared, own }: UserConfig): Rule[] {
+export function outsiderRules(name: string, squadConfig: SquadConfig, { shared, own }: UserConfig): Rule[] {
   const user = [...shared, ...own];
   // A further rule would bring back a tool that is hidden whole, and a rule that names a role is the user's wish.
   const hide = (permission: string, pattern: string): Rule[] =>
@@ -28,8 +28,8 @@ export function outsiderRules(name: string, crew: Crew, { shared, own }: UserCon
   return [
     ...SQUAD_TOOLS.map((tool) => rule(tool, "deny")),
     ...hide("skill", SKILL),
-    ...crew.delegates.flatMap((role) => hide("task", role)),
-    ...(crew.leadsTeammates(name) ? grant("teammate", user) : []),
+    ...squadConfig.delegates.flatMap((role) => hide("task", role)),
+    ...(squadConfig.leadsTeammates(name) ? grant("teammate", user) : []),
   ];
 }
 
@@ -40,12 +40,17 @@ function grant(permission: string, userRules: Rule[]): Rule[] {
 }
 
 /** A role's rules, to stand after the host's defaults and the user's rules for all agents. */
-export function permissionsOf(role: Role, crew: Crew, place: Place, { own, skills = [] }: UserConfig): Rule[] {
-  const user = crew.userRules(role.name);
+export function permissionsOf(
+  role: Role,
+  squadConfig: SquadConfig,
+  dirs: ProjectDirs,
+  { own, skills = [] }: UserConfig,
+): Rule[] {
+  const user = squadConfig.userRules(role.name);
   const inherits = role.rights.has.includes("*");
   const outside = [
     ...(inherits ? [] : [rule("external_directory", "ask")]),
-    rule("external_directory", "allow", statePath(place, "output", "*")),
+    rule("external_directory", "allow", statePath(dirs, "output", "*")),
     ...rulesFor(user, "external_directory").map((found) => ({ ...found, permission: "external_directory" })),
   ];
   const granted = role.rights.has.flatMap((permission) => {
@@ -63,10 +68,10 @@ export function permissionsOf(role: Role, crew: Crew, place: Place, { own, skill
     ...outside,
     ...role.rights.never.map((permission) => rule(permission, "deny")),
     ...own,
-    ...SQUAD_TOOLS.filter((tool) => !crew.may(role, tool)).map((tool) => rule(tool, "deny")),
-    ...(crew.leadsTeammates(role.name) ? grant("teammate", user) : []),
+    ...SQUAD_TOOLS.filter((tool) => !squadConfig.may(role, tool)).map((tool) => rule(tool, "deny")),
+    ...(squadConfig.leadsTeammates(role.name) ? grant("teammate", user) : []),
     ...(role.base === "orchestrator" ? [rule("question", "allow")] : []),
-    ...crew.stamp(role),
+    ...squadConfig.delegationRules(role),
   ];
 }
 

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { attempt, listFolder, readText } from "../../base/files.ts";
-import { globalFolders, type Place, projectFolders } from "../../base/place.ts";
+import { globalFolders, type ProjectDirs, projectFolders } from "../../base/project-dirs.ts";
 import { configFiles } from "../opencode-files.ts";
 
 export interface OwnAgent {
@@ -36,21 +36,21 @@ function inConfig(file: string): OwnAgent[] {
 }
 
 /** The agents to which the user's files give a prompt, those in Markdown last. */
-export function ownAgents(place: Place): OwnAgent[] {
-  const inProject = [homedir(), ...projectFolders(place).reverse()].map((folder) => join(folder, ".opencode"));
-  const inFolders = [...new Set([...globalFolders(place), ...inProject])]
+export function ownAgents(dirs: ProjectDirs): OwnAgent[] {
+  const inProject = [homedir(), ...projectFolders(dirs).reverse()].map((folder) => join(folder, ".opencode"));
+  const inFolders = [...new Set([...globalFolders(dirs), ...inProject])]
     .flatMap((folder) => ["agent", "agents", "mode", "modes"].map((kind) => join(folder, kind)))
     .flatMap((folder) =>
       (attempt(() => listFolder(folder)) ?? [])
         .filter((name) => name.endsWith(".md"))
         .flatMap((name) => inMarkdown(join(folder, name), name.slice(0, -3))),
     );
-  return [...configFiles(place).flatMap(inConfig), ...inFolders];
+  return [...configFiles(dirs).flatMap(inConfig), ...inFolders];
 }
 
 /** For each role, the strongest. A config that only takes in a Markdown file comes before it. */
-export function replacingAgents(place: Place, roles: { name: string }[]): OwnAgent[] {
-  const agents = ownAgents(place);
+export function replacingAgents(dirs: ProjectDirs, roles: { name: string }[]): OwnAgent[] {
+  const agents = ownAgents(dirs);
   return roles.flatMap((role) => agents.findLast(({ name }) => name === role.name) ?? []);
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findNodeAtLocation, type ParseError, parse, parseTree } from "jsonc-parser";
 import { ancestorsOf } from "../../base/files.ts";
-import { globalFolders, type Place } from "../../base/place.ts";
+import { globalFolders, type ProjectDirs } from "../../base/project-dirs.ts";
 import { messageOf } from "../../base/text.ts";
 import { distrustedFiles, trustedText } from "../../store/distrust.ts";
 import { causeOf, lineAt } from "./jsonc-fault.ts";
@@ -24,28 +24,28 @@ const ONCE = { jitless: true };
 type Layer = { value: unknown; faults: string[] };
 
 /** Nearest first. Only the first that exists is read. */
-export const projectSettingsFiles = (place: Place): string[] =>
-  ancestorsOf(place.dir).flatMap((folder) => SETTINGS_NAMES.map((name) => join(folder, name)));
+export const projectSettingsFiles = (dirs: ProjectDirs): string[] =>
+  ancestorsOf(dirs.dir).flatMap((folder) => SETTINGS_NAMES.map((name) => join(folder, name)));
 
-const globalSettingsFiles = (place: Place): string[] =>
-  globalFolders(place).map((folder) => join(folder, "squad.json"));
+const globalSettingsFiles = (dirs: ProjectDirs): string[] =>
+  globalFolders(dirs).map((folder) => join(folder, "squad.json"));
 
 /** The strongest of the global ones. */
-export const globalSettingsFile = (place: Place): string =>
-  join(globalFolders(place).at(-1) ?? place.config, "squad.json");
+export const globalSettingsFile = (dirs: ProjectDirs): string =>
+  join(globalFolders(dirs).at(-1) ?? dirs.config, "squad.json");
 
 /** Every file that would be read if it were there. */
-export const settingsCandidates = (place: Place): string[] => [
-  ...globalSettingsFiles(place),
-  ...projectSettingsFiles(place),
+export const settingsCandidates = (dirs: ProjectDirs): string[] => [
+  ...globalSettingsFiles(dirs),
+  ...projectSettingsFiles(dirs),
 ];
 
 /** A broken layer is left out whole and reported; the others, and with them the guards, stay in force. */
-export function loadSettings(place: Place, options: unknown = {}): LoadedSettings {
+export function loadSettings(dirs: ProjectDirs, options: unknown = {}): LoadedSettings {
   const distrusted = distrustedFiles();
   const exists = (file: string): boolean =>
     distrusted.includes(file) ? trustedText(file) !== undefined : existsSync(file);
-  const files = [...globalSettingsFiles(place), projectSettingsFiles(place).find(exists)].filter(
+  const files = [...globalSettingsFiles(dirs), projectSettingsFiles(dirs).find(exists)].filter(
     (file): file is string => file !== undefined && exists(file),
   );
   const layers = [validate(options, () => "the plugin's options in opencode's config"), ...files.map(readLayer)];
@@ -54,7 +54,7 @@ export function loadSettings(place: Place, options: unknown = {}): LoadedSetting
   for (const { apiKey } of Object.values(settings.providers)) {
     // A short key is a placeholder for a local server, and hiding it would garble ordinary text.
     const key = resolveKey(apiKey);
-    if (key && key.length >= 8) place.keys.add(key);
+    if (key && key.length >= 8) dirs.keys.add(key);
   }
   return { settings, files, faults: layers.flatMap((layer) => layer.faults) };
 }

@@ -27,22 +27,26 @@ const askingRules = (rules: Rule[]): Rule[] => [
 /** Adds roles, commands and the skill. Returns each role's rules as the host will apply them. */
 export function configure(config: Config, plugin: Plugin, host: OpenCode1): Map<string, Rule[]> {
   const { agent, permission, small_model, shell } = config;
-  const { crew, place, packageRoot, commands } = plugin;
+  const { squadConfig, dirs, packageRoot, commands } = plugin;
   host.user = structuredClone({ agent, permission, small_model, shell });
   host.hasOtherPlugins = (config.plugin?.length ?? 0) > 1;
-  host.skills = projectSkills(place, config.skills?.paths);
+  host.skills = projectSkills(dirs, config.skills?.paths);
   const agents: Record<string, AgentConfig | undefined> = { ...config.agent };
   const { shared } = host.userConfig("build");
   const applied = new Map<string, Rule[]>();
 
   for (const name of new Set(["build", "plan", "general", ...Object.keys(agents)])) {
-    if (crew.role(name) || ["explore", "title", "summary", "compaction"].includes(name)) continue;
+    if (squadConfig.role(name) || ["explore", "title", "summary", "compaction"].includes(name)) continue;
     const user = host.userConfig(name);
-    const rules = [...user.own, ...outsiderRules(name, crew, user), ...askingForCommands([...shared, ...user.own])];
+    const rules = [
+      ...user.own,
+      ...outsiderRules(name, squadConfig, user),
+      ...askingForCommands([...shared, ...user.own]),
+    ];
     agents[name] = { ...agents[name], permission: configFrom(rules) };
   }
-  for (const role of crew.roles) {
-    const own = permissionsOf(role, crew, place, host.userConfig(role.name));
+  for (const role of squadConfig.roles) {
+    const own = permissionsOf(role, squadConfig, dirs, host.userConfig(role.name));
     const rules = [...own, ...askingRules([...shared, ...own])];
     applied.set(role.name, [...shared, ...rules]);
     const { description, temperature, color } = role;
@@ -53,7 +57,7 @@ export function configure(config: Config, plugin: Plugin, host: OpenCode1): Map<
       temperature,
       color,
       prompt: promptOf(role),
-      model: crew.models(role.name)[0]?.id,
+      model: squadConfig.models(role.name)[0]?.id,
     };
     agents[role.name] = { ...withoutGaps(defaults), ...withoutGaps(agents[role.name]), permission: configFrom(rules) };
   }

@@ -1,7 +1,7 @@
 import type { Hooks, PluginInput, ToolDefinition } from "@opencode-ai/plugin";
 import type { Event, Message, Part, UserMessage } from "@opencode-ai/sdk/v2";
 import type { Rule } from "../../base/host.ts";
-import { AGENT_VARIABLE, hideKeys } from "../../base/place.ts";
+import { AGENT_VARIABLE, hideKeys } from "../../base/project-dirs.ts";
 import { messageOf } from "../../base/text.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
 import { TOOLS, type Tool } from "../../plugin/tools/contract.ts";
@@ -94,7 +94,7 @@ export function hooksOf(
         // The only way to keep the host from calling the model.
         throw new Error(`/${answer.command} has answered.`);
       }
-      for (const part of parts) if (part.type === "text") part.text = hideKeys(plugin.place, part.text);
+      for (const part of parts) if (part.type === "text") part.text = hideKeys(plugin.dirs, part.text);
       if (!agents.has(sessionID) || parts.some(({ type }) => type === "subtask")) agents.set(sessionID, agent);
       if (parts.every((part) => part.type === "text" && part.ignored)) return;
       const { turns } = await plugin.core();
@@ -139,7 +139,7 @@ export function hooksOf(
     async "tool.execute.before"({ tool: name, sessionID: session, callID: id }, { args }: { args: Args }) {
       const agent = agents.get(session) ?? (await host.session(session)).agent ?? "";
       const tool = name === "invalid" ? String(args.tool) : name;
-      replaceFields(args, { ...(await repairedArgs(plugin.crew, host, agent, name, args)) });
+      replaceFields(args, { ...(await repairedArgs(plugin.squadConfig, host, agent, name, args)) });
       const call = callOf(directory, { id, session, agent }, tool, name === "invalid" ? {} : args);
       const { calls } = await plugin.core();
       const instruction = await calls.before(call, writtenText(args));
@@ -158,7 +158,8 @@ export function hooksOf(
       if (tag && !ask && call.shell && process.platform !== "win32")
         args.command = `# teammate ${tag}\n${args.command}`;
       if (question) conversation.decisions.set(session, question.header);
-      if (call.delegation && plugin.crew.role(agent)) args.prompt = withoutMentions(directory, String(args.prompt));
+      if (call.delegation && plugin.squadConfig.role(agent))
+        args.prompt = withoutMentions(directory, String(args.prompt));
       replaceFields(args, finalArgs(call, args, instruction));
       if (!call.shell || !(ask || tag)) return;
       typed.set(`${session} ${id}`, call.shell.command);

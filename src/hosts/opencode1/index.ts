@@ -35,11 +35,11 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
 
   function serveWorkspace(there: PluginInput): Hooks {
     const left = new AbortController();
-    const rulesThere = (agent: string): Rule[] => workspaceRules(rulesOf(agent), plugin.place, input.worktree);
+    const rulesThere = (agent: string): Rule[] => workspaceRules(rulesOf(agent), plugin.dirs, input.worktree);
     return {
       ...hooksOf({ ...project, api: apiOf(there, left.signal) }, there, rulesThere, left.signal),
       async config(given) {
-        replaceFields(given, workspaceConfig(config, plugin.place, input.worktree));
+        replaceFields(given, workspaceConfig(config, plugin.dirs, input.worktree));
         folders.served.add(there.directory);
       },
       async dispose() {
@@ -56,7 +56,7 @@ export function server(packageRoot: string, input: PluginInput, options: unknown
       config = given as Config;
       project.usersCommands = Object.keys(config.command ?? {});
       roleRules = configure(config, plugin, host);
-      plugin.faults.push(...(await addProviders(config, plugin.crew.settings)));
+      plugin.faults.push(...(await addProviders(config, plugin.squadConfig.settings)));
     },
     async dispose() {
       closing.abort();

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { Config, Model } from "@opencode-ai/sdk/v2";
 import { parse } from "jsonc-parser";
 import { isInside, readText, realPath } from "../../base/files.ts";
-import type { Place } from "../../base/place.ts";
+import type { ProjectDirs } from "../../base/project-dirs.ts";
 import { opencode1Config } from "../../config/opencode-files.ts";
 import type { LoadedAgent, Probe, Program } from "../report.ts";
 import { type PermissionConfig, rulesFrom } from "./permissions.ts";
@@ -19,14 +19,14 @@ async function resolvedConfig(run: Program["run"], ...flags: string[]): Promise<
 }
 
 /** The host merges the files of its global folder, and names only the folder. */
-function fileOf(source: string, path: string | undefined, place: Place): string {
+function fileOf(source: string, path: string | undefined, dirs: ProjectDirs): string {
   const isUnlisted = path && ["plugin", "plugins"].some((name) => isInside(realPath(join(source, name)), path));
-  if (isUnlisted || realPath(source) !== realPath(place.config)) return source;
-  return opencode1Config("global", place).rivals.findLast((file) => parse(readText(file) ?? "")?.plugin) ?? source;
+  if (isUnlisted || realPath(source) !== realPath(dirs.config)) return source;
+  return opencode1Config("global", dirs).rivals.findLast((file) => parse(readText(file) ?? "")?.plugin) ?? source;
 }
 
 export const probe: Probe = {
-  async loaded({ run }, place) {
+  async loaded({ run }, dirs) {
     const config = await resolvedConfig(run);
     // `--pure` loads no plugin, so it shows what is the user's own. In turn, since a first start writes to their config.
     const own = await resolvedConfig(run, "--pure");
@@ -46,7 +46,7 @@ export const probe: Probe = {
       const [spec, options] = typeof entry === "string" ? [entry] : entry;
       const path = spec.startsWith("file://") ? realPath(fileURLToPath(spec)) : undefined;
       const root = roots.find((one) => path && (one === path || isInside(join(one, "dist"), path)));
-      return { spec, source: fileOf(source, path, place), options, folder: root ?? path, running: root !== undefined };
+      return { spec, source: fileOf(source, path, dirs), options, folder: root ?? path, running: root !== undefined };
     });
     return { plugins, agents: Object.fromEntries(agents), defaultModel: config.model, smallModel: config.small_model };
   },

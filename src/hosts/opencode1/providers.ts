@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Config } from "@opencode-ai/sdk/v2";
 import { readJson } from "../../base/files.ts";
-import { xdg } from "../../base/place.ts";
+import { xdg } from "../../base/project-dirs.ts";
 import { modelsOf, providersOf } from "../../config/settings/providers.ts";
 import type { Settings } from "../../config/settings/schema.ts";
 import { hasPickedModel, withoutModels } from "../models.ts";

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { attempt, isInside, listFolder, readText } from "../../base/files.ts";
-import { type Place, projectFolders } from "../../base/place.ts";
+import { type ProjectDirs, projectFolders } from "../../base/project-dirs.ts";
 
 const FOLDERS = [".opencode/skill", ".opencode/skills", ".claude/skills", ".agents/skills"];
 const MAX_DEPTH = 3;
@@ -13,8 +13,8 @@ function skillsIn(folder: string, depth = 0): string[] {
 }
 
 /** The host finds its skills only after the roles' rules are fixed. */
-export function projectSkills(place: Place, configured: string[] = []): string[] {
-  const usual = projectFolders(place).flatMap((folder) => FOLDERS.map((name) => join(folder, name)));
-  const listed = configured.map((path) => resolve(place.dir, path)).filter((path) => isInside(place.root, path));
+export function projectSkills(dirs: ProjectDirs, configured: string[] = []): string[] {
+  const usual = projectFolders(dirs).flatMap((folder) => FOLDERS.map((name) => join(folder, name)));
+  const listed = configured.map((path) => resolve(dirs.dir, path)).filter((path) => isInside(dirs.root, path));
   return [...usual, ...listed].flatMap((folder) => skillsIn(folder));
 }

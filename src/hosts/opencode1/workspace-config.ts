@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Config } from "@opencode-ai/sdk/v2";
 import { relativePath } from "../../base/files.ts";
 import type { Rule } from "../../base/host.ts";
-import type { Place } from "../../base/place.ts";
+import type { ProjectDirs } from "../../base/project-dirs.ts";
 import { matchesWildcard } from "../../config/roles/rules.ts";
 import { instructionsAbove } from "../folders.ts";
 import { configFrom, type PermissionConfig, rulesFrom } from "./permissions.ts";
@@ -15,7 +15,7 @@ const after = (prefix: string, pattern: string): string[] =>
   });
 
 /** The host matches a file by its path from the worktree, so a rule that spells out the user's folder is repeated without it. */
-export function workspaceRules(rules: Rule[], { root }: Place, worktree: string): Rule[] {
+export function workspaceRules(rules: Rule[], { root }: ProjectDirs, worktree: string): Rule[] {
   const way = relativePath(worktree, root);
   return rules.flatMap((rule) => {
     if (!["read", "edit"].includes(rule.permission)) return rule;
@@ -33,13 +33,13 @@ function copyOf<T>(value: T): T {
 }
 
 /** The project's config as a workspace gets it, in place of the one in its copy, which agents can change. */
-export function workspaceConfig(project: Config, place: Place, worktree: string): Config {
+export function workspaceConfig(project: Config, dirs: ProjectDirs, worktree: string): Config {
   const config = copyOf(project);
   for (const holder of [config, ...Object.values(config.agent ?? {})]) {
     if (holder?.permission)
-      holder.permission = configFrom(workspaceRules(rulesFrom(holder.permission as PermissionConfig), place, worktree));
+      holder.permission = configFrom(workspaceRules(rulesFrom(holder.permission as PermissionConfig), dirs, worktree));
   }
-  const listed = (config.instructions ?? []).map((path) => (path.startsWith("../") ? resolve(place.dir, path) : path));
+  const listed = (config.instructions ?? []).map((path) => (path.startsWith("../") ? resolve(dirs.dir, path) : path));
   // Nobody can undo a child's turn, and the host would keep a snapshot of each workspace for good.
-  return { ...config, instructions: [...instructionsAbove(place, worktree), ...listed], snapshot: false };
+  return { ...config, instructions: [...instructionsAbove(dirs, worktree), ...listed], snapshot: false };
 }

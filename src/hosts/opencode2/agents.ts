@@ -37,7 +37,7 @@ export class Agents {
 
   declare(editor: Editor<"agent">): void {
     editor.update(BLANK, (agent) => Object.assign(agent, { mode: "subagent", hidden: true }));
-    for (const role of this.plugin.crew.allRoles) {
+    for (const role of this.plugin.squadConfig.allRoles) {
       editor.update(role.name, (agent) => {
         const { description, color, temperature } = role;
         const leads = role.base === "orchestrator";
@@ -52,7 +52,7 @@ export class Agents {
   }
 
   settle(editor: Editor<"agent">): void {
-    const { crew } = this.plugin;
+    const { squadConfig } = this.plugin;
     const blank = editor.get(BLANK)?.permissions ?? [];
     const defaults = blank.slice(0, this.given.get(BLANK));
     editor.remove(BLANK);
@@ -60,10 +60,10 @@ export class Agents {
 
     for (const { id } of editor.list()) {
       editor.update(id, (agent) => {
-        const role = crew.role(id);
+        const role = squadConfig.role(id);
         if (!role) return void agent.permissions.push(...hostRules(this.hidingRules(id, rulesFrom(agent.permissions))));
         agent.permissions = [...blank, ...hostRules(this.rulesOf(role))];
-        const [model] = crew.models(id);
+        const [model] = squadConfig.models(id);
         if (model) Object.assign(agent, { model: hostModel(model) });
       });
     }
@@ -79,19 +79,19 @@ export class Agents {
   }
 
   private rulesOf(role: Role): Rule[] {
-    const { crew, place } = this.plugin;
+    const { squadConfig, dirs } = this.plugin;
     // Where the host keeps the whole of an output that it has cut.
     const outputs = join(dataFolder(), "tool-output", "*");
-    const mayRead = actionFor(crew.userRules(role.name), "external_directory", outputs) ?? "allow";
+    const mayRead = actionFor(squadConfig.userRules(role.name), "external_directory", outputs) ?? "allow";
     return [
-      ...permissionsOf(role, crew, place, this.host.userConfig(role.name)),
+      ...permissionsOf(role, squadConfig, dirs, this.host.userConfig(role.name)),
       rule("external_directory", mayRead, outputs),
     ];
   }
 
   /** A further rule for a tool that the host hides from one of its own agents would bring it back. */
   private hidingRules(name: string, applied: Rule[]): Rule[] {
-    return outsiderRules(name, this.plugin.crew, this.host.userConfig(name)).filter(
+    return outsiderRules(name, this.plugin.squadConfig, this.host.userConfig(name)).filter(
       ({ permission }) => SQUAD_TOOLS.includes(permission) || !deniesAll(applied, permission),
     );
   }

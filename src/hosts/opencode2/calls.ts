@@ -2,7 +2,7 @@ import type { PermissionEvaluation } from "@opencode/plugin/promise/permission";
 import type { ShellCreateBefore } from "@opencode/plugin/promise/shell";
 import type { Result as ToolResult } from "@opencode/plugin/promise/tool";
 import type { Call } from "../../base/host.ts";
-import { AGENT_VARIABLE } from "../../base/place.ts";
+import { AGENT_VARIABLE } from "../../base/project-dirs.ts";
 import { messageOf, paragraphs } from "../../base/text.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
 import { repairedArgs } from "../arguments.ts";
@@ -75,7 +75,13 @@ export class Calls {
   async before(ctx: Context, event: Before): Promise<void> {
     const { tool, sessionID: session, agent, messageID, id: hostId } = event;
     const { calls } = await this.plugin.core();
-    const args = await repairedArgs(this.plugin.crew, this.host, agent, ourName(tool), Object(event.input) as Args);
+    const args = await repairedArgs(
+      this.plugin.squadConfig,
+      this.host,
+      agent,
+      ourName(tool),
+      Object(event.input) as Args,
+    );
     const id = `${hostId} ${this.count++}`;
     const call = translateCall(ctx.location.directory, { id, session, agent }, tool, args);
     const instruction = await calls.before(call, writtenText(args));
@@ -103,11 +109,11 @@ export class Calls {
 
   /** The host is about to allow an action, or to ask. */
   async evaluate(event: PermissionEvaluation): Promise<void> {
-    const { crew } = this.plugin;
+    const { squadConfig } = this.plugin;
     const permission = ourName(event.action);
     const open = event.source ? this.find(event.sessionID, event.source.id) : [];
     const judged = open.find(({ call }) => call.permission === permission);
-    if (!judged && crew.role(event.agent) && event.source && ["bash", "edit"].includes(permission)) {
+    if (!judged && squadConfig.role(event.agent) && event.source && ["bash", "edit"].includes(permission)) {
       event.effect = "deny";
       event.message = "Refused: the squad cannot follow what this tool runs or writes. Use shell, edit or write.";
       return;
@@ -118,7 +124,7 @@ export class Calls {
     if (event.effect !== "ask") return;
     if (judged?.ask) event.message ??= `May ${judged.asker} go ahead with ${judged.ask}?`;
     const shell = open.find(({ call }) => call.shell);
-    if (shell && !ours && crew.role(event.agent)) await this.askForShell(event, shell);
+    if (shell && !ours && squadConfig.role(event.agent)) await this.askForShell(event, shell);
   }
 
   /** No hook runs between the host's prompt and the command, so the prompt is put from here, while the watch rests. */
@@ -155,7 +161,7 @@ export class Calls {
   }
 
   async after(event: After): Promise<void> {
-    const { crew } = this.plugin;
+    const { squadConfig } = this.plugin;
     const { calls, turns } = await this.plugin.core();
     const { sessionID: session } = event;
     const sameId = this.find(session, event.id);
@@ -168,7 +174,7 @@ export class Calls {
     // An error names its child only in its text.
     const child = status === "running" ? undefined : (sessionID ?? /\(sessionID: (\w+)\)/.exec(output)?.[1]);
     if (event.tool === "question" && event.status === "error" && HEADLESS.test(output)) this.host.headless.add(session);
-    if (status === "running" && shellID && crew.role(event.agent))
+    if (status === "running" && shellID && squadConfig.role(event.agent))
       this.backgrounded.set(shellID, calls.detach(session, id));
 
     const succeeded = event.status === "completed" && status !== "running";
@@ -204,7 +210,7 @@ export class Calls {
 
   /** The instance that follows a reload knows of none of these, so a role's command must not run on unwatched. */
   async close(): Promise<void> {
-    const shells = [...this.open].filter(({ call }) => call.shell && this.plugin.crew.role(call.agent));
+    const shells = [...this.open].filter(({ call }) => call.shell && this.plugin.squadConfig.role(call.agent));
     await Promise.allSettled(shells.map(({ call }) => this.host.abort(call.session)));
     await Promise.allSettled([
       this.drop([...this.open]),

@@ -1,5 +1,5 @@
 import type { SessionContext, SessionPrompt } from "@opencode/plugin/promise/session";
-import { hideKeys } from "../../base/place.ts";
+import { hideKeys } from "../../base/project-dirs.ts";
 import { paragraphs } from "../../base/text.ts";
 import type { CommandFile } from "../../plugin/commands/files.ts";
 import { RELAY } from "../../plugin/commands/files.ts";
@@ -23,7 +23,7 @@ export class Conversation {
     this.events.sessions.add(sessionID);
     this.host.headless.delete(sessionID);
     this.host.shells.forget(sessionID);
-    prompt.text = hideKeys(plugin.place, prompt.text);
+    prompt.text = hideKeys(plugin.dirs, prompt.text);
     const { agent, model } = await ctx.session.get({ sessionID });
     // The host lists its default agent first.
     const speaker = agent ?? (await ctx.agent.list()).data[0]?.id ?? "build";

@@ -67,11 +67,11 @@ export class Folders2 extends Folders {
 
   /** The host reads the config of every folder above the one that it starts in. */
   private writeConfigs(home: string): void {
-    const { place, packageRoot } = this.plugin();
-    const instructions = isInside(homedir(), place.root) ? instructionsAbove(place, homedir()) : [];
+    const { dirs, packageRoot } = this.plugin();
+    const instructions = isInside(homedir(), dirs.root) ? instructionsAbove(dirs, homedir()) : [];
     writeJson(join(home, "opencode.json"), { plugins: [packageRoot], instructions, snapshots: false });
     // A plugin cannot unload a folder. This file outlasts the workspace, so that the host soon does.
-    writeJson(join(place.state, "opencode.json"), { experimental: { location_idle_timeout: "1 minute" } });
+    writeJson(join(dirs.state, "opencode.json"), { experimental: { location_idle_timeout: "1 minute" } });
   }
 
   private async follow(folder: string, ctx?: Context): Promise<void> {

@@ -13,7 +13,7 @@ import { Conversation } from "./conversation.ts";
 import { Events } from "./events.ts";
 import { awaitMcpTools, Folders2 } from "./folders.ts";
 import { OpenCode2 } from "./host.ts";
-import { LastWord } from "./last-word.ts";
+import { LateTransforms } from "./late-transforms.ts";
 import { mirror } from "./mirror.ts";
 import type { Stop } from "./once.ts";
 import { Providers } from "./providers.ts";
@@ -36,12 +36,12 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
   const tooOld = olderHostWarning(ctx.app.version);
   if (tooOld) plugin.faults.push(tooOld);
   const agents = new Agents(plugin, host);
-  const providers = new Providers(plugin.crew.settings);
-  const lastWord = new LastWord(ctx, async (isLatest) => {
+  const providers = new Providers(plugin.squadConfig.settings);
+  const lateTransforms = new LateTransforms(ctx, async (isLatest) => {
     const { data: skills } = await ctx.skill.list();
-    host.skills = skills.flatMap(({ id, path }) => (isInside(plugin.place.root, path) ? id : []));
+    host.skills = skills.flatMap(({ id, path }) => (isInside(plugin.dirs.root, path) ? id : []));
     const added = [await ctx.agent.transform((editor) => isLatest() && agents.settle(editor))];
-    if (Object.keys(plugin.crew.settings.providers).length > 0) {
+    if (Object.keys(plugin.squadConfig.settings.providers).length > 0) {
       added.push(await ctx.provider.transform((editor) => providers.apply(editor)));
       await ctx.provider.list();
     }
@@ -49,7 +49,7 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
     return added;
   });
   /** By folder: the project's own, and its workspaces. */
-  const lastWords = new Map<string, LastWord>([[directory, lastWord]]);
+  const lastWords = new Map<string, LateTransforms>([[directory, lateTransforms]]);
   const calls = new Calls(plugin, host);
   const events = new Events(directory, plugin, host, calls);
   const conversation = new Conversation(ctx, plugin, host, events);
@@ -66,14 +66,14 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
       const where = ("location" in event && event.location?.directory) || "";
       if (event.type === "plugin.updated") lastWords.get(where)?.take().catch(report);
       if (event.type === "agent.updated" && where === directory)
-        for (const word of lastWords.values()) if (word !== lastWord) word.take().catch(report);
+        for (const word of lastWords.values()) if (word !== lateTransforms) word.take().catch(report);
       events.take(event);
     }
   };
   listen().catch((error) => closing.signal.aborted || report(error));
 
   /** The tools and hooks of one folder. */
-  const hook = (there: Context, word: LastWord): Promise<Registration>[] => [
+  const hook = (there: Context, word: LateTransforms): Promise<Registration>[] => [
     there.tool.transform((editor) => addTools(editor, there, plugin, host.terminal, closing.signal)),
     there.session.hook("prompt", (event) =>
       word
@@ -88,7 +88,7 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
         .catch(report),
     ),
     ...(["context", "compaction", "generate"] as const).map((request) =>
-      there.session.hook(request, (event) => plugin.crew.role(event.agent) && trimTools(event)),
+      there.session.hook(request, (event) => plugin.squadConfig.role(event.agent) && trimTools(event)),
     ),
     there.tool.hook("execute.before", (event) => word.taken().then(() => calls.before(there, event))),
     there.tool.hook("execute.after", (event) => calls.after(event).catch(report)),
@@ -98,7 +98,7 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
 
   async function serveWorkspace(there: Context): Promise<Stop> {
     const folder = there.location.directory;
-    const word = new LastWord(there, () => lastWord.taken().then(() => mirror(ctx, there)));
+    const word = new LateTransforms(there, () => lateTransforms.taken().then(() => mirror(ctx, there)));
     lastWords.set(folder, word);
     const registrations = await Promise.all([
       ...hook(there, word),
@@ -117,7 +117,7 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
 
   const registrations = await Promise.all([
     ctx.agent.transform((editor) => agents.declare(editor)),
-    ...hook(ctx, lastWord),
+    ...hook(ctx, lateTransforms),
     ctx.command.transform((editor) => {
       for (const file of plugin.commands) {
         const { name, description } = file;
@@ -139,6 +139,6 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
     await plugin.close();
     await calls.close();
     await folders.close();
-    await Promise.allSettled([...registrations.flat(), lastWord].map((one) => one.dispose()));
+    await Promise.allSettled([...registrations.flat(), lateTransforms].map((one) => one.dispose()));
   };
 }

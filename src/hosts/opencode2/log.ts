@@ -1,7 +1,7 @@
 import { appendFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { statOf, withFolder } from "../../base/files.ts";
-import { xdg } from "../../base/place.ts";
+import { xdg } from "../../base/project-dirs.ts";
 
 const MAX_BYTES = 2 ** 20;
 

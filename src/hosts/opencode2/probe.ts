@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { realPath } from "../../base/files.ts";
-import type { Place } from "../../base/place.ts";
+import type { ProjectDirs } from "../../base/project-dirs.ts";
 import type { Loaded, LoadedAgent, Probe, Program } from "../report.ts";
 import { BLANK, TASK_NOTE } from "./agents.ts";
 import type { Context } from "./context.ts";
@@ -26,12 +26,12 @@ const SETTLE_MS = 10_000;
 const LOAD_MS = 30_000;
 
 /** Asks a server of our own, since the user's service may have been started with another environment or an older config. */
-async function asking<T>(program: Program, place: Place, ask: (get: Get) => Promise<T>): Promise<T> {
+async function asking<T>(program: Program, dirs: ProjectDirs, ask: (get: Get) => Promise<T>): Promise<T> {
   const password = randomUUID();
   const server = program.start(["serve", "--stdio", "--port", "0"], { OPENCODE_PASSWORD: password });
   const headers = {
     authorization: `Basic ${btoa(`opencode:${password}`)}`,
-    "x-opencode-directory": encodeURIComponent(place.dir),
+    "x-opencode-directory": encodeURIComponent(dirs.dir),
   };
   try {
     const { value: firstLine } = await createInterface({ input: server.stdout })[Symbol.asyncIterator]().next();
@@ -81,8 +81,8 @@ function pluginsOf({ data }: Listed<"plugin">, sources: Source[]): Loaded["plugi
 }
 
 export const probe: Probe = {
-  loaded: (program, place) =>
-    asking(program, place, async (get) => {
+  loaded: (program, dirs) =>
+    asking(program, dirs, async (get) => {
       const listed = await settledAgents(get);
       const sources = await get<Source[]>("config");
       const own = sources.flatMap(({ info }) => Object.entries(info?.agents ?? {}));
@@ -105,8 +105,8 @@ export const probe: Probe = {
       };
     }),
 
-  models: (program, place) =>
-    asking(program, place, async (get) => {
+  models: (program, dirs) =>
+    asking(program, dirs, async (get) => {
       await settledAgents(get);
       const { data } = await get<Listed<"model">>("model");
       return data

@@ -28,9 +28,9 @@ export function conclude(
   failure?: string,
   about?: Reviewed,
 ): string {
-  const { jobs, place } = squad;
+  const { jobs, dirs } = squad;
   const file = jobs.openOf(session.root.id);
-  recordVerdict(place, verdict);
+  recordVerdict(dirs, verdict);
   file?.append({ type: "command_ran", command: verdict.command, failure, about });
   if (file) updateBoards(jobs, file);
   else renderIndex(jobs);

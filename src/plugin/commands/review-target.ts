@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { relativePath, statOf } from "../../base/files.ts";
 import { askGit, git, PLAIN_DIFF, runProgram, splitNul } from "../../base/git.ts";
-import type { Place } from "../../base/place.ts";
+import type { ProjectDirs } from "../../base/project-dirs.ts";
 import { clip, listOf, paragraphs } from "../../base/text.ts";
 import { UNTRACKED_FOLDERS } from "../../edits/privacy.ts";
 import { isBinary, readVersion } from "../../edits/version.ts";
@@ -35,9 +35,8 @@ const GIT_DEFAULTS = [
 const FILLER = /^(the|my|commit|branch|changes|staged|unstaged|uncommitted|current|all)$/i;
 
 /** What /review was asked to look at. The first words may name it; the rest is passed on as the user's guidance. */
-export async function reviewTarget(place: Place, args: string, signal: AbortSignal): Promise<Target> {
-  const isPath = (word: string): boolean =>
-    existsSync(resolve(place.dir, word)) || /[*?]/.test(word.replace(/\?$/, ""));
+export async function reviewTarget(dirs: ProjectDirs, args: string, signal: AbortSignal): Promise<Target> {
+  const isPath = (word: string): boolean => existsSync(resolve(dirs.dir, word)) || /[*?]/.test(word.replace(/\?$/, ""));
   const words =
     args && isPath(args) && !/[*?]/.test(args)
       ? [args]
@@ -48,15 +47,15 @@ export async function reviewTarget(place: Place, args: string, signal: AbortSign
   const withGuidance = (target: Target, used: number): Target =>
     1 + more.length > used ? { ...target, about: paragraphs(target.about, `The user's words: ${args}`) } : target;
 
-  const named = first && (await revision(place, first, isPath(first), signal));
+  const named = first && (await revision(dirs, first, isPath(first), signal));
   if (named) return withGuidance(named, 1);
   if (paths.length > 0) {
-    const patch = askGit(place.dir, "rev-parse", "--git-dir") ? await uncommitted(place, paths, signal) : "";
+    const patch = askGit(dirs.dir, "rev-parse", "--git-dir") ? await uncommitted(dirs, paths, signal) : "";
     return withGuidance(
       {
         name: listOf(paths, 10),
         patch,
-        paths: paths.map((path) => relativePath(place.root, resolve(place.dir, path))),
+        paths: paths.map((path) => relativePath(dirs.root, resolve(dirs.dir, path))),
         about: `Read and judge these as they stand: ${paths.join(", ")}`,
       },
       paths.length,
@@ -64,7 +63,7 @@ export async function reviewTarget(place: Place, args: string, signal: AbortSign
   }
   // One word is a name with a slip in it, and to review something else would pass for its verdict.
   if (first && more.length === 0) throw new Error(`"${first}" is no commit, branch, pull request or path.`);
-  return withGuidance({ name: "the uncommitted changes", patch: await uncommitted(place, [], signal) }, first ? 0 : 1);
+  return withGuidance({ name: "the uncommitted changes", patch: await uncommitted(dirs, [], signal) }, first ? 0 : 1);
 }
 
 async function pullRequest(request: string, cwd: string, signal: AbortSignal): Promise<Target> {
@@ -83,7 +82,7 @@ async function pullRequest(request: string, cwd: string, signal: AbortSignal): P
 }
 
 async function revision(
-  { dir: cwd }: Place,
+  { dir: cwd }: ProjectDirs,
   name: string,
   isPath: boolean,
   signal: AbortSignal,
@@ -122,17 +121,17 @@ async function revision(
 }
 
 /** Staged, unstaged and new files, read without touching the user's index. */
-async function uncommitted(place: Place, paths: string[], signal: AbortSignal): Promise<string> {
+async function uncommitted(dirs: ProjectDirs, paths: string[], signal: AbortSignal): Promise<string> {
   const options = {
-    cwd: place.root,
+    cwd: dirs.root,
     signal,
     env: { GIT_LITERAL_PATHSPECS: paths.some((path) => /[*?]/.test(path)) ? "0" : "1" },
   };
-  if (!askGit(place.root, "rev-parse", "--git-dir"))
+  if (!askGit(dirs.root, "rev-parse", "--git-dir"))
     throw new Error("this folder is no git repository, so name the paths to review.");
-  const scope = ["--", ...paths.map((path) => resolve(place.dir, path))];
+  const scope = ["--", ...paths.map((path) => resolve(dirs.dir, path))];
   const base =
-    askGit(place.root, "rev-parse", "--verify", "-q", "HEAD") ??
+    askGit(dirs.root, "rev-parse", "--verify", "-q", "HEAD") ??
     (await git(["hash-object", "-t", "tree", "--stdin"], options)).trim();
   const excludes = UNTRACKED_FOLDERS.map((folder) => `--exclude=${folder}`);
   const [changed, untracked] = await Promise.all([
@@ -142,10 +141,10 @@ async function uncommitted(place: Place, paths: string[], signal: AbortSignal): 
   const ownParts = splitPatch(changed)
     .map(({ text }) => text)
     .filter((part) => !part.split("\n", 1)[0]?.includes(`/${BOARDS}/`));
-  return [...ownParts, ...splitNul(untracked).map((path) => asNewFile(place, path))].join("");
+  return [...ownParts, ...splitNul(untracked).map((path) => asNewFile(dirs, path))].join("");
 }
 
-function asNewFile({ root }: Place, path: string): string {
+function asNewFile({ root }: ProjectDirs, path: string): string {
   const content = readVersion(join(root, path), (statOf(join(root, path))?.size ?? 0) < 2 ** 20)?.content;
   const header = `diff --git a/${path} b/${path}\nnew file\n`;
   if (!content || isBinary(content)) return `${header}[binary or very large]\n`;

@@ -16,11 +16,11 @@ export const reviewCommand = (invocation: Invocation): Promise<string> =>
 
 async function review(invocation: Invocation, folder?: JobFolder): Promise<string> {
   const { squad, session, args, body, signal, progress } = invocation;
-  const { reviewers, limits } = squad.crew.jobRules();
+  const { reviewers, limits } = squad.squadConfig.jobSettings();
   if (reviewers.length === 0) return "/review did not run: no reviewer is active. Add one to active_agents.";
   const target: Target = folder
     ? { name: "the job's work", patch: (await folder.work.repository.patch(folder.change)).toString() }
-    : await reviewTarget(squad.place, args, signal);
+    : await reviewTarget(squad.dirs, args, signal);
   if (!target.patch.trim() && !target.paths) return `/review found nothing to judge in ${target.name}.`;
   const job = squad.jobs.openOf(session.root.id)?.job;
 
@@ -51,7 +51,7 @@ async function review(invocation: Invocation, folder?: JobFolder): Promise<strin
         role,
         lead: session,
         brief: () => brief(role),
-        duty: { copy: folder?.workspace, desk: { tool: "squad_verdict", submit } },
+        duty: { copy: folder?.workspace, submission: { tool: "squad_verdict", submit } },
         limits,
         signal,
       }),

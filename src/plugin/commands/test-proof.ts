@@ -18,14 +18,14 @@ export async function proofForTest(
   results: CheckResult[],
   folder?: JobFolder,
 ): Promise<string[]> {
-  const { place } = squad;
-  const { limits } = squad.crew.settings;
+  const { dirs } = squad;
+  const { limits } = squad.squadConfig.settings;
   if (limits.proof_minutes === 0 || results.length === 0 || !results.every(isGreen)) return [];
-  const check: ProofOrder["check"] = async (command, terms) =>
-    (await runChecks(squad, { ...terms, commands: [command], lead: session.root, progress: () => {} }))?.[0];
+  const check: ProofOrder["check"] = async (command, fingerprint) =>
+    (await runChecks(squad, { ...fingerprint, commands: [command], lead: session.root, progress: () => {} }))?.[0];
   const shared = {
     commands: results.map(({ command }) => command),
-    progress: (text: string) => progress(hideSecrets(place, text)),
+    progress: (text: string) => progress(hideSecrets(dirs, text)),
     limits,
     signal,
     check,
@@ -48,16 +48,16 @@ export async function proofForTest(
       };
       return (await changesCodeOrTests(order, workspace.dir)) ? await linesOf(order) : [];
     }
-    if (!existsSync(join(place.root, ".git"))) return [];
-    return await withPassingCopy(place, async (repository, workspace) => {
+    if (!existsSync(join(dirs.root, ".git"))) return [];
+    return await withPassingCopy(dirs, async (repository, workspace) => {
       const order = { ...shared, repository, workspace, change: await uncommittedChange(repository) };
-      if (!(await changesCodeOrTests(order, place.dir))) return [];
+      if (!(await changesCodeOrTests(order, dirs.dir))) return [];
       await workspace.open(order.change.after, signal);
       // The checks run again, since only what is green in the copy can prove anything there.
       return linesOf(order);
     });
   } catch (error) {
     // The checks and the review are still worth having.
-    return [`${WARNING_WORDS.proof_skipped}: ${hideSecrets(place, messageOf(error))}`];
+    return [`${WARNING_WORDS.proof_skipped}: ${hideSecrets(dirs, messageOf(error))}`];
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { relativePath } from "../../base/files.ts";
-import type { Folder } from "../../base/place.ts";
+import type { Folder } from "../../base/project-dirs.ts";
 import { bullets, clip, listOf, paragraphs } from "../../base/text.ts";
 import { checkReport } from "../../present/check-report.ts";
 import { CHECK_WORDS } from "../../present/labels.ts";
@@ -18,7 +18,7 @@ const MAX_RECENT_PATHS = 20;
 const MAX_CHANGES_SEARCHED = 5000;
 const TESTABILITY = /^[\s*_#`>]*(not testable|testable|nearly)\b(?![*_`]*\?)[\s*_`:.,-]*/i;
 
-function recentlyEdited({ squad, session }: Invocation, { root, dir }: Folder = squad.place): string[] {
+function recentlyEdited({ squad, session }: Invocation, { root, dir }: Folder = squad.dirs): string[] {
   const { roster, changes } = squad;
   const family = new Set([session.id, ...roster.rows(session.root.id).map((row) => row.session)]);
   const paths = new Set<string>();
@@ -36,8 +36,8 @@ export const testCommand = (invocation: Invocation): Promise<string> =>
 
 async function test(invocation: Invocation, folder?: JobFolder): Promise<string> {
   const { squad, session, args, body, signal, progress } = invocation;
-  const { place, crew, jobs } = squad;
-  const { dir } = folder?.workspace ?? place;
+  const { dirs, squadConfig, jobs } = squad;
+  const { dir } = folder?.workspace ?? dirs;
   const given = existsSync(resolve(dir, args)) && args ? [args] : wordsOf(args);
   const missing = given.filter((path) => !/[*?]/.test(path) && !existsSync(resolve(dir, path)));
   if (missing.length > 0) return `/test did not run: there is no ${missing.join(", ")}.`;
@@ -45,9 +45,9 @@ async function test(invocation: Invocation, folder?: JobFolder): Promise<string>
 
   const job = jobs.openOf(session.root.id)?.job;
   // A plan's commands run only once the human has signed them.
-  const known = job?.design.status === "approved" ? allChecks(job) : crew.settings.checks;
-  const commands = known?.length ? known : await usualTest(folder?.workspace ?? place);
-  const { limits } = crew.settings;
+  const known = job?.design.status === "approved" ? allChecks(job) : squadConfig.settings.checks;
+  const commands = known?.length ? known : await usualTest(folder?.workspace ?? dirs);
+  const { limits } = squadConfig.settings;
   const results = await runChecks(squad, {
     commands,
     lead: session.root,
@@ -63,8 +63,8 @@ async function test(invocation: Invocation, folder?: JobFolder): Promise<string>
   if (signal.aborted) return "/test was stopped.";
 
   progress("the reviewer judges testability");
-  const report = checkReport(place, results);
-  const ending = crew.delegates.includes("reviewer")
+  const report = checkReport(dirs, results);
+  const ending = squadConfig.delegates.includes("reviewer")
     ? await assign(squad, {
         name: "test",
         role: "reviewer",
@@ -106,5 +106,5 @@ async function test(invocation: Invocation, folder?: JobFolder): Promise<string>
     verdict: `${checks}; ${testability}`,
     details,
   };
-  return paragraphs(conclude(invocation, verdict, failure), failure && checkReport(place, reds, 1500));
+  return paragraphs(conclude(invocation, verdict, failure), failure && checkReport(dirs, reds, 1500));
 }

@@ -4,7 +4,7 @@ import { updateBoards } from "../../runner/boards.ts";
 import { outcomeOf, tellUser } from "../../runner/outcome.ts";
 import { forbiddenCommands } from "../../runner/plan-faults.ts";
 import type { Squad } from "../../runner/squad.ts";
-import { jobRules } from "../../runner/takeover.ts";
+import { jobSettings } from "../../runner/takeover.ts";
 import { hideBoardsFromSearches } from "../../store/boards-folder.ts";
 import type { Plan } from "../../workflow/events.ts";
 import type { Job } from "../../workflow/job.ts";
@@ -24,17 +24,21 @@ const ASKS_FOR_GIT =
 const toldAboutGit = new WeakSet<Session>();
 
 /** An amendment that does not say otherwise leaves a quick job quick. One with a signed design cannot become so. */
-async function quickPlan({ crew, place }: Squad, input: InputOf<"squad_start">, open?: Job): Promise<Plan | undefined> {
+async function quickPlan(
+  { squadConfig, dirs }: Squad,
+  input: InputOf<"squad_start">,
+  open?: Job,
+): Promise<Plan | undefined> {
   if (!(input.quick ?? open?.quick) || (open && !open.quick && open.plansSigned > 0)) return undefined;
   const known = input.checks ?? open?.plan?.checks;
-  const checks = known ?? (crew.settings.checks?.length ? [] : await usualTest(place));
+  const checks = known ?? (squadConfig.settings.checks?.length ? [] : await usualTest(dirs));
   return oneStagePlan(oneLine(input.title), input.requirements.length, checks);
 }
 
 export const squadStart: Run<"squad_start"> = async (input, { squad, session }) => {
   const { title, requirements, context, amend, separate } = input;
-  const { crew, jobs, place, smallChanges } = squad;
-  const { faults } = crew.reload();
+  const { squadConfig, jobs, dirs, smallChanges } = squad;
+  const { faults } = squadConfig.reload();
   if (faults.length > 0) return tellUser(`No job starts until the settings are mended:\n${bullets(faults)}`);
   const open = jobs.openOf(session.id);
   if (open?.isRunning) return tellUser(`Job ${open.id} is running, and can be amended once it has stopped.`);
@@ -55,7 +59,7 @@ export const squadStart: Run<"squad_start"> = async (input, { squad, session }) 
     title: oneLine(title),
     requirements: requirements.map((text) => text.trim().replace(/^R\d+\s*[:.)-]\s+/, "")),
     context: context?.trim() || undefined,
-    rules: await jobRules(crew, place),
+    rules: await jobSettings(squadConfig, dirs),
   };
   const file = open && !separate ? open : jobs.create(title);
   if (file === open) {
@@ -63,16 +67,16 @@ export const squadStart: Run<"squad_start"> = async (input, { squad, session }) 
     updateBoards(jobs, file);
     file.append({ type: "requirements_amended", ...request });
   } else {
-    const repository = new Repository(place, file.id);
+    const repository = new Repository(dirs, file.id);
     // Refuses a folder that cannot be copied, before anything is paid for.
-    filesAmong(place.root, (await listUserFiles(repository)).files);
+    filesAmong(dirs.root, (await listUserFiles(repository)).files);
     const edits = smallChanges.all(session.id);
     const begun = edits.length > 0 ? await importEdits(repository, edits) : undefined;
     jobs.assign(session.id, file);
     if (!file.append({ type: "job_opened", ...request, session: session.id, begun }, () => !file.known))
       return `Refused: another session has just opened ${file.id}.\nNext: call squad_start again`;
     smallChanges.forget(session.id);
-    hideBoardsFromSearches(place);
+    hideBoardsFromSearches(dirs);
   }
   updateBoards(jobs, file);
   // While the user reads, since no architect gives the copy its time.

@@ -41,7 +41,7 @@ export const teammate: Run<"teammate"> = async ({ op, name, prompt, role, timeou
 
 async function spawn(context: ToolContext, name: string, prompt: string, wanted?: string): Promise<string> {
   const { squad, session, agent } = context;
-  const role = teammateRole(squad.crew, agent, wanted);
+  const role = teammateRole(squad.squadConfig, agent, wanted);
   const refusal = (): string | undefined => judgeSpawn(squad, session, agent, { name, role, prompt })?.refuse;
   session.promptNote = `to spawn "${name}" (${role}): ${oneLine(prompt, 300)}`;
   // Judged again after the user's answer, which may have taken a while.

@@ -19,7 +19,7 @@ function writePage(path: string, body: string): void {
 /** Writes a job's pages from its journal as it stands. */
 export function renderJob(jobs: Jobs, file: JobFile): void {
   const { job, entries }: Pick<JobFile, "job" | "entries"> = JSON.parse(
-    scrubbedJson(jobs.place, { job: file.job, entries: file.entries }),
+    scrubbedJson(jobs.dirs, { job: file.job, entries: file.entries }),
   );
   const design = designPage(job);
   writeDocument(file, "requirements", page(requirementsPage(job)));
@@ -35,14 +35,14 @@ export function renderIndex(jobs: Jobs): void {
     .map(({ file, job, fault }) =>
       job
         ? [
-            `[${inline(scrub(jobs.place, job.title))}](${encodeURIComponent(file.id)}/board.md)`,
+            `[${inline(scrub(jobs.dirs, job.title))}](${encodeURIComponent(file.id)}/board.md)`,
             inline(standing(job)),
             costText(job.spent),
             timeText(job.updatedAt),
           ]
-        : [inline(file.id), `damaged: ${inline(scrub(jobs.place, fault))}`, "", ""],
+        : [inline(file.id), `damaged: ${inline(scrub(jobs.dirs, fault))}`, "", ""],
     );
-  const verdicts = latestVerdicts(jobs.place).map(({ command, verdict, target, at, details }) =>
+  const verdicts = latestVerdicts(jobs.dirs).map(({ command, verdict, target, at, details }) =>
     paragraphs(
       `## Latest /${command}: ${inline(verdict)}`,
       `${inline(target)}, ${timeText(at)}`,
@@ -50,7 +50,7 @@ export function renderIndex(jobs: Jobs): void {
     ),
   );
   writePage(
-    join(boardsFolder(jobs.place), "README.md"),
+    join(boardsFolder(jobs.dirs), "README.md"),
     paragraphs(
       "# Boards",
       "opencode-squad writes these pages from each job's `journal.jsonl`.",

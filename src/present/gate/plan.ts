@@ -2,7 +2,7 @@ import { clip, counted, lines, listOf, oneLine, plain } from "../../base/text.ts
 import { allChecks, setupOf } from "../../workflow/checks.ts";
 import type { Stage } from "../../workflow/events.ts";
 import { mergedStages } from "../../workflow/facts.ts";
-import { type Job, termsOf } from "../../workflow/job.ts";
+import { fingerprintOf, type Job } from "../../workflow/job.ts";
 import { type Details, IN_PLACE, reviewOf, rows, titled } from "./parts.ts";
 
 const MAX_DESIGN_ROWS = 30;
@@ -34,7 +34,7 @@ function whatWillRun(job: Job): string {
 
 export function requirementsText(job: Job): Details {
   const { reviewers, checks, replacedRoles = [] } = job.rules;
-  const wishes = job.words.filter(({ about }) => about.startsWith("requirements")).map(({ text }) => text);
+  const wishes = job.instructions.filter(({ about }) => about.startsWith("requirements")).map(({ text }) => text);
   const body = lines(
     ...replacedRoles.map((sentence) => oneLine(sentence, 400)),
     reviewers.length === 0 && "No reviewer is active: nothing will be reviewed.",
@@ -65,11 +65,12 @@ function stagesText(job: Job): string {
   }
   const seen = (id: string): Stage | undefined => seenPlan.stages.find((stage) => stage.id === id);
   const changed = stages.filter(
-    (stage) => termsOf(stage, []) !== termsOf(seen(stage.id) ?? { ...stage, title: "" }, []),
+    (stage) => fingerprintOf(stage, []) !== fingerprintOf(seen(stage.id) ?? { ...stage, title: "" }, []),
   );
   const stays = (stage: Stage): boolean =>
     pieces.some(
-      ({ id, status, terms }) => id === stage.id && status === "merged" && terms === termsOf(stage, requirements),
+      ({ id, status, fingerprint }) =>
+        id === stage.id && status === "merged" && fingerprint === fingerprintOf(stage, requirements),
     );
   const ids = (title: string, of: Stage[]): string | false =>
     of.length > 0 &&

@@ -1,6 +1,6 @@
 import { askGit } from "../../base/git.ts";
 import type { Room } from "../../base/host.ts";
-import type { Place } from "../../base/place.ts";
+import type { ProjectDirs } from "../../base/project-dirs.ts";
 import { counted, lines, listOf, oneLine } from "../../base/text.ts";
 import type { JobFile } from "../../store/job-file.ts";
 import { workspaceDir } from "../../store/paths.ts";
@@ -15,18 +15,18 @@ import { type Details, IN_PLACE, titled } from "./parts.ts";
 import { designText, requirementsText } from "./plan.ts";
 import { escalationText, workText } from "./work.ts";
 
-function branchWarning({ root }: Place, { base, inPlace }: Job): string | false {
+function branchWarning({ root }: ProjectDirs, { base, inPlace }: Job): string | false {
   const now = base?.branch && !inPlace ? (askGit(root, "symbolic-ref", "-q", "HEAD") ?? "no branch") : base?.branch;
   const short = (ref = ""): string => oneLine(ref.replace("refs/heads/", ""), 60);
   return now !== base?.branch && `CHECKED ON ${short(base?.branch)}, but your folder is now on ${short(now)}.`;
 }
 
-function pushWarning({ root }: Place, { base }: Job): string | false {
+function pushWarning({ root }: ProjectDirs, { base }: Job): string | false {
   const own = unpushedCount(root, base);
   return own > 0 && `PUBLISHED with a pull request: ${counted(own, "commit")} of yours.`;
 }
 
-function detailsOf({ job, place }: JobFile, { kind, piece = job.design }: Decision): Details {
+function detailsOf({ job, dirs }: JobFile, { kind, piece = job.design }: Decision): Details {
   switch (kind) {
     case "requirements":
       return requirementsText(job);
@@ -34,9 +34,9 @@ function detailsOf({ job, place }: JobFile, { kind, piece = job.design }: Decisi
       return designText(job);
     case "stage":
     case "acceptance":
-      return workText(place, job, piece);
+      return workText(dirs, job, piece);
     case "escalation":
-      return escalationText(place, job, piece);
+      return escalationText(dirs, job, piece);
     case "budget":
       return {
         body: `The limit is ${usdText(job.allowanceUsd)} (limits.job_usd). Keep trying allows ${usdText(job.rules.limits.job_usd)} more.`,
@@ -52,18 +52,18 @@ function whatToType({ kind, piece }: Decision): string | undefined {
 
 /** What the human reads before deciding, the gravest first, since a small window cuts the end. */
 export function gateText(file: JobFile, decision: Decision, room: Room | undefined, offered: Choice[]): string {
-  const { job, place, id } = file;
+  const { job, dirs, id } = file;
   const { kind, piece = job.design } = decision;
   const details = detailsOf(file, decision);
   const body = lines(
     `${oneLine(job.title, 100)}: ${decisionTitle(decision)}.`,
-    offered.includes("pull_request") && pushWarning(place, job),
+    offered.includes("pull_request") && pushWarning(dirs, job),
     titled("ADDS A SECRET, or the placeholder for one. Look before you commit:", piece.changes?.secrets ?? [], 240, 5),
     ...Object.entries(job.holds).map(([command, why]) => `HELD by /${command}: ${oneLine(why, 400)}`),
     titled("PUT BACK after an agent's command:", job.putBack),
     ...job.notices.map((notice) => oneLine(notice, 600)),
     titled("ROLE FILES LEFT OUT, so any review of theirs is missing:", job.rules.roleFaults ?? []),
-    kind === "acceptance" && branchWarning(place, job),
+    kind === "acceptance" && branchWarning(dirs, job),
     restlessFiles(job).length > 0 &&
       `KEEPS CHANGING in the workspace, so only the version shown is signed: ${oneLine(listOf(restlessFiles(job), 8))}`,
     details.body,
@@ -74,13 +74,13 @@ export function gateText(file: JobFile, decision: Decision, room: Room | undefin
     isOfWork &&
       (job.inPlace
         ? `It was built in your folder: ${IN_PLACE}`
-        : `Try it in ${workspaceDir(place, id, workspaceNumberOf(piece))}`),
+        : `Try it in ${workspaceDir(dirs, id, workspaceNumberOf(piece))}`),
     isOfWork && `See the diff: opencode-squad diff ${id}`,
     `Cost so far: ${costText(file.spent())}. In full: ${page}`,
     whatToType(decision),
   );
   const shortFooter = isOfWork ? "To try it, or see more: opencode-squad path, diff or web" : `In full: ${page}`;
-  const split = (text = ""): string[] => (text ? hideSecrets(place, text).split("\n") : []);
+  const split = (text = ""): string[] => (text ? hideSecrets(dirs, text).split("\n") : []);
   const fitted = fitToRoom(
     {
       body: split(body),

@@ -1,4 +1,4 @@
-import type { Place } from "../../base/place.ts";
+import type { ProjectDirs } from "../../base/project-dirs.ts";
 import { counted, lines, listOf, oneLine } from "../../base/text.ts";
 import { outputOf } from "../../store/check-output.ts";
 import { doubtfulChecks, isGreen, passedChecks } from "../../workflow/checks.ts";
@@ -11,10 +11,10 @@ import { howToTry, overruledProblems } from "../reports.ts";
 import { requirementViews } from "../requirements.ts";
 import { type Details, IN_PLACE, reviewOf, titled } from "./parts.ts";
 
-const lastLines = (place: Place, result: CheckResult): string =>
-  oneLine(result.tests?.failed.length ? testsText(result) : outputOf(place, result).slice(-200), 400) || "(no output)";
+const lastLines = (dirs: ProjectDirs, result: CheckResult): string =>
+  oneLine(result.tests?.failed.length ? testsText(result) : outputOf(dirs, result).slice(-200), 400) || "(no output)";
 
-const troubledChecks = (place: Place, job: Job, results: CheckResult[]): string =>
+const troubledChecks = (dirs: ProjectDirs, job: Job, results: CheckResult[]): string =>
   lines(
     ...results.map((result) => {
       const before = job.baseline?.find(({ command, status }) => command === result.command && status === "failed");
@@ -22,8 +22,8 @@ const troubledChecks = (place: Place, job: Job, results: CheckResult[]): string 
       if (isGreen(result)) return result.status === "flaky" && title;
       return lines(
         title,
-        before && before !== result && `  also red before the job: ${lastLines(place, before)}`,
-        `  now: ${lastLines(place, result)}`,
+        before && before !== result && `  also red before the job: ${lastLines(dirs, before)}`,
+        `  now: ${lastLines(dirs, result)}`,
       );
     }),
   );
@@ -32,7 +32,7 @@ const sizeText = ({ fileCount, files, added, removed }: Size): string =>
   `${counted(fileCount, "file")}${added === undefined ? "" : ` (+${added} -${removed})`}: ${oneLine(listOf(files, 4), 200)}`;
 
 /** Requirements are signed already, so one is named only if something is wrong with it. */
-export function workText(place: Place, job: Job, piece: Piece): Details {
+export function workText(dirs: ProjectDirs, job: Job, piece: Piece): Details {
   const { changes } = piece;
   const checks = piece.rounds.at(-1)?.checks ?? [];
   const passed = passedChecks(job, piece).flatMap(({ status, command }) => (status === "passed" ? command : []));
@@ -52,7 +52,7 @@ export function workText(place: Place, job: Job, piece: Piece): Details {
       "LEFT UNMET:",
       unmet.map(({ id, text }) => `${id} ${text}`),
     ),
-    troubledChecks(place, job, checks),
+    troubledChecks(dirs, job, checks),
     doubtfulChecks(job, piece).length > 0 &&
       "Its output cannot tell whether the job made it worse, so you can only overrule it.",
     titled("WARNINGS:", proof.warnings.filter(isAlarm).map(warningText)),
@@ -86,12 +86,12 @@ export function workText(place: Place, job: Job, piece: Piece): Details {
   return { body, extra };
 }
 
-export function escalationText(place: Place, job: Job, piece: Piece): Details {
+export function escalationText(dirs: ProjectDirs, job: Job, piece: Piece): Details {
   const round = piece.rounds.at(-1);
   const body = lines(
     oneLine(piece.stall?.detail ?? "", 1200),
     piece.stall?.reason === "workspace" && `If the job works in your folder, ${IN_PLACE}`,
-    troubledChecks(place, job, (piece === job.design ? job.baseline : round?.checks) ?? []),
+    troubledChecks(dirs, job, (piece === job.design ? job.baseline : round?.checks) ?? []),
     titled("Findings:", round?.reviews.flatMap(({ findings }) => findings.map(findingText)) ?? []),
   );
   return { body };

@@ -1,4 +1,4 @@
-import type { Place } from "../../base/place.ts";
+import type { ProjectDirs } from "../../base/project-dirs.ts";
 import { hideSecrets } from "../../store/secrets.ts";
 import type { Plan } from "../../workflow/events.ts";
 import type { StepOf } from "../../workflow/next.ts";
@@ -11,8 +11,8 @@ import { give, refusalOf } from "./give.ts";
 import type { Run } from "./step.ts";
 
 /** The architect is shown the earlier plan with its secrets hidden, and hands its checks back in that form. */
-function withTypedChecks(place: Place, plan: Plan, earlier?: Plan): Plan {
-  const typed = new Map((earlier ? planCommands(earlier) : []).map((line) => [hideSecrets(place, line), line]));
+function withTypedChecks(dirs: ProjectDirs, plan: Plan, earlier?: Plan): Plan {
+  const typed = new Map((earlier ? planCommands(earlier) : []).map((line) => [hideSecrets(dirs, line), line]));
   return JSON.parse(JSON.stringify(plan), (_, field) => typed.get(field) ?? field);
 }
 
@@ -35,12 +35,12 @@ export async function design(run: Run, step: StepOf<"design">): Promise<void> {
     workspace,
     brief(resumed) {
       const named = pathsIn(file.job.context, ...file.job.requirements.map(({ text }) => text));
-      const files = resumed ? undefined : firstReads(squad, "architect", workspace ?? squad.place, named);
+      const files = resumed ? undefined : firstReads(squad, "architect", workspace ?? squad.dirs, named);
       return architectBrief(file.job, patch && patchFor(squad, "architect", patch), files);
     },
     tool: "squad_plan",
     submit(given: Plan) {
-      const plan = withTypedChecks(squad.place, given, file.job.plan);
+      const plan = withTypedChecks(squad.dirs, given, file.job.plan);
       const faults = [...planFaults(plan, file.job.requirements), ...forbiddenCommands(squad, plan)];
       if (faults.length === 0) adopt(plan);
       return refusalOf("Plan", faults, "squad_plan");

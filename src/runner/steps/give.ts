@@ -33,7 +33,7 @@ export async function give(run: Run, step: StepOf<"design" | "write" | "review">
     file.append({ type: "work_stalled", piece: piece.id, stall: { reason: "workspace", detail } });
     return;
   }
-  if (copy) watchSecretsIn(squad.place, copy);
+  if (copy) watchSecretsIn(squad.dirs, copy);
   let ending: Ending | undefined;
   await squad.slots.take(step, signal);
   try {
@@ -45,7 +45,12 @@ export async function give(run: Run, step: StepOf<"design" | "write" | "review">
       name,
       lead,
       signal,
-      duty: { job: file.id, copy, desk: order, record: copy && recorderFor(squad.changes, run.work.repository, copy) },
+      duty: {
+        job: file.id,
+        copy,
+        submission: order,
+        record: copy && recorderFor(squad.changes, run.work.repository, copy),
+      },
       limits: file.job.rules.limits,
       onStart: ({ id: session }, { id: model } = { id: "default" }) =>
         file.append({ type: "assignment_started", piece: piece.id, task, role, model, session }),

@@ -19,7 +19,7 @@ import type { Run } from "./step.ts";
 export async function review(run: Run, step: StepOf<"review">): Promise<void> {
   const { squad, file, work, signal } = run;
   const { piece, role, requirements } = step;
-  const { place } = squad;
+  const { dirs } = squad;
   const isDesign = piece.id === "design";
   // Reviewers of one piece share its workspace, and take turns to open it.
   const workspace =
@@ -28,29 +28,29 @@ export async function review(run: Run, step: StepOf<"review">): Promise<void> {
   const files = change ? await work.repository.files(change) : [];
   const patch = change && patchFor(squad, role, (await work.repository.patch(change)).toString());
   const facts = {
-    folder: workspace ?? place,
+    folder: workspace ?? dirs,
     // The reviewer cites a check as the brief shows it.
     passed: passedChecks(file.job, piece).flatMap((result) => {
       if (ranNoTests(result)) return [];
-      const tests = readTests(outputOf(place, result))?.passed ?? [];
+      const tests = readTests(outputOf(dirs, result))?.passed ?? [];
       return [
         result.command,
-        hideSecrets(place, result.command),
+        hideSecrets(dirs, result.command),
         ...tests.flatMap((name) => [name, ...name.split(/ > |::/).slice(-1)]),
       ];
     }),
     deletedPaths: files.flatMap(({ path, after }) =>
-      after ? [] : [path, relativePath(place.dir, join(place.root, path))],
+      after ? [] : [path, relativePath(dirs.dir, join(dirs.root, path))],
     ),
   };
   // The diff shows a new file whole.
   const toRead = isDesign
     ? (file.job.plan?.stages.flatMap((stage) => stage.files) ?? []).filter((path) => !isTestFile(path))
-    : files.flatMap(({ path, before }) => (before && !isTestFile(path) ? join(place.root, path) : []));
+    : files.flatMap(({ path, before }) => (before && !isTestFile(path) ? join(dirs.root, path) : []));
   await give(run, step, {
     role,
     workspace,
-    brief: () => reviewerBrief(place, file.job, step, patch, firstReads(squad, role, workspace ?? place, toRead)),
+    brief: () => reviewerBrief(dirs, file.job, step, patch, firstReads(squad, role, workspace ?? dirs, toRead)),
     tool: "squad_verdict",
     submit(given: Verdict) {
       // What it says of requirements that are not under review has not been looked up, so it is not kept as evidence.

@@ -35,17 +35,17 @@ async function startingPoint(
   piece: Piece,
   workspace: Workspace,
 ): Promise<{ patch?: string; files?: string }> {
-  const { place } = file;
+  const { dirs } = file;
   const reads = (paths: string[]): string | undefined =>
     workspace.inPlace ? undefined : firstReads(squad, "developer", workspace, paths);
   // A quick job's files are only the orchestrator's guess, and each would be paid for in every call.
   if (isStage(piece)) return { files: reads([...piece.stage.files, ...pathsIn(piece.stage.brief)]) };
   const change = work.changeOf(piece);
   const changed = (await work.repository.files(change)).flatMap(({ path, before }) =>
-    before ? join(place.root, path) : [],
+    before ? join(dirs.root, path) : [],
   );
   const patch = patchFor(squad, "developer", (await work.repository.patch(change)).toString());
-  return { patch, files: reads([...piece.conflicts.map((path) => join(place.root, path)), ...changed]) };
+  return { patch, files: reads([...piece.conflicts.map((path) => join(dirs.root, path)), ...changed]) };
 }
 
 export async function write(run: Run, step: StepOf<"write">): Promise<void> {
@@ -67,7 +67,7 @@ export async function write(run: Run, step: StepOf<"write">): Promise<void> {
         file.job.assignments.some(
           ({ session, outcome }) => session === piece.author?.session && outcome === "finished",
         );
-      return developerBrief(squad.place, file.job, piece, {
+      return developerBrief(squad.dirs, file.job, piece, {
         knowsJob,
         workspace,
         setup,
@@ -81,7 +81,7 @@ export async function write(run: Run, step: StepOf<"write">): Promise<void> {
       if (marked.length > 0)
         return refusalOf("Report", [`conflict markers are left in ${listOf(marked, 20)}`], "squad_report");
       const bounded = (text?: string): string | undefined =>
-        text && clip(hideSecrets(squad.place, withoutFolder(text, workspace.dir)), MAX_SUMMARY_CHARS);
+        text && clip(hideSecrets(squad.dirs, withoutFolder(text, workspace.dir)), MAX_SUMMARY_CHARS);
       report = {
         ...given,
         summary: bounded(given.summary) ?? "",

@@ -27,7 +27,7 @@ export class Places {
 
   /** A reviewer may count from the folder that the host is opened in. */
   private pathOf(name: string): string | undefined {
-    const { root, dir } = this.repository.place;
+    const { root, dir } = this.repository.dirs;
     const plain = name.replace(/^\.\/|\.$/g, "");
     return this.paths.get(plain) ?? this.paths.get(`${relativePath(root, dir)}/${plain}`);
   }

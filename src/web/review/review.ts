@@ -169,7 +169,7 @@ export async function jobReview(file: JobFile): Promise<JobReview | undefined> {
   const { repository } = work;
   const change = job.base ? work.changeOf(piece) : await work.begun();
   if (!change) return undefined;
-  watchSecretsIn(file.place, work.workspace(workspaceNumberOf(piece)));
+  watchSecretsIn(file.dirs, work.workspace(workspaceNumberOf(piece)));
   const decisions = job.decisions.filter((decision) => decision.piece === piece.id);
   if (job.outcome) {
     const after = (job.base && decisions.at(-1)?.commit) || change.after;

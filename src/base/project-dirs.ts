@@ -21,7 +21,7 @@ export interface Folder {
 }
 
 /** Where things are, for one project folder, which holds `.boards/`. */
-export interface Place extends Folder {
+export interface ProjectDirs extends Folder {
   /** What belongs to this machine, per worktree. */
   state: string;
   /** opencode's global config folder. */
@@ -32,7 +32,7 @@ export interface Place extends Folder {
 
 export const holdsHome = (folder: string): boolean => isInside(folder, realPath(homedir()));
 
-export function locate(folder: string): Place {
+export function locate(folder: string): ProjectDirs {
   const dir = realPath(resolve(folder));
   const worktree = ancestorsOf(dir).find((above) => existsSync(join(above, ".git")));
   // A repository of dotfiles does not make the home folder a project.
@@ -44,12 +44,12 @@ export function locate(folder: string): Place {
 }
 
 /** opencode's config folders that hold for every project, weakest first. */
-export const globalFolders = ({ config }: Place): string[] => [
+export const globalFolders = ({ config }: ProjectDirs): string[] => [
   ...new Set([config, resolve(process.env.OPENCODE_CONFIG_DIR || config)]),
 ];
 
 /** The project folder and those above it within its worktree, nearest first. */
-export const projectFolders = ({ dir, root }: Place): string[] =>
+export const projectFolders = ({ dir, root }: ProjectDirs): string[] =>
   ancestorsOf(dir).filter((folder) => isInside(root, folder));
 
 /** The same file in another copy of the project. One outside it stays as it is. */
@@ -57,9 +57,9 @@ export const counterpartOf = (file: string, from: Folder, to: Folder): string =>
   isInside(from.root, file) ? join(to.root, relative(from.root, file)) : file;
 
 /** Call before the first write: everything below is then readable by the user alone. */
-export function createStateFolder(place: Place): void {
-  mkdirSync(place.state, { recursive: true, mode: 0o700 });
+export function createStateFolder(dirs: ProjectDirs): void {
+  mkdirSync(dirs.state, { recursive: true, mode: 0o700 });
 }
 
-export const hideKeys = (place: Place, text: string): string =>
-  [...place.keys].reduce((rest, key) => rest.replaceAll(key, REDACTED), text);
+export const hideKeys = (dirs: ProjectDirs, text: string): string =>
+  [...dirs.keys].reduce((rest, key) => rest.replaceAll(key, REDACTED), text);

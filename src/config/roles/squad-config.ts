@@ -1,6 +1,6 @@
 import type { Host, Model, Rule } from "../../base/host.ts";
-import type { Place } from "../../base/place.ts";
-import type { Rules } from "../../workflow/events.ts";
+import type { ProjectDirs } from "../../base/project-dirs.ts";
+import type { JobSettings } from "../../workflow/events.ts";
 import { type LoadedSettings, loadSettings } from "../settings/load.ts";
 import type { Settings } from "../settings/schema.ts";
 import { loadRoles, type Role } from "./load.ts";
@@ -13,7 +13,7 @@ type UserSide = Pick<Host, "userConfig" | "smallModel">;
 const RISKY_RIGHTS = { bash: "run commands", edit: "edit files" };
 
 /** The roles at work, with what the settings and the user's own config make of them. */
-export class Crew {
+export class SquadConfig {
   /** With those that the user has disabled. */
   readonly allRoles: Role[];
   readonly roleFaults: string[];
@@ -22,12 +22,12 @@ export class Crew {
 
   constructor(
     packageRoot: string,
-    private readonly place: Place,
+    private readonly dirs: ProjectDirs,
     private readonly options: unknown,
     private readonly user: UserSide,
   ) {
-    this.loaded = loadSettings(place, options);
-    const { roles, faults, misnamed } = loadRoles(packageRoot, place, this.settings);
+    this.loaded = loadSettings(dirs, options);
+    const { roles, faults, misnamed } = loadRoles(packageRoot, dirs, this.settings);
     this.allRoles = roles;
     this.roleFaults = faults;
     this.misnamed = misnamed.map(
@@ -42,7 +42,7 @@ export class Crew {
 
   /** Reads the settings again, so that a mended file needs no restart. Roles are fixed when the host starts. */
   reload(): LoadedSettings {
-    this.loaded = loadSettings(this.place, this.options);
+    this.loaded = loadSettings(this.dirs, this.options);
     this.loaded.faults.push(...this.misnamed);
     return this.loaded;
   }
@@ -55,7 +55,7 @@ export class Crew {
     return this.allRoles.filter((role) => !this.user.userConfig(role.name).disabled);
   }
 
-  /** The roles in the stamp: all that the orchestrator may delegate to. */
+  /** The roles that the orchestrator may delegate to. */
   get delegates(): string[] {
     return this.roles.filter((role) => role.base !== "orchestrator").map((role) => role.name);
   }
@@ -102,15 +102,15 @@ export class Crew {
     return rulesFor(this.user.userConfig(role.name).own, permission).some(({ action }) => action !== "deny");
   }
 
-  /** The stamp, written after every other rule of a role. */
-  stamp(role: Role): Rule[] {
+  /** Whom a role may start with `task`. These rules come last, so that no setting widens them. */
+  delegationRules(role: Role): Rule[] {
     const allowed = role.base === "orchestrator" ? this.delegates : [];
     return [rule("task", "deny"), ...allowed.map((name) => rule("task", "allow", name))];
   }
 
   /** One sentence for each role whose prompt an agent of the user's replaces. */
   replacedRoles(): string[] {
-    return replacingAgents(this.place, this.roles).map((agent) => {
+    return replacingAgents(this.dirs, this.roles).map((agent) => {
       const role = this.role(agent.name);
       const gains = Object.entries(RISKY_RIGHTS).flatMap(([permission, words]) =>
         role && !grants(role.rights, permission) && this.may(role, permission) ? words : [],
@@ -120,7 +120,7 @@ export class Crew {
   }
 
   /** What a job that opens now is signed under. */
-  jobRules(): Rules {
+  jobSettings(): JobSettings {
     const { checks = [], setup, isolation, review, gates, limits } = this.settings;
     return {
       architect: this.delegates.includes("architect"),

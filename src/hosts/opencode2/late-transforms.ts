@@ -1,7 +1,7 @@
 import type { Context, Registration } from "./context.ts";
 
 /** Transforms run in the order of their registration. These are registered once all plugins have loaded, the config's too. */
-export class LastWord {
+export class LateTransforms {
   private latest?: Promise<Registration[]>;
   private generation = 0;
 

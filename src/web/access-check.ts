@@ -33,7 +33,7 @@ export function refuse(status: 400 | 401 | 403 | 404 | 409, message: string): ne
 const digestOf = (text: string): Buffer => Buffer.from(hashOf(text));
 
 /** There is no cookie, since a browser would send it to every other port of this machine too. */
-export const gatekeeper =
+export const accessCheck =
   (token: string): MiddlewareHandler =>
   async (context, next) => {
     for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ancestorsOf, isInside } from "../base/files.ts";
-import { holdsHome, locate, type Place } from "../base/place.ts";
+import { holdsHome, locate, type ProjectDirs } from "../base/project-dirs.ts";
 
 /** Looks upwards from the working folder, as far as the top of the worktree, and never into the home folder. */
-export function nearestPlace(matches: (place: Place) => boolean): Place | undefined {
+export function nearestProject(matches: (dirs: ProjectDirs) => boolean): ProjectDirs | undefined {
   const { dir, root } = locate(".");
   const inGit = existsSync(join(root, ".git"));
   return ancestorsOf(dir)
