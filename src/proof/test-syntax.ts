@@ -24,7 +24,7 @@ const javascript: Syntax = {
   marks: anyOf(
     /(?<head>(?<![\w.$]|function )(?:[xf]?(?:it|test|describe|context|suite|specify)|tape)(?:\.(?:skip|only|todo|fixme|skipIf|runIf|fails|failing|each|for|concurrent|sequential|serial|describe)){0,4}(?=[(`])|\b\w{1,9}\.test(?=\(\s{0,40}["'`]~{0,300}["'`],))/,
     /(?<skip>\b(?:s{0,3}t|this|ctx|context)\.(?:skip|todo)\(|\b(?:skip|todo|only) ?: ?(?!false)\S\w{0,4})/,
-    /(?<check>(?<![\w$])(?:assert|expect|verify)[\w.]{0,40}(?=[(<])|\.should\b|\bshould\.\w{1,20}|\b(?:s{0,3}t|s?\dt|t\d|tt|tap)\.(?:(?:not|strict|deep|loose|is)\w{0,20}|equals?|same|ok|true|false|truthy|falsy|throws\w{0,5}|rejects|resolves|doesNot\w{1,9}|match\w{0,9}|has\w{0,9}|like|regex|snapshot|error|ifError|fail)(?=\()|(?<![\w.$])(?:(?:deepStrict|strict|deep|not)Equal|equal|ok|throws|rejects)(?=\())/,
+    /(?<check>(?<![\w$])(?:assert|expect(?!ed)|verify)[\w.]{0,40}(?=[(<])|\.should\b|\bshould\.\w{1,20}|\b(?:s{0,3}t|s?\dt|t\d|tt|tap)\.(?:(?:not|strict|deep|loose|is)\w{0,20}|equals?|same|ok|true|false|truthy|falsy|throws\w{0,5}|rejects|resolves|doesNot\w{1,9}|match\w{0,9}|has\w{0,9}|like|regex|snapshot|error|ifError|fail)(?=\()|(?<![\w.$])(?:(?:deepStrict|strict|deep|not)Equal|equal|ok|throws|rejects)(?=\())/,
     ...FLOW,
   ),
 };

@@ -7,7 +7,7 @@ const adding = (body: string) => `${OLD}test('new', (t) => {\n  ${body}\n});\n`;
 
 test.for([
   [adding("t.plan(1); f(2, () => t.ok(true));"), "test/a.js:4"],
-  [adding("f(2);"), "test/a.js:4"],
+  [adding("f(expected.shift());"), "test/a.js:4"],
   [adding("t.equal(f(2), 3);"), undefined],
   [`${adding("check(t, 2);")}function check(t, n) { t.equal(f(n), n + 1); }`, undefined],
   [adding("f(2);").replace("2);", "2);\n  t.equal(f(5), 6);"), undefined],
