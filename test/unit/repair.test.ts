@@ -10,6 +10,7 @@ function taken(name: string, input: object) {
 test.for([
   ['["one", "two"]', ["one", "two"]],
   ["- one\n- two", ["one", "two"]],
+  [['["one", "two"]'], ["one", "two"]],
   ["one", ["one"]],
   [["one", "", null], ["one"]],
 ])("requirements sent as %j are a list", ([requirements, list]) => {

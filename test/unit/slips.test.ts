@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
+import { SquadConfig } from "../../src/config/roles/squad-config.ts";
+import { teammateRole } from "../../src/guard/spawn.ts";
 import { inputRefusal, repaired, TOOLS } from "../../src/plugin/tools/contract.ts";
 import { evidenceFault } from "../../src/runner/evidence.ts";
+import { CHECKOUT } from "../cli.ts";
 import { tempProject } from "./folder.ts";
 
 const stage = { id: "a", title: "T", brief: "B", requirements: ["R1"] };
@@ -26,4 +29,13 @@ test("citations are looked up in every usual form", () => {
   ];
   const unsound = ["src/a.ts:1,999", "src/a.ts:1 - 999", "src/a.ts#L1C2-L999C1", "src/fake\\index.ts:1"];
   expect([sound.filter(faultOf), unsound.filter(faultOf)]).toEqual([[], unsound]);
+});
+
+test("a teammate's role is taken in any case, and another agent's developer is its own kind", () => {
+  const user = { userConfig: () => ({ shared: [], own: [] }), smallModel: () => undefined };
+  const config = new SquadConfig(CHECKOUT, tempProject().dirs, {}, user);
+  expect(["@Explorer", "Developer"].map((given) => teammateRole(config, "build", given))).toEqual([
+    "explorer",
+    "build",
+  ]);
 });
