@@ -92,3 +92,6 @@ export const ancestorPaths = (path: string): string[] =>
 
 /** A patch as git prints it by default, whatever the user has configured. */
 export const PLAIN_DIFF = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
+
+/** Brings the index in line with the files whose paths come on stdin, be they new, changed or gone. */
+export const UPDATE_INDEX = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];

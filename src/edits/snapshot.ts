@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isReadable, readBytes, remove, statOf, writeWhole } from "../base/files.ts";
-import { askGit, git, gitBytes, readBlobs, splitNul, WITHOUT_USER_CONFIG } from "../base/git.ts";
+import { askGit, git, gitBytes, readBlobs, splitNul, UPDATE_INDEX, WITHOUT_USER_CONFIG } from "../base/git.ts";
 import type { ProjectDirs } from "../base/project-dirs.ts";
 import { statePath } from "../store/paths.ts";
 import { isSecret } from "../store/secret-files.ts";
@@ -95,15 +95,7 @@ export class Snapshot {
     // Since 2.37, git streams "big" files into one pack, which is three times as fast as an object file for each.
     // It searches that pack linearly, hence the batches. Later contents stay loose, so that they can be pruned.
     const packs = isFirst && /version (2\.(3[7-9]|[4-9]\d)|[3-9])/.test(askGit(this.dirs.root, "version") ?? "");
-    const update = [
-      ...(packs ? ["-c", "core.bigFileThreshold=1"] : []),
-      "update-index",
-      "--add",
-      "--remove",
-      "--replace",
-      "-z",
-      "--stdin",
-    ];
+    const update = [...(packs ? ["-c", "core.bigFileThreshold=1"] : []), ...UPDATE_INDEX];
     for (let start = 0; start < taken.length; start += BATCH)
       await this.git(update, taken.slice(start, start + BATCH).join("\0"));
     return left;

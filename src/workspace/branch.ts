@@ -1,5 +1,6 @@
 /** The only writes to the user's repository: new objects, and one new branch. */
 import { join } from "node:path";
+import { UPDATE_INDEX } from "../base/git.ts";
 import type { Change } from "../workflow/events.ts";
 import { FileIndex } from "./file-index.ts";
 import type { Repository } from "./repository.ts";
@@ -28,9 +29,14 @@ async function filtersRunIn(root: string): Promise<string[]> {
 }
 
 /** The user's git takes the files in, so that its line endings and filters, such as LFS, apply as in `git add`. */
-async function addTo(index: string, repository: Repository, change: Change): Promise<string> {
+async function addTo(
+  index: string,
+  repository: Repository,
+  change: Change,
+  gitDir: string,
+  filters: string[],
+): Promise<string> {
   const files = [...(await repository.difference(change))];
-  const GIT_DIR = await userGit(repository.dirs.root, ["rev-parse", "--absolute-git-dir"]);
   return repository.scratch(async (folder) => {
     await FileIndex.use(repository, folder, async (own) => {
       await own.git(["read-tree", change.after]);
@@ -39,21 +45,9 @@ async function addTo(index: string, repository: Repository, change: Change): Pro
         files.flatMap(([path, { after }]) => (after ? path : [])),
       );
     });
-    const env = { GIT_DIR, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index, SQUAD_PROJECT: repository.dirs.root };
+    const env = { GIT_DIR: gitDir, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index, SQUAD_PROJECT: repository.dirs.root };
     const input = files.map(([path]) => path).join("\0");
-    await userGit(
-      folder,
-      [
-        ...(await filtersRunIn(repository.dirs.root)),
-        "update-index",
-        "--add",
-        "--remove",
-        "--replace",
-        "-z",
-        "--stdin",
-      ],
-      { env, input },
-    );
+    await userGit(folder, [...filters, ...UPDATE_INDEX], { env, input });
     return userGit(folder, ["write-tree"], { env });
   });
 }
@@ -64,9 +58,13 @@ function commitAll(repository: Repository, head: string, commits: Commit[]): Pro
     const index = join(folder, "index");
     await userGit(root, ["read-tree", head], { env: { GIT_INDEX_FILE: index } });
     const signing = (await askUserGit(root, "config", "--bool", "commit.gpgSign")) === "true" ? ["-S"] : [];
+    const [gitDir, filters] = await Promise.all([
+      userGit(root, ["rev-parse", "--absolute-git-dir"]),
+      filtersRunIn(root),
+    ]);
     let tip = head;
     for (const { change, message } of commits) {
-      const tree = await addTo(index, repository, change);
+      const tree = await addTo(index, repository, change, gitDir, filters);
       tip = await userGit(root, ["commit-tree", ...signing, "-p", tip, tree], { input: message });
     }
     return tip;

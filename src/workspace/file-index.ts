@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync, readlinkSync, renameSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, remove, statOf, unlessMissing, withFolder } from "../base/files.ts";
-import { splitNul } from "../base/git.ts";
+import { splitNul, UPDATE_INDEX } from "../base/git.ts";
 import { LINK_MODE, readVersion } from "../edits/version.ts";
 import type { Repository } from "./repository.ts";
 
@@ -82,7 +82,7 @@ export class FileIndex {
     const packed = inPacks ? ["-c", "core.bigFileThreshold=1"] : [];
     for (let start = 0; start < paths.length; start += BATCH) {
       const batch = paths.slice(start, start + BATCH);
-      const args = [...packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+      const args = [...packed, ...UPDATE_INDEX];
       await this.git(args, batch).catch(() => this.addInHalves(batch));
     }
   }
