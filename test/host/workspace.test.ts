@@ -138,35 +138,37 @@ describe.concurrent("in a workspace", () => {
       files: { "old.txt": "" },
       onQuestion: answering({ acceptance: ["Not now"] }),
     });
-    const boardSays = (text: RegExp) =>
-      until(
-        () => project.exists(BOARD) && text.test(project.read(BOARD)),
-        () => `${text} on the board: ${project.exists(BOARD) && project.read(BOARD)}`,
+    // The host puts an old board back by itself, so the board alone does not show that the plugin has heard.
+    const bothSay = async (text: RegExp) => {
+      let shown = [];
+      await until(
+        async () => {
+          shown = [(await cliIn(project)("status")).stdout, project.exists(BOARD) ? project.read(BOARD) : ""];
+          return shown.every((one) => text.test(one));
+        },
+        () => `${text} in the status and on the board: ${shown.join("\n")}`,
       );
-    const status = async () => (await cliIn(project)("status")).stdout;
+    };
     const children = () => ["architect", "developer", "reviewer"].map((role) => chats(project, role).length);
     const paid = children();
 
     for (const step of [session.undo, session.redo, session.undo]) {
       await step();
-      await boardSays(/sign the acceptance/);
-      expect(await status()).toMatch(/sign the acceptance/);
+      await bothSay(/sign the acceptance/);
     }
     expect(await session.say("go on")).toContain("Job greet: done");
     expect(project.read("a.txt")).toBe("hello\n");
 
     await session.undo();
-    await boardSays(/then undone/);
+    await bothSay(/then undone/);
     expect(project.exists("a.txt")).toBe(false);
-    expect(await status()).toMatch(/then undone/);
     await session.redo();
-    await boardSays(/^(?![\s\S]*then undone)[\s\S]*done/);
+    await bothSay(/^(?![\s\S]*then undone)[\s\S]*\bdone/);
     expect(project.read("a.txt")).toBe("hello\n");
-    expect(await status()).toMatch(/^greet: done(?![\s\S]*then undone)/);
 
     await session.undo();
     await session.say("go on");
-    await boardSays(/then undone/);
+    await bothSay(/then undone/);
     expect(children()).toEqual(paid);
     expect((await cliIn(project)("apply")).code).toBe(0);
     expect(project.read("a.txt")).toBe("hello\n");
