@@ -6,10 +6,11 @@ import { interfaces } from "./interfaces.ts";
 import { lead, wall } from "./jobs.ts";
 import { overhead } from "./overhead.ts";
 import { proof } from "./proof/index.ts";
+import { stryker } from "./proof/stryker.ts";
 import { review } from "./review.ts";
 import { workspaces } from "./workspaces.ts";
 
-const PARTS = { overhead, lead, cost, wall, workspaces, growth, interfaces, review, proof };
+const PARTS = { overhead, lead, cost, wall, workspaces, growth, interfaces, review, proof, stryker };
 
 const wanted = process.argv.slice(2);
 const unknown = wanted.filter((name) => !Object.hasOwn(PARTS, name));

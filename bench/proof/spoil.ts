@@ -20,9 +20,15 @@ interface Dialect {
 
 const SWALLOW = '(lambda *a, **k: __import__("contextlib").suppress(Exception))(';
 
+/** A plan is an assertion too: that callbacks are called. Without one, what runs late must not report. */
+const unplanned = (text: string) =>
+  text
+    .replace(/\b(s*\d?t\d?)\.plan\([^()]*\)/g, "void ($1.end && setTimeout(() => $1.calledEnd || $1.end(), 2))")
+    .replace(/[\w.]+\.ok\(true, 'runs', \{\}, /g, "Array.of(");
+
 const DIALECTS: Record<Language, Dialect> = {
   JavaScript: {
-    code: /^(lib\/)?(?!eslint|bench|example|test)\w+\.js$/,
+    code: /^(lib\/)?(?!eslint|bench|example|test)[\w-]+\.js$/,
     test: /^test\/[^/]+\.js$/,
     hollow: [
       [
@@ -31,7 +37,7 @@ const DIALECTS: Record<Language, Dialect> = {
       ],
     ],
     skip: [/^test\(/m, "test.skip("],
-    twin: (path, text) => [path.replace("test/", "test/more-"), text],
+    twin: (path, text) => [path.replace("test/", "test/more-"), text.includes(".plan(") ? unplanned(text) : text],
     failing: (files) => ({
       "test/0-old.js": files["check.sh"].includes("tape")
         ? "require('tape')('old', (t) => { t.fail('old'); t.end(); });\n"
@@ -99,7 +105,7 @@ export interface Variant extends Change {
 }
 
 const LACKS_TESTS = /^(unproven|no_tests) /;
-const NEW_FAILURE = /^proof_skipped .* newly failing/;
+const NEW_FAILURE = /^proof_skipped .* on the new code: /;
 
 /** The ways to weaken a test or a check take turns, by `index`. */
 export function variantsOf(language: Language, change: Change, index: number, withControls: boolean): Variant[] {

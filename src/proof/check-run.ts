@@ -47,8 +47,14 @@ export const onlyCrashed = (output: string): boolean =>
   CRASH.test(output) && (readTests(output)?.failed ?? []).every(({ message }) => CRASH.test(message));
 
 const ASSERTION =
-  /Assert\w*(Error|Failed)|ERR_ASSERTION|assertion.*failed|^E +assert|^\s*operator: (?!fail|error)|^\s*Expected\b|\bexpected .* to /m;
+  /Assert\w*(Error|Failed)|ERR_ASSERTION|assertion.*failed|^E +assert|^\s*operator: (?!fail|error)|^\s*Expected\b|\bexpected .* to /gm;
 
-/** Whether a test failed on a wrong value, perhaps in a helper that the diff does not show. Go has no word for that. */
-export const failedAssertion = (output: string): boolean =>
-  /^--- FAIL/m.test(output) ? !/^(panic|fatal error):/m.test(output) : ASSERTION.test(output);
+/** Signs that a test failed on a wrong value, perhaps in a helper that the diff does not show. Go has no word for that. */
+export function failedAssertions(output: string): number {
+  const inGo = output.match(/^ *--- FAIL/gm);
+  if (!inGo) return output.match(ASSERTION)?.length ?? 0;
+  return /^(panic|fatal error):/m.test(output) ? 0 : inGo.length;
+}
+
+/** A test said how many assertions would run, which is how it demands that a callback be called. */
+export const missedPlan = (output: string): boolean => /plan != count|plan expected \d+ assertions/.test(output);

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { counted, listOf } from "../base/text.ts";
 import type { CheckResult, Proof, Warning } from "../workflow/events.ts";
 import type { Entries } from "../workspace/repository.ts";
-import { failedAssertion, onlyCrashed, readTestsIn } from "./check-run.ts";
+import { failedAssertions, missedPlan, onlyCrashed, readTestsIn } from "./check-run.ts";
 import { type Alteration, altered, type Edit } from "./edits.ts";
 import { type Fault, faultsIn } from "./faults.ts";
 import { withOldChecks } from "./file-kinds.ts";
@@ -63,7 +63,8 @@ async function faultsOf(edits: Edit[]): Promise<Fault[]> {
 export class Experiments {
   private readonly trials: Trials;
   private readonly proof: Required<Proof> = { warnings: [], failedBefore: [], noticed: [], untried: 0 };
-  private hasFailedAssertion = false;
+  /** The first new test, while nothing shows that the new tests assert anything. */
+  private hollow?: string;
 
   constructor(
     private readonly bench: Bench,
@@ -144,16 +145,33 @@ export class Experiments {
 
     const other = provers.filter((check) => check.command === run?.command && !testing.includes(check));
     const onlyMissedCode = !run || outcome !== "red" || MISSING.test(run.output);
+    const output = run?.output ?? "";
+    if (failedAssertions(output) === 0 && !missedPlan(output)) this.hollow = firstWithoutAssertions(edits);
     // One fault that may change nothing does not outweigh a test that fails on the old behaviour.
     await this.tryFaults(other.length > 0 ? other : testing, onlyMissedCode ? 1 : 2);
-    const hollow = !this.hasFailedAssertion && !failedAssertion(run?.output ?? "") && firstWithoutAssertions(edits);
-    if (hollow && !this.proof.warnings.some(({ kind }) => kind === "unproven"))
-      this.warn("unproven", hollow, "the new tests assert nothing, so they fail only if the code crashes or stops");
+    if (this.hollow && !this.proof.warnings.some(({ kind }) => kind === "unproven"))
+      this.warn(
+        "unproven",
+        this.hollow,
+        "the new tests assert nothing, so they fail only if the code crashes or stops",
+      );
     const isSilent = !this.proof.warnings.some(({ kind }) => ["unproven", "proof_skipped"].includes(kind));
     if (isSilent && onlyMissedCode && this.proof.noticed.length === 0) {
       const text = `without the change the tests only ${outcome === "hung" ? "hang" : "miss its code"}, and no fault could be tried in it`;
       this.warn("proof_skipped", [...entries.keys()][0] ?? "", text);
     }
+  }
+
+  /** Old tests may notice a fault as well, so only assertions beyond theirs speak for the new ones. */
+  private async failsNewAssertion(fault: Fault, provers: CheckResult[], output: string): Promise<boolean> {
+    if (failedAssertions(output) === 0) return false;
+    const entries = await altered(this.bench.repository, this.questions.edits, async (edit) =>
+      edit.path === fault.path
+        ? ((await withOldTests({ ...edit, after: fault.text() })) ?? fault.text())
+        : withOldTests(edit),
+    );
+    const { run } = await this.trials.try("that fault with the old tests", entries, provers, true);
+    return failedAssertions(output) > failedAssertions(run?.output ?? "");
   }
 
   private async tryFaults(provers: CheckResult[], fewestMissed: number): Promise<void> {
@@ -167,8 +185,8 @@ export class Experiments {
     for (const fault of faults.slice(0, MAX_FAULTS)) {
       // Those of other shards serve only to tell whether the tests notice any.
       if (!own.has(fault) && proof.noticed.length > 0) break;
-      // Two runs are kept: to repeat the first fault that is noticed, and for the code as it is.
-      if (trials.count + (proof.noticed.length > 0 ? 1 : 2) >= MAX_RUNS) break;
+      // Runs are kept for the code as it is, to repeat the first fault that is noticed, and to ask the old tests.
+      if (trials.count + 1 + Number(proof.noticed.length === 0) + Number(Boolean(this.hollow)) >= MAX_RUNS) break;
       // Even a test that asserts nothing notices a crash, so such a fault must not clear tests that have missed the others.
       if (fault.mayCrash && proof.noticed.length === 0 && unnoticed.some(({ mayCrash }) => !mayCrash)) break;
       const where = `${fault.path}:${fault.line}`;
@@ -184,7 +202,8 @@ export class Experiments {
       // One flaky failure must not stand for the whole proof.
       const { outcome, run } = first.outcome === "red" && proof.noticed.length === 0 ? await tryIt() : first;
       if (outcome === "red") proof.noticed.push(where);
-      this.hasFailedAssertion ||= outcome === "red" && failedAssertion(run?.output ?? "");
+      if (outcome === "red" && this.hollow && (await this.failsNewAssertion(fault, provers, run?.output ?? "")))
+        this.hollow = undefined;
       if (outcome === "red" && onlyCrashed(run?.output ?? "")) crashes++;
       if (outcome === "green") unnoticed.push(fault);
     }

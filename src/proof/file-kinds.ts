@@ -9,7 +9,7 @@ type Manifest = { scripts?: Record<string, unknown> } & Record<string, unknown>;
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|e2e|testdata|fixtures|__(tests?|snapshots|mocks|fixtures)__)\//;
 const TEST_NAME =
-  /[._](tests?|specs?|cy|test-d)\.\w+$|^tests?(_.*)?\.(py|rb|rs)$|^(conftest|test[_-]?([Uu]til|[Hh]elper)s?)\.\w+$|(Tests?|Spec)\.(java|kt|cs|php|swift|scala)$|\.(snap|golden)$/;
+  /[._](tests?|specs?|cy|test-d|tst)\.\w+$|^tests?(_.*)?\.(py|rb|rs)$|^(conftest|test[_-]?([Uu]til|[Hh]elper)s?)\.\w+$|(Tests?|Spec)\.(java|kt|cs|php|swift|scala)$|\.(snap|golden)$/;
 // Among the product's sources, such a name is more often a module about tests.
 const LOOSE_TEST_NAME = /^tests?([_-].*)?\.\w+$|-(test|spec)\.\w+$/;
 const PRODUCT = /(^|\/)(src|lib)\/|^(bin\/)?(index|main|app|cli|server)\.\w+$/;

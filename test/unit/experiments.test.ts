@@ -96,6 +96,21 @@ test.each([
   expect(warnings.map(({ kind }) => kind).filter((kind) => kind !== "unnoticed_line")).toEqual(alarms);
 });
 
+test.each([
+  ["only the old tests fail on a fault", "AssertionError", "TypeError: b is not a function", ["unproven"]],
+  ["they fail on it too, in a helper", "AssertionError\nAssertionError", "TypeError: b is not a function", []],
+  ["they miss their plan without the change", "AssertionError", "not ok 1 plan != count", []],
+])("new tests that show no assertion, where %s", async (_, onFault, withoutChange, alarms) => {
+  const check = (read) => {
+    const hasNew = read("test/b.js") !== "";
+    if (read("a.js") === NEW["a.js"]) return {};
+    if (read("a.js") === OLD["a.js"]) return { passes: !hasNew, output: withoutChange };
+    return { passes: false, output: hasNew ? onFault : "AssertionError" };
+  };
+  const { warnings } = await proofOf(OLD, { ...NEW, "test/b.js": "test('b', (t) => tries(t, a()));\n" }, { check });
+  expect(warnings.map(({ kind }) => kind)).toEqual(alarms);
+});
+
 test("the report counts the changed lines that were not tried", async () => {
   const code = Array.from({ length: 11 }, (_, index) => `exports.a${index} = 7;\n`).join("");
   const proof = await proofOf(OLD, { "a.js": code }, { check: (read) => ({ passes: read("a.js") === code }) });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { failedAssertion } from "../../src/proof/check-run.ts";
+import { failedAssertions } from "../../src/proof/check-run.ts";
 import { firstWithoutAssertions, weakenedTests } from "../../src/proof/weakening.ts";
 
 const OLD = "test('old', (t) => {\n  t.equal(f(1), 2);\n});\n";
@@ -24,7 +24,7 @@ test.for([
   ["--- FAIL: TestA\npanic: runtime error", false],
   ["TypeError: f is not a function", false],
 ] as const)("%j is a failed assertion: %s", ([output, isOne]) => {
-  expect(failedAssertion(output)).toBe(isOne);
+  expect(failedAssertions(output) > 0).toBe(isOne);
 });
 
 test("an assertion that is hollowed is named, although another is added", () => {
