@@ -75,7 +75,7 @@ export class Children {
     // Filed under the root, since a TUI shows the prompts of a child but not of a grandchild.
     const id = await this.host.createSession({ parent: parent.root.id, title, agent: role, model, rules, folder });
     const session = await this.sessions.get(id);
-    session.bornHere = true;
+    session.createdHere = true;
     this.roster.update(session, { parent: parent.id, role, title, model: model?.id, ...row });
     return session;
   }
@@ -98,12 +98,12 @@ export class Children {
   }
 
   private endOutage(session: Session): void {
-    if (this.outages.delete(session)) session.root.showWait?.();
+    if (this.outages.delete(session)) session.root.run?.showWait();
   }
 
   private showWait(session: Session, { role }: Work, waitMs: number, why: string): void {
     const text = `the ${role} waits ${waitText(waitMs)} for ${why}`;
-    session.root.showWait?.(text);
+    session.root.run?.showWait(text);
     this.host.toast(`The${text.slice(3)}`, "warning");
     this.host.log(text, { session: session.id });
   }

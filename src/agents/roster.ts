@@ -145,7 +145,7 @@ export class Roster {
       ...this.row(root.id, id),
       ...(change.state === "running" && { reason: undefined, stoppedByUser: undefined }),
       ...change,
-      asking: session.prompts.size > 0 || undefined,
+      asking: session.isAsking || undefined,
       runBy: this.id,
     });
   }

@@ -1,8 +1,6 @@
 import type { Call, Host, HostEvent, Model, SessionInfo } from "../base/host.ts";
 import type { Folder } from "../base/project-dirs.ts";
 import type { Stall } from "../workflow/events.ts";
-import type { Ending } from "./children.ts";
-import type { UserMessage } from "./user-messages.ts";
 
 /** What a child that the plugin runs is there to do. */
 export interface Duty {
@@ -17,7 +15,7 @@ export interface Duty {
   submitted?: boolean;
 }
 
-/** One turn of a conversation, from a user's message to the end of the answer. */
+/** One turn of a conversation. Each message begins a new one, so nothing in it is ever cleared. */
 export interface Turn {
   toolCalls: number;
   /** Files changed by small changes. */
@@ -25,10 +23,6 @@ export interface Turn {
   outgrewSmallChange?: boolean;
   /** Why no more tools may run until the user has spoken. */
   halted?: string;
-  /** Model calls of the lead past its job's cost limit, since the user last answered. */
-  callsOverBudget?: number;
-  /** Another job's command has spoilt an answer, so commands are held for the next. */
-  needsQuiet?: boolean;
 }
 
 /** What this process knows of a session. Nothing here needs to outlive a restart. */
@@ -38,35 +32,16 @@ export class Session {
   turn: Turn = { toolCalls: 0, files: new Set() };
   /** Set while the plugin runs it as a child. */
   child?: { duty: Duty; maxCalls: number; stop(stall: Stall): void; hear(event: HostEvent): void };
-  /** Of a delegation that the host began, how it ends. */
-  delegated?: Promise<Ending>;
-  /** While a tool of the squad runs: adds a child's wait for its provider to the progress, or takes it away. */
-  showWait?: (text?: string) => void;
-  /** What the user wrote to an agent of their own, which is stored only if they turn to the squad. */
-  unstored: UserMessage[] = [];
-  /** A decision was put off or dismissed, so questions are the orchestrator's own until the next squad tool. */
-  decisionPutOff = false;
-  askingDecision = false;
-  toldToAmend = false;
-  /** What the permission prompt that it is about to open is for, where the host's dialog does not say. */
-  promptNote?: string;
-  /** Its open questions and permission prompts. */
-  readonly prompts = new Set<string>();
-  bornHere = false;
-  /** The user has written while a job runs. */
-  userSpoke = false;
-  /** Set while it runs a job. */
-  stopSpending?: () => void;
-  compacted = false;
-  toldFaults = "";
-  /** A command that waits to run inside the coming turn. */
-  command?: (signal: AbortSignal, progress: (text: string) => void) => Promise<string>;
+  /** Set while it leads a job's steps. */
+  run?: { stopSpending(): void; showWait(text?: string): void };
+  createdHere = false;
+  private readonly prompts = new Set<string>();
   private ending?: AbortController;
 
   constructor(
     readonly id: string,
     readonly info: SessionInfo,
-    private readonly parent?: Session,
+    readonly parent?: Session,
   ) {}
 
   /** The conversation that the user is in. */
@@ -80,7 +55,17 @@ export class Session {
     return this.ending.signal;
   }
 
-  endTurn(): void {
+  /** Whether a question or a permission prompt of its waits for the user. */
+  get isAsking(): boolean {
+    return this.prompts.size > 0;
+  }
+
+  hear(event: HostEvent): void {
+    if (event.type === "asked") this.prompts.add(event.id);
+    if (event.type === "answered") this.prompts.delete(event.id);
+    this.child?.hear(event);
+    if (event.type !== "idle") return;
+    this.prompts.clear();
     this.ending?.abort();
     this.ending = undefined;
   }

@@ -22,7 +22,7 @@ export interface Played {
   rejected?: string;
 }
 
-export interface Turn {
+interface Playing {
   start(): Promise<Reply>;
   signal?: AbortSignal;
   /** The host is about to wait for a provider. A cut ends the turn instead. */
@@ -31,7 +31,7 @@ export interface Turn {
 }
 
 /** Watches one turn of a child, and ends it at a limit. */
-export async function playTurn(host: Host, session: Session, work: Work, turn: Turn): Promise<Played> {
+export async function playTurn(host: Host, session: Session, work: Work, turn: Playing): Promise<Played> {
   const { duty, limits, role } = work;
   if (turn.signal?.aborted) return { reply: { text: "" } };
   let cut: Cut | undefined;
@@ -54,26 +54,21 @@ export async function playTurn(host: Host, session: Session, work: Work, turn: T
     abort();
   };
 
-  const asks = new Set<string>();
   let retryAtMs = 0;
   const checkIdle = (): void => {
     // A child that waits for the user, or for as long as its provider asked, is not idle.
-    if (asks.size > 0 || Date.now() < retryAtMs + limits.idle_minutes * 60_000) return void idle.refresh();
+    if (session.isAsking || Date.now() < retryAtMs + limits.idle_minutes * 60_000) return void idle.refresh();
     const detail = `the ${role} gave no sign of life for ${limits.idle_minutes} min (limits.idle_minutes)`;
     cutOff({ stall: { reason: "limit", detail }, model: "failed" });
   };
   const idle = setTimeout(checkIdle, Math.min(limits.idle_minutes * 60_000, 2 ** 31 - 1));
   const hear = (event: HostEvent): void => {
     idle.refresh();
-    if (event.type === "asked") asks.add(event.id);
     if (event.type === "asked" && event.unseen) {
       const detail = `the ${role} needs permission for ${oneLine(event.unseen, 150)}, and this client does not show a subagent's prompts. Allow it in opencode's config, or go on in opencode's own terminal`;
       cutOff({ stall: { reason: "blocked", detail } });
     }
-    if (event.type === "answered") {
-      asks.delete(event.id);
-      rejected = event.rejected && oneLine(event.rejected, 200);
-    }
+    if (event.type === "answered") rejected = event.rejected && oneLine(event.rejected, 200);
     if (event.type === "model_called" && !event.failed) turn.onAnswer();
     if (event.type !== "retrying" || aborting) return;
     retryAtMs = Date.now() + event.waitMs;

@@ -8,7 +8,7 @@ import { counted, lines, listOf, oneLine } from "../base/text.ts";
 import { loadSettings, SETTINGS_NAMES } from "../config/settings/load.ts";
 import { checkReport } from "../present/check-report.ts";
 import { proofLines } from "../present/proof-text.ts";
-import { type CheckTerms, runCheck } from "../runner/checks.ts";
+import { type CheckOptions, runCheck } from "../runner/checks.ts";
 import { changesCodeOrTests, type ProofOrder, proveChange } from "../runner/prove-change.ts";
 import { checksLock, statePath } from "../store/paths.ts";
 import { hideSecrets } from "../store/secrets.ts";
@@ -56,11 +56,11 @@ function showProgress(text: string): void {
 async function checkInTurn(
   dirs: ProjectDirs,
   command: string,
-  fingerprint: CheckTerms,
+  options: CheckOptions,
 ): Promise<CheckResult | undefined> {
-  if (process.env[AGENT_VARIABLE] !== undefined) return runCheck(dirs, command, fingerprint);
-  const release = await waitForLock(checksLock(), fingerprint.signal);
-  return release && runCheck(dirs, command, fingerprint).finally(release);
+  if (process.env[AGENT_VARIABLE] !== undefined) return runCheck(dirs, command, options);
+  const release = await waitForLock(checksLock(), options.signal);
+  return release && runCheck(dirs, command, options).finally(release);
 }
 
 function proveHere(dirs: ProjectDirs, args: Args, shard: ProofOrder["shard"], signal: AbortSignal): Promise<Outcome> {
@@ -87,7 +87,7 @@ function proveHere(dirs: ProjectDirs, args: Args, shard: ProofOrder["shard"], si
       throw new Error(
         `No test command was found in ${dirs.dir}. Give one with --check, or set "checks" in .squad.json.`,
       );
-    const check: ProofOrder["check"] = (command, fingerprint) => checkInTurn(dirs, command, fingerprint);
+    const check: ProofOrder["check"] = (command, options) => checkInTurn(dirs, command, options);
     const isInstalled =
       hasDependencies(workspace.dir, workspace.root) &&
       !(await repository.files(change)).some(({ path }) => isManifest(path));

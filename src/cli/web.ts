@@ -12,8 +12,8 @@ export async function run({ port = "0" }: Args): Promise<void> {
   const { dirs } = project;
   // Whoever reads the address can sign. A role's command elsewhere is no bar: that is when there is work to watch.
   refuseAgentShell("open the board");
-  const cliRules = { spelledOut, refuseAgents: () => refuseAgents(dirs, "sign") };
-  const address = await serveBoard(project, cliRules, join(packageRoot, "dist"), Number(port)).catch((error) => {
+  const cliGuards = { spelledOut, refuseAgents: () => refuseAgents(dirs, "sign") };
+  const address = await serveBoard(project, cliGuards, join(packageRoot, "dist"), Number(port)).catch((error) => {
     throw codeOf(error) === "EADDRINUSE"
       ? new Error(`Port ${port} is taken. Give another, or leave --port out.`)
       : error;

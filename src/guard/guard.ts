@@ -8,7 +8,7 @@ import type { Role } from "../config/roles/load.ts";
 import { SKILL } from "../config/roles/permissions.ts";
 import { isOpaque, SQUAD_TOOLS } from "../config/roles/rights.ts";
 import type { SquadConfig } from "../config/roles/squad-config.ts";
-import type { ChangeGate } from "../edits/gate.ts";
+import type { FileChanges } from "../edits/file-changes.ts";
 import type { Jobs } from "../store/jobs.ts";
 import { statePath } from "../store/paths.ts";
 import { judgeUsersFolder } from "./copy.ts";
@@ -19,14 +19,18 @@ import { readShellLine } from "./shell-parse.ts";
 import { targetsOf } from "./shell-targets.ts";
 import { UserRules } from "./user-rules.ts";
 
-export interface GuardParts {
+/** What it takes to know an agent's permission rules. */
+export interface RuleParts {
   dirs: ProjectDirs;
   host: Host;
   squadConfig: SquadConfig;
-  jobs: Jobs;
   roster: Roster;
+}
+
+export interface GuardParts extends RuleParts {
+  jobs: Jobs;
   guarded: Protected;
-  changes: ChangeGate;
+  changes: FileChanges;
 }
 
 const INSTEAD: Record<Role["base"], string> = {
@@ -70,7 +74,7 @@ function judgeOutsider(parts: GuardParts, call: Call, session: Session): Ruling 
   return askIfCommandLoses(parts, call);
 }
 
-export function rulesOf({ dirs, squadConfig, host, roster }: GuardParts, agent: string, session?: Session): UserRules {
+export function rulesOf({ dirs, squadConfig, host, roster }: RuleParts, agent: string, session?: Session): UserRules {
   const lineage = session ? roster.lineage(session.root.id, session.id) : [];
   const spawners = lineage.flatMap(({ spawnedBy }) => spawnedBy ?? []);
   return new UserRules(
@@ -134,7 +138,7 @@ function judgeAccess({ dirs, guarded, changes }: GuardParts, call: Call, rules: 
   return [rules.on(permission, call.subject ?? "*"), searched].find((ruling) => ruling?.refuse);
 }
 
-function askIfLost(changes: ChangeGate, files: string[]): Ruling {
+function askIfLost(changes: FileChanges, files: string[]): Ruling {
   const theirs = changes.commands.irreplaceable(files);
   return theirs.length > 0
     ? { ask: `changing ${listOf(theirs, 3)}, which git does not keep`, covers: "ignored" }

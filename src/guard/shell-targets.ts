@@ -4,7 +4,7 @@ import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import picomatch from "picomatch";
 import { attempt, listFolder, statOf } from "../base/files.ts";
-import type { Targets } from "../edits/command-gate.ts";
+import type { Targets } from "../edits/command-changes.ts";
 import { UNTRACKED_FOLDERS } from "../edits/privacy.ts";
 import { pathOf, type ShellLine, type SimpleCommand } from "./shell-parse.ts";
 

@@ -1,7 +1,11 @@
-import { giveMessagesToJob } from "../agents/user-messages.ts";
 import type { Host } from "../base/host.ts";
 import { assembleSquad, type Squad } from "../runner/squad.ts";
+import { Commands } from "./commands/index.ts";
 import type { Plugin } from "./plugin.ts";
+import { Prompts } from "./prompts.ts";
+import { Questions } from "./questions.ts";
+import { SetupFaults } from "./setup-faults.ts";
+import { Spending } from "./spending.ts";
 import { ToolCalls } from "./tool-calls.ts";
 import type { Tool } from "./tools/contract.ts";
 import { runTool } from "./tools/index.ts";
@@ -11,42 +15,41 @@ import { Turns } from "./turns.ts";
 /** All that an adapter calls once a conversation is under way. */
 export class Core {
   readonly calls: ToolCalls;
+  readonly commands: Commands;
   readonly turns: Turns;
   private readonly squad: Squad;
+  private readonly prompts: Prompts;
+  private readonly questions: Questions;
 
-  constructor({ packageRoot, dirs, squadConfig, faults }: Plugin, host: Host) {
-    this.squad = assembleSquad(packageRoot, dirs, host, squadConfig);
-    this.calls = new ToolCalls(this.squad);
-    this.turns = new Turns(this.squad, this.calls, faults);
+  constructor({ packageRoot, dirs, squadConfig, faults: startFaults }: Plugin, host: Host) {
+    const squad = assembleSquad(packageRoot, dirs, host, squadConfig);
+    const spending = new Spending(squad);
+    const prompts = new Prompts(host, squad.roster);
+    const questions = new Questions(squad, (session) => spending.userAnswered(session));
+    const calls = new ToolCalls(squad, questions, prompts);
+    const commands = new Commands(squad);
+    const faults = new SetupFaults(squad, startFaults);
+    this.squad = squad;
+    this.prompts = prompts;
+    this.questions = questions;
+    this.calls = calls;
+    this.commands = commands;
+    this.turns = new Turns(squad, { calls, commands, prompts, questions, spending, faults });
   }
 
   async runTool(
     tool: Tool,
     input: unknown,
-    context: Omit<ToolContext, "squad" | "session"> & { session: string },
+    context: Pick<ToolContext, "agent" | "signal" | "progress" | "confirm"> & { session: string },
   ): Promise<string> {
-    const { squad } = this;
-    const session = await squad.sessions.get(context.session);
-    let [doing, waiting] = ["", ""];
-    const show = (): void => context.progress([doing, waiting].filter(Boolean).join("; "));
-    const progress = (text: string): void => {
-      doing = text;
-      show();
-    };
-    if (tool.name === "squad_run")
-      session.showWait = (text = "") => {
-        waiting = text;
-        show();
-      };
-    try {
-      const output = await runTool(tool, input, { ...context, progress, squad, session });
-      const file = tool.name === "squad_start" && !output.startsWith("Refused") && squad.jobs.openOf(session.id);
-      // At once, since another job may be opened, or another session take this one over, before its first assignment.
-      if (file) giveMessagesToJob(squad.dirs, session.id, file.id);
-      return output;
-    } finally {
-      if (tool.name === "squad_run") session.showWait = undefined;
-    }
+    const { squad, prompts, questions } = this;
+    return runTool(tool, input, {
+      ...context,
+      squad,
+      prompts,
+      questions,
+      session: await squad.sessions.get(context.session),
+    });
   }
 
   close(): void {

@@ -1,12 +1,10 @@
 /** Text typed at a decision that may not be a change request. The orchestrator hears it first, and can never sign. */
-import type { Session } from "../agents/sessions.ts";
 import { clip, paragraphs } from "../base/text.ts";
+import type { RuleParts } from "../guard/guard.ts";
 import { TIGHT_ROWS } from "../present/decision.ts";
 import { builtSection } from "../runner/briefs.ts";
-import { answer } from "../runner/decide.ts";
 import { tellUser } from "../runner/outcome.ts";
 import { patchFor } from "../runner/patch.ts";
-import type { Squad } from "../runner/squad.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { hideSecrets } from "../store/secrets.ts";
 import { JobWork } from "../workspace/job-work.ts";
@@ -14,9 +12,6 @@ import { JobWork } from "../workspace/job-work.ts";
 const QUESTION =
   /[?\uff1f\u061f](?![\w.?=:(`'"])|(^|[.!] )\s*(why|what|which|how|(please )?(show|tell) me|(please )?explain)\b/im;
 const ABOUT_GIT = /\b(on|to|as|in) an? (\w+ )?branch\b|\bpull request\b|\ban? PR\b|\b(commit|push) (it|this|that)\b/i;
-
-/** What the user typed, and the decision that they typed it at. */
-const waiting = new WeakMap<Session, { text: string; hash: string }>();
 
 const APPROVAL =
   /^\W*(ok(ay)?|yes|yep|lgtm|looks (good|fine)|approved?|accept|sign|ship it|go ahead|(a |new )?branch)\b(\W+(approved?|it|please|thanks|go ahead|to me))*\W*$/i;
@@ -31,42 +26,23 @@ export function tellNotActedOn(file: JobFile): void {
   if (!file.job.notices.includes(UNDONE)) file.append({ type: "notice_added", text: UNDONE });
 }
 
-export async function askOrchestrator(
-  squad: Squad,
-  file: JobFile,
-  lead: Session,
-  typed: { text: string; hash: string },
-): Promise<string> {
-  waiting.set(lead, typed);
-  lead.userSpoke = false;
+export async function askOrchestrator(parts: RuleParts, file: JobFile, typed: string): Promise<string> {
   tellNotActedOn(file);
   const work = new JobWork(file);
   const { change } = await work.soFar();
-  const patch = change && patchFor(squad, "orchestrator", (await work.repository.patch(change)).toString());
+  const patch = change && patchFor(parts, "orchestrator", (await work.repository.patch(change)).toString());
   const text = paragraphs(
-    `Nothing is decided, since only a choice signs. The user typed:\n${clip(typed.text, 8000)}`,
-    ABOUT_GIT.test(typed.text) &&
+    `Nothing is decided, since only a choice signs. The user typed:\n${clip(typed, 8000)}`,
+    ABOUT_GIT.test(typed) &&
       "A branch or a pull request is no work for the squad: the user picks it among the choices at the acceptance.",
     builtSection(file.job),
     patch && `## The job's diff so far\n${patch}`,
     `More is in ${file.shown("")}. If their words also ask for a change, or answer a developer, call squad_run with any note in place of question: the plugin passes on their own words.`,
   );
   // In a small window the dialog would cover the answer.
-  const isCovered = (squad.host.room(4, true)?.rows ?? TIGHT_ROWS) < TIGHT_ROWS;
+  const isCovered = (parts.host.room(4, true)?.rows ?? TIGHT_ROWS) < TIGHT_ROWS;
   const then = isCovered
     ? ", and that any message brings the decision back"
     : " and, in this same turn, call question with questions: []";
-  return tellUser(hideSecrets(squad.dirs, text), ` your answer${then}`);
-}
-
-export const forgetTyped = (lead: Session): boolean => waiting.delete(lead);
-
-/** Records what the user typed as their change request, word for word. False if there is none to record. */
-export async function passOnTyped(squad: Squad, file: JobFile, lead: Session): Promise<boolean> {
-  const typed = waiting.get(lead);
-  forgetTyped(lead);
-  // Once they have written again, a note is about those later words.
-  return (
-    typed !== undefined && !lead.userSpoke && (await answer(squad, file, { ...typed, via: "opencode" })) === "made"
-  );
+  return tellUser(hideSecrets(parts.dirs, text), ` your answer${then}`);
 }

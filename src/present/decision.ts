@@ -44,7 +44,7 @@ function descriptionOf(choice: Choice, { kind }: Decision, { job, dirs, id }: Jo
 
 /** Of all that is put before the human, bar the cost, which moves while they read. */
 function hashFor(job: Job, { kind, piece, choices }: Decision): string {
-  const { title, context, requirements, rules, plan, holds } = job;
+  const { title, context, requirements, settings, plan, holds } = job;
   const work = piece && [
     piece.id,
     commitOf(job, piece),
@@ -54,7 +54,7 @@ function hashFor(job: Job, { kind, piece, choices }: Decision): string {
     piece.stall,
   ];
   return hashOf(
-    JSON.stringify([kind, choices, job.decisions.length, title, context, requirements, rules, plan, holds, work]),
+    JSON.stringify([kind, choices, job.decisions.length, title, context, requirements, settings, plan, holds, work]),
   );
 }
 

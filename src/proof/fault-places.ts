@@ -1,5 +1,5 @@
 import type { SyntaxNode, Tree } from "@lezer/common";
-import { type Edit, FUNCTION, INCIDENTAL, isTailValue, RULES, THROWS } from "./fault-rules.ts";
+import { type Edit, FAULT_KINDS, FUNCTION, INCIDENTAL, isTailValue, THROWS } from "./fault-kinds.ts";
 import { isInlineTest } from "./inline-tests.ts";
 import type { Language } from "./languages.ts";
 
@@ -51,7 +51,7 @@ function placeIn(node: SyntaxNode, outer: Place, text: string): Place | undefine
   return refuses ? { ...outer, mayCrash: true } : outer;
 }
 
-/** Every fault that the rules find in a file, and the positions that the grammar could not read. */
+/** Every fault that fits a place in a file, and the positions that the grammar could not read. */
 export function editsIn(tree: Tree, text: string, language: Language): { edits: Edit[]; errors: number[] } {
   const source = (node?: SyntaxNode | null): string => (node ? text.slice(node.from, node.to) : "");
   const edits: Edit[] = [];
@@ -63,8 +63,8 @@ export function editsIn(tree: Tree, text: string, language: Language): { edits: 
       const place = placeIn(node, places.at(-1) ?? { loopWords: [] }, text);
       if (!place) return false;
       places.push(place);
-      for (const [name, rule] of RULES) {
-        const edit = name.test(node.name) && rule(node, source, language);
+      for (const [name, faultAt] of FAULT_KINDS) {
+        const edit = name.test(node.name) && faultAt(node, source, language);
         if (!edit) continue;
         // Outside a function, all but a changed value could stop the module from loading.
         const atLoad = !place.inFunction && /^(condition|call|assignment)/.test(edit.what);

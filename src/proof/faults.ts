@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
+import { type Edit, INCIDENTAL } from "./fault-kinds.ts";
 import { editsIn } from "./fault-places.ts";
-import { type Edit, INCIDENTAL } from "./fault-rules.ts";
 import { type Language, languageOf } from "./languages.ts";
 
 export interface Fault {

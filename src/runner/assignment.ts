@@ -5,7 +5,7 @@ import { REDACTED } from "../base/project-dirs.ts";
 import { paragraphs } from "../base/text.ts";
 import { hideSecrets } from "../store/secrets.ts";
 import type { Limits } from "../workflow/events.ts";
-import type { Squad } from "./squad.ts";
+import type { Parts } from "./squad.ts";
 
 export interface Assignment {
   /** What follows `Assignment: `. */
@@ -30,8 +30,11 @@ const NOT_OFFERED = ["question", "todowrite", "teammate"];
 const ABOUT_HIDDEN = `${REDACTED} stands for a secret. Files hold the real value: never write the placeholder into one.`;
 
 /** Gives one piece of work to a child session, and returns when it has ended. */
-export async function assign(squad: Squad, assignment: Assignment): Promise<Ending> {
-  const { squadConfig, children, sessions, roster } = squad;
+export async function assign(
+  parts: Parts<"dirs" | "squadConfig" | "children" | "sessions" | "roster">,
+  assignment: Assignment,
+): Promise<Ending> {
+  const { squadConfig, children, sessions, roster } = parts;
   const { name, role, lead, resume, duty, limits, signal } = assignment;
   if (!squadConfig.delegates.includes(role)) {
     const detail = `the job was signed with the role ${role}, which is not active now. Activate it and restart opencode`;
@@ -43,7 +46,7 @@ export async function assign(squad: Squad, assignment: Assignment): Promise<Endi
   const owed = assignment.owed ?? (() => `Nothing is handed in yet: text does not count. Call ${tool} now.`);
 
   const attempt = async (earlier?: Session): Promise<Ending> => {
-    const brief = hideSecrets(squad.dirs, await assignment.brief(earlier !== undefined));
+    const brief = hideSecrets(parts.dirs, await assignment.brief(earlier !== undefined));
     const text = paragraphs(heading, brief.includes(REDACTED) && ABOUT_HIDDEN, brief);
     const without = tool ? NOT_OFFERED : [...NOT_OFFERED, "squad_verdict"];
     const title = `${name} (@${role} subagent)`;
@@ -70,7 +73,7 @@ export async function assign(squad: Squad, assignment: Assignment): Promise<Endi
   // A headless run answers the prompts only of children that it saw being made.
   const isReachable =
     earlier?.root === lead.root &&
-    (lead.info.canAsk || earlier.bornHere) &&
+    (lead.info.canAsk || earlier.createdHere) &&
     earlier.info.folder === (duty.copy?.dir ?? lead.info.folder);
   const ending = await attempt(isReachable ? earlier : undefined);
   // A session that outgrew its context starts over once, on the files as they are.

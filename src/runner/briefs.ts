@@ -103,10 +103,10 @@ export function architectBrief(job: Job, patch?: string, files?: string): string
     requirementsSection(job),
     section("Context", job.context),
     instructionsSection(job),
-    section("Checks that always run", bullets(job.rules.checks)),
+    section("Checks that always run", bullets(job.settings.checks)),
     section(
       "Installs dependencies unless you give setup",
-      bullets(job.rules.setup?.length ? job.rules.setup : (job.rules.usualSetup ?? [])),
+      bullets(job.settings.setup?.length ? job.settings.setup : (job.settings.usualSetup ?? [])),
     ),
     hasDesign
       ? section("The plan to revise", job.plan && planText(job))

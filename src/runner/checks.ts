@@ -5,7 +5,7 @@ import type { Shell } from "../base/host.ts";
 import { waitForLock } from "../base/lock.ts";
 import type { Folder, ProjectDirs } from "../base/project-dirs.ts";
 import { plain } from "../base/text.ts";
-import { rulesOf } from "../guard/guard.ts";
+import { type GuardParts, rulesOf } from "../guard/guard.ts";
 import { judgeShell } from "../guard/shell.ts";
 import type { Watched } from "../guard/watch.ts";
 import { statusOf, testsIn } from "../proof/check-run.ts";
@@ -16,10 +16,11 @@ import { hideSecrets } from "../store/secrets.ts";
 import type { CheckResult } from "../workflow/events.ts";
 import { environmentFor, inWorkspace } from "../workspace/environment.ts";
 import { type Exit, runShell } from "./process.ts";
-import type { Squad } from "./squad.ts";
-import { beginWatched } from "./watched.ts";
+import { beginWatched, type WatchParts } from "./watched.ts";
 
-export interface CheckTerms {
+export type CheckParts = GuardParts & WatchParts;
+
+export interface CheckOptions {
   minutes: number;
   signal: AbortSignal;
   /** Whether a red check runs once more, as it does by default. */
@@ -30,19 +31,19 @@ export interface CheckTerms {
   shell?: Shell;
 }
 
-export interface CheckOrder extends CheckTerms {
+export interface CheckOrder extends CheckOptions {
   commands: string[];
   progress(text: string): void;
   lead: Session;
 }
 
-export const checkRefusal = (squad: Squad, command: string): string | undefined =>
-  judgeShell(command, squad.dirs.dir, { ...squad, rules: rulesOf(squad, "developer") })?.refuse;
+export const checkRefusal = (parts: CheckParts, command: string): string | undefined =>
+  judgeShell(command, parts.dirs.dir, { ...parts, rules: rulesOf(parts, "developer") })?.refuse;
 
-const copyOf = ({ workspace }: CheckTerms): Folder | undefined => (workspace?.inPlace ? undefined : workspace);
+const copyOf = ({ workspace }: CheckOptions): Folder | undefined => (workspace?.inPlace ? undefined : workspace);
 
 /** One at a time on the machine, since checks share ports and databases. Resolves to nothing if it was interrupted. */
-export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckResult[] | undefined> {
+export async function runChecks(parts: CheckParts, order: CheckOrder): Promise<CheckResult[] | undefined> {
   const { commands, lead, signal } = order;
   if (commands.length === 0) return [];
   order.progress("waiting for other checks");
@@ -50,12 +51,12 @@ export async function runChecks(squad: Squad, order: CheckOrder): Promise<CheckR
   if (!release) return undefined;
   try {
     const results: CheckResult[] = [];
-    const shell = await squad.host.shell(lead.root.id, (copyOf(order) ?? squad.dirs).dir);
+    const shell = await parts.host.shell(lead.root.id, (copyOf(order) ?? parts.dirs).dir);
     for (const command of commands) {
-      order.progress(`check: ${hideSecrets(squad.dirs, command)}`);
+      order.progress(`check: ${hideSecrets(parts.dirs, command)}`);
       const watched: Watched[] = ["settings", "config"];
-      const finish = await beginWatched(squad, { id: randomUUID(), line: command, lead, watched, copy: copyOf(order) });
-      const result = await runIfAllowed(squad, command, { ...order, shell }).finally(finish);
+      const finish = await beginWatched(parts, { id: randomUUID(), line: command, lead, watched, copy: copyOf(order) });
+      const result = await runIfAllowed(parts, command, { ...order, shell }).finally(finish);
       if (signal.aborted) return undefined;
       results.push(result);
     }
@@ -76,23 +77,23 @@ function resultOf(
   return { command, status, durationMs, log, tests: testsIn(root, shown, { command, status }) };
 }
 
-async function runIfAllowed(squad: Squad, command: string, fingerprint: CheckTerms): Promise<CheckResult> {
-  const refusal = checkRefusal(squad, command);
-  if (refusal) return resultOf(squad.dirs, squad.dirs.root, { command, status: "denied", durationMs: 0 }, refusal);
-  return runCheck(squad.dirs, command, fingerprint);
+async function runIfAllowed(parts: CheckParts, command: string, options: CheckOptions): Promise<CheckResult> {
+  const refusal = checkRefusal(parts, command);
+  if (refusal) return resultOf(parts.dirs, parts.dirs.root, { command, status: "denied", durationMs: 0 }, refusal);
+  return runCheck(parts.dirs, command, options);
 }
 
 /** Asks no rule and takes no turn. */
-export async function runCheck(dirs: ProjectDirs, command: string, fingerprint: CheckTerms): Promise<CheckResult> {
+export async function runCheck(dirs: ProjectDirs, command: string, options: CheckOptions): Promise<CheckResult> {
   const startMs = Date.now();
-  const copy = copyOf(fingerprint);
+  const copy = copyOf(options);
   const line = copy ? inWorkspace(dirs.root, copy.root, command) : command;
-  const { program: shell, env: users = process.env } = fingerprint.shell ?? {};
+  const { program: shell, env: users = process.env } = options.shell ?? {};
   const env = { ...users, ...(copy && environmentFor(dirs.root, copy.root, users)) };
   const run = (): Promise<Exit> =>
-    runShell(line, { cwd: (copy ?? dirs).dir, env, shell }, fingerprint.minutes * 60_000, fingerprint.signal);
+    runShell(line, { cwd: (copy ?? dirs).dir, env, shell }, options.minutes * 60_000, options.signal);
   const first = await run();
-  const isFinal = first.timedOut || first.code === 0 || fingerprint.retry === false;
+  const isFinal = first.timedOut || first.code === 0 || options.retry === false;
   const last = isFinal ? first : await run();
   const status = !isFinal && statusOf(last) === "passed" ? "flaky" : statusOf(last);
   const { output } = status === "flaky" ? first : last;

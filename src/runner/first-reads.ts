@@ -4,12 +4,11 @@ import { attempt, isInside, readText, realPath, relativePath, statOf } from "../
 import { counterpartOf, type Folder } from "../base/project-dirs.ts";
 import { fenced, paragraphs } from "../base/text.ts";
 import { holdsPrivateKey } from "../edits/privacy.ts";
-import { rulesOf } from "../guard/guard.ts";
+import { type RuleParts, rulesOf } from "../guard/guard.ts";
 import { isSecret } from "../store/secret-files.ts";
 import { isBoards } from "../workspace/user-files.ts";
 import { section } from "./briefs.ts";
 import { GENERATED } from "./patch.ts";
-import type { Squad } from "./squad.ts";
 
 const MAX_BYTES = 24_000;
 const MAX_TRIED = 200;
@@ -19,9 +18,9 @@ export const pathsIn = (...texts: (string | undefined)[]): string[] =>
   texts.join("\n").match(/[\p{L}\p{N}_@./-]*[\p{L}\p{N}_]\.[a-z]\w*/giu) ?? [];
 
 /** The earlier paths come first. A file that the role could not read without a yes is left out. */
-export function firstReads(squad: Squad, role: string, folder: Folder, paths: string[]): string | undefined {
-  const { dirs } = squad;
-  const rules = rulesOf(squad, role);
+export function firstReads(parts: RuleParts, role: string, folder: Folder, paths: string[]): string | undefined {
+  const { dirs } = parts;
+  const rules = rulesOf(parts, role);
   const wanted = [...new Set(paths)]
     .slice(0, MAX_TRIED)
     .map((path) => counterpartOf(resolve(dirs.dir, path), dirs, folder));

@@ -12,21 +12,24 @@ import {
 } from "../agents/user-messages.ts";
 import { isInside, relativePath } from "../base/files.ts";
 import type { Attachment, Model } from "../base/host.ts";
+import type { ProjectDirs } from "../base/project-dirs.ts";
 import { fenced, listOf, oneLine, paragraphs } from "../base/text.ts";
-import { rulesOf } from "../guard/guard.ts";
-import type { Squad } from "./squad.ts";
+import { type RuleParts, rulesOf } from "../guard/guard.ts";
+import type { Parts } from "./squad.ts";
 
 const MAX_WORDS_CHARS = 24_000;
 const MAX_FILES = 6;
 /** Outside a job. An orchestrator may ask back before it delegates. */
 const RECENT_MESSAGES = 3;
 
+type AlertParts = Parts<"host" | "jobs" | "inbox">;
+
 export interface Addition {
   text: string;
   files: Attachment[];
 }
 
-function messagesFor({ dirs }: Squad, { root, child }: Session, row: Row): UserMessage[] {
+function messagesFor(dirs: ProjectDirs, { root, child }: Session, row: Row): UserMessage[] {
   const job = child?.duty.job;
   if (!job) return row.kind === "assignment" ? [] : readMessages(dirs, { session: root.id }).slice(-RECENT_MESSAGES);
   giveMessagesToJob(dirs, root.id, job);
@@ -34,8 +37,8 @@ function messagesFor({ dirs }: Squad, { root, child }: Session, row: Row): UserM
 }
 
 /** For whoever decides what is built. A developer with an architect's plan works from that, and a teammate from its brief. */
-function wordsFor(
-  { squadConfig, jobs }: Squad,
+function quotedMessages(
+  { squadConfig, jobs }: Parts<"squadConfig" | "jobs">,
   { child }: Session,
   row: Row,
   messages: UserMessage[],
@@ -57,7 +60,7 @@ function wordsFor(
 }
 
 /** In a job at its next gate, and otherwise through the orchestrator. */
-export function tellUser({ host, jobs, inbox }: Squad, { root, child }: Session, text: string): void {
+export function alertUser({ host, jobs, inbox }: AlertParts, { root, child }: Session, text: string): void {
   const file = child?.duty.job ? jobs.openOf(root.id) : undefined;
   if (file?.job.notices.includes(text)) return;
   host.toast(text, "warning");
@@ -67,29 +70,33 @@ export function tellUser({ host, jobs, inbox }: Squad, { root, child }: Session,
 
 /** A host swaps what a model cannot take for an error that only the model sees. */
 async function tellIfBlind(
-  squad: Squad,
+  parts: AlertParts,
   session: Session,
   media: string[],
   model?: Model,
 ): Promise<string | undefined> {
-  const { host } = squad;
+  const { host } = parts;
   const inputs = media.length > 0 && model ? await host.inputsOf(model).catch(() => undefined) : undefined;
   const unseen = media.filter((kind) => inputs && !inputs.includes(kind));
   if (unseen.length === 0) return undefined;
   const what = `the attached ${listOf(unseen, 4)}`;
-  tellUser(squad, session, `The ${session.agent}'s model, ${model?.id}, cannot see ${what}, and works without it.`);
+  alertUser(parts, session, `The ${session.agent}'s model, ${model?.id}, cannot see ${what}, and works without it.`);
   return `Your model cannot see ${what}. Do not guess at it: work from the text, and say what you could not check.`;
 }
 
 const kindOf = ({ mime }: Attachment): string => (mime === "application/pdf" ? "pdf" : mime.replace(/\/.*/, ""));
 
 /** Called with each message to a child. Nothing is given twice. */
-export async function additionFor(squad: Squad, session: Session, model?: Model): Promise<Addition | undefined> {
-  const { dirs, roster } = squad;
+export async function additionFor(
+  parts: AlertParts & RuleParts,
+  session: Session,
+  model?: Model,
+): Promise<Addition | undefined> {
+  const { dirs, roster } = parts;
   const row = roster.row(session.root.id, session.id);
   if (!row) return undefined;
-  const messages = messagesFor(squad, session, row).filter(({ atMs }) => atMs > (row.heardUpToMs ?? 0));
-  const rules = rulesOf(squad, row.role, session);
+  const messages = messagesFor(dirs, session, row).filter(({ atMs }) => atMs > (row.heardUpToMs ?? 0));
+  const rules = rulesOf(parts, row.role, session);
   const attached = messages
     .flatMap(({ files }) => files)
     .filter(({ path }) => !path || !rules.onFiles("read", [path])?.refuse);
@@ -104,10 +111,10 @@ export async function additionFor(squad: Squad, session: Session, model?: Model)
   for (const file of given.filter(isCut)) {
     const rest = file.path ? "They are told to read the rest." : "Save it in the project, for them to read the rest.";
     const start = `the first ${MAX_FILE_CHARS.toLocaleString("en")} characters`;
-    tellUser(squad, session, `The roles get only ${start} of the attached ${nameOf(file)}. ${rest}`);
+    alertUser(parts, session, `The roles get only ${start} of the attached ${nameOf(file)}. ${rest}`);
   }
   const text = paragraphs(
-    wordsFor(squad, session, row, messages),
+    quotedMessages(parts, session, row, messages),
     ...given
       .filter(isText)
       .map(
@@ -116,7 +123,7 @@ export async function additionFor(squad: Squad, session: Session, model?: Model)
       ),
     files.length > 0 && `The user attached ${listOf(files.map(nameOf), MAX_FILES)}.`,
     leftOut.length > 0 && `Also attached, but not passed on; read what you need: ${listOf(leftOut, 10)}.`,
-    await tellIfBlind(squad, session, media, model),
+    await tellIfBlind(parts, session, media, model),
   );
   return text ? { text, files } : undefined;
 }

@@ -1,7 +1,7 @@
 /** How a job's work gets into the user's folder, and out again. */
 import { waitForLock } from "../base/lock.ts";
 import { listOf, messageOf } from "../base/text.ts";
-import type { ChangeGate } from "../edits/gate.ts";
+import type { FileChanges } from "../edits/file-changes.ts";
 import { statePath } from "../store/paths.ts";
 import { setupOf } from "../workflow/checks.ts";
 import type { Change, Obstacle } from "../workflow/events.ts";
@@ -28,7 +28,7 @@ export async function recoverLanding({ file, repository }: JobWork): Promise<voi
 /** Under one lock from the plan to the last file, since another job may land at the same moment. */
 export async function applyWork(
   work: JobWork,
-  changes: ChangeGate,
+  changes: FileChanges,
   change: Change,
   accepted?: string,
 ): Promise<Planned> {
@@ -48,7 +48,7 @@ export async function applyWork(
 }
 
 /** Writes to the user's files, under the job's name in their history. */
-export async function writeToFolder(work: JobWork, changes: ChangeGate, change: Change, note: string): Promise<void> {
+export async function writeToFolder(work: JobWork, changes: FileChanges, change: Change, note: string): Promise<void> {
   const author = { session: null, agent: "squad", tool: "job", note: `${note} job ${work.file.id}` };
   await changes.around(await work.paths(change), author, () => writeLanding(work.repository, change));
 }
@@ -65,7 +65,7 @@ export async function installAdvice(work: JobWork, change: Change): Promise<stri
 }
 
 /** The last step of a job: the signed commit is merged into the user's folder, or put on a branch. */
-export async function land(work: JobWork, changes: ChangeGate): Promise<void> {
+export async function land(work: JobWork, changes: FileChanges): Promise<void> {
   const { file } = work;
   await recoverLanding(work);
   // Another process may have got here first, and even reworked what was signed.

@@ -1,4 +1,3 @@
-import type { Session } from "../agents/sessions.ts";
 import { clip, counted, lines, messageOf, oneLine } from "../base/text.ts";
 import { costText, standing, testsText, whereTheWorkIs } from "../present/labels.ts";
 import { proofLines } from "../present/proof-text.ts";
@@ -31,7 +30,7 @@ const findingsOf = (job: Job): string[] =>
     .map((line) => `- ${oneLine(line, 300)}`);
 
 /** What the orchestrator is told of a job: where it stands, and in the last line what to do. */
-export function outcomeOf(file: JobFile, lead: Session, preface?: string): string {
+export function outcomeOf(file: JobFile, canAsk: boolean, preface?: string): string {
   const { job } = file;
   const step = next(job);
   const state = lines(preface, `Job ${file.id}: ${standing(job)}.`);
@@ -50,7 +49,6 @@ export function outcomeOf(file: JobFile, lead: Session, preface?: string): strin
       return tellUser(lines(state, ...facts));
     }
     case "amend": {
-      lead.toldToAmend = true;
       const wish = job.instructions.findLast(({ from }) => from === "human");
       const request = `The user's change request on ${wish?.about}:\n${clip(wish?.text ?? "", 4000)}`;
       const current = `The requirements so far are in ${file.shown("requirements.md")}.`;
@@ -61,7 +59,7 @@ export function outcomeOf(file: JobFile, lead: Session, preface?: string): strin
     }
     case "ask": {
       const why = step.decision.piece?.stall && oneLine(step.decision.piece.stall.detail, 400);
-      if (lead.info.canAsk) return lines(state, why, "Next: call question with questions: [] (the plugin fills it in)");
+      if (canAsk) return lines(state, why, "Next: call question with questions: [] (the plugin fills it in)");
       const how =
         "Nobody can be asked in this run, so the job is parked. The user signs with `opencode-squad sign` or on the board of `opencode-squad web`, then continues this session.";
       return tellUser(lines(state, why, how));

@@ -3,17 +3,16 @@ import { riskOf } from "../guard/git.ts";
 import { readShellLine } from "../guard/shell-parse.ts";
 import type { Plan } from "../workflow/events.ts";
 import { planCommands } from "../workflow/plan.ts";
-import { checkRefusal } from "./checks.ts";
-import type { Squad } from "./squad.ts";
+import { type CheckParts, checkRefusal } from "./checks.ts";
 
-function commandFaults(squad: Squad, command: string): string[] {
+function commandFaults(parts: CheckParts, command: string): string[] {
   if (command.includes(REDACTED))
     return [`the check "${command}" holds a placeholder, and must read its secret from a file`];
-  const risk = readShellLine(command, squad.dirs.dir).commands.map(riskOf).find(Boolean);
-  const why = risk ? `a check may not run ${risk}` : checkRefusal(squad, command)?.replace(/^Refused: |\. .*/g, "");
+  const risk = readShellLine(command, parts.dirs.dir).commands.map(riskOf).find(Boolean);
+  const why = risk ? `a check may not run ${risk}` : checkRefusal(parts, command)?.replace(/^Refused: |\. .*/g, "");
   return why ? [`the check "${command}" cannot run: ${why}`] : [];
 }
 
 /** Why commands of a plan may not run on this machine. */
-export const forbiddenCommands = (squad: Squad, plan: Plan): string[] =>
-  planCommands(plan).flatMap((command) => commandFaults(squad, command));
+export const forbiddenCommands = (parts: CheckParts, plan: Plan): string[] =>
+  planCommands(plan).flatMap((command) => commandFaults(parts, command));

@@ -1,6 +1,6 @@
 import { Roster } from "../agents/roster.ts";
 import { locate, type ProjectDirs } from "../base/project-dirs.ts";
-import { ChangeGate } from "../edits/gate.ts";
+import { FileChanges } from "../edits/file-changes.ts";
 import { migrateBoardsAside } from "../store/boards-folder.ts";
 import { Jobs } from "../store/jobs.ts";
 
@@ -8,12 +8,12 @@ import { Jobs } from "../store/jobs.ts";
 export interface Project {
   dirs: ProjectDirs;
   jobs: Jobs;
-  changes: ChangeGate;
+  changes: FileChanges;
   roster: Roster;
 }
 
 export function openProject(where: string | ProjectDirs, report?: (problem: string) => void): Project {
   const dirs = typeof where === "string" ? locate(where) : where;
   migrateBoardsAside(dirs);
-  return { dirs, jobs: new Jobs(dirs), changes: new ChangeGate(dirs, report), roster: new Roster(dirs) };
+  return { dirs, jobs: new Jobs(dirs), changes: new FileChanges(dirs, report), roster: new Roster(dirs) };
 }

@@ -28,7 +28,7 @@ export async function provePiece(
     checks: results.filter(({ command }) => step.commands.includes(command)),
     checksBefore: job.baseline ?? [],
     provers: proversOf(job, piece),
-    minutes: job.rules.limits.proof_minutes ?? 0,
+    minutes: job.settings.limits.proof_minutes ?? 0,
     progress: (text) => run.show(step, text),
     keep: (change) => work.keepAsPatch(change),
   };

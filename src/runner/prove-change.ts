@@ -9,7 +9,7 @@ import { outputOf } from "../store/check-output.ts";
 import { hideSecretsIn, watchSecretsIn } from "../store/secrets.ts";
 import { isGreen, newFailures } from "../workflow/checks.ts";
 import type { CheckResult, Proof, Warning } from "../workflow/events.ts";
-import type { CheckTerms } from "./checks.ts";
+import type { CheckOptions } from "./checks.ts";
 
 export interface ProofOrder
   extends Pick<Subject, "repository" | "workspace" | "change" | "shard" | "progress" | "keep"> {
@@ -17,7 +17,7 @@ export interface ProofOrder
   limits: { check_minutes: number; proof_minutes: number };
   signal: AbortSignal;
   /** Resolves to nothing if it was interrupted. */
-  check(command: string, fingerprint: CheckTerms): Promise<CheckResult | undefined>;
+  check(command: string, options: CheckOptions): Promise<CheckResult | undefined>;
   /** How the commands did in this workspace, if they have run there already. */
   results?: CheckResult[];
   /** How they did before the change, if that is known. */

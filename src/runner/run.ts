@@ -38,6 +38,12 @@ export async function runJob(
   const [paused, overspent] = [new AbortController(), new AbortController()];
   const signal = AbortSignal.any([stop, paused.signal]);
   const shown = new Map<unknown, string>();
+  const { turn } = lead;
+  let waiting: string | undefined;
+  const showProgress = (): void => {
+    const doing = shown.size > 0 && `${phaseOf(file.job)} phase: ${listOf([...shown.values()], 4)}`;
+    if (doing) progress(waiting ? `${doing}; ${waiting}` : doing);
+  };
   const run: Run = {
     squad,
     file,
@@ -46,14 +52,20 @@ export async function runJob(
     signal,
     paidSignal: AbortSignal.any([signal, overspent.signal]),
     pause: () => paused.abort(),
+    userSpoke: () => lead.turn !== turn,
     show(key, text) {
       if (text) shown.set(key, text);
       else shown.delete(key);
-      if (shown.size > 0) progress(`${phaseOf(file.job)} phase: ${listOf([...shown.values()], 4)}`);
+      showProgress();
     },
   };
-  lead.userSpoke = false;
-  lead.stopSpending = () => overspent.abort();
+  lead.run = {
+    stopSpending: () => overspent.abort(),
+    showWait(text) {
+      waiting = text;
+      showProgress();
+    },
+  };
   try {
     updateBoards(squad.jobs, file);
     const due = dueDecision(file.job)?.piece;
@@ -61,13 +73,13 @@ export async function runJob(
       await run.work.takeIn(due, await run.work.openFor(due));
     await runSteps(run);
   } finally {
-    lead.stopSpending = undefined;
+    lead.run = undefined;
   }
 }
 
 /** Each step starts as soon as it may. If one fails, the others are stopped and waited for, so that no child works on unwatched. */
 async function runSteps(run: Run): Promise<void> {
-  const { squad, file, lead, signal, paidSignal } = run;
+  const { squad, file, signal, paidSignal } = run;
   const running = new Map<Step, Promise<unknown>>();
   const tried = new Set<string>();
   const faults: unknown[] = [];
@@ -77,7 +89,7 @@ async function runSteps(run: Run): Promise<void> {
   };
   const startSteps = (): void => {
     const now = next(file.job, squad.squadConfig.settings.max_parallel);
-    for (const step of now.do === "work" && !signal.aborted && !lead.userSpoke ? now.steps : []) {
+    for (const step of now.do === "work" && !signal.aborted && !run.userSpoke() ? now.steps : []) {
       const key = progressOf(file.job, step);
       const isFree = [...running.keys()].every((other) => canRunBeside(step, other));
       if (!isFree || tried.has(key) || (isPaid(step) && paidSignal.aborted)) continue;

@@ -13,7 +13,7 @@ import { Watch } from "../guard/watch.ts";
 import { openProject, type Project } from "./project.ts";
 import { Workspaces } from "./workspaces.ts";
 
-/** A project inside a running host. */
+/** A project inside a running host. Only the ways in hold the whole: hooks, tools, commands and a job's steps. */
 export interface Squad extends Project {
   host: Host;
   squadConfig: SquadConfig;
@@ -28,6 +28,9 @@ export interface Squad extends Project {
   workspaces: Workspaces;
   smallChanges: SmallChanges;
 }
+
+/** What a function needs of it. */
+export type Parts<Name extends keyof Squad> = Pick<Squad, Name>;
 
 export function assembleSquad(packageRoot: string, dirs: ProjectDirs, host: Host, squadConfig: SquadConfig): Squad {
   const project = openProject(dirs, (problem) => host.log(problem));

@@ -4,11 +4,13 @@ import type { Session } from "../agents/sessions.ts";
 import { holderOf } from "../base/lock.ts";
 import type { Folder } from "../base/project-dirs.ts";
 import { bullets, listOf, paragraphs } from "../base/text.ts";
-import type { Command } from "../edits/command-gate.ts";
+import type { Command } from "../edits/command-changes.ts";
 import type { Watched } from "../guard/watch.ts";
 import { DOCUMENTS, pageFile } from "../store/hand-edits.ts";
 import { statePath } from "../store/paths.ts";
-import type { Squad } from "./squad.ts";
+import type { Parts } from "./squad.ts";
+
+export type WatchParts = Parts<"dirs" | "changes" | "watch" | "jobs" | "host" | "inbox">;
 
 export interface WatchedCommand extends Command {
   /** The conversation that is told if a protected file changed. */
@@ -23,7 +25,7 @@ export const distrustText = (files: string[]): string =>
 
 /** Surrounds a command of a role or a check. The returned function gives what its author must be told. */
 export async function beginWatched(
-  { dirs, changes, watch, jobs, host, inbox }: Squad,
+  { dirs, changes, watch, jobs, host, inbox }: WatchParts,
   { lead, watched, copy, ...command }: WatchedCommand,
 ): Promise<() => Promise<string>> {
   // The user is signing, which no command may be able to do for them.

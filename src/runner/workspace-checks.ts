@@ -12,7 +12,7 @@ import type { Run } from "./steps/step.ts";
 type Checking = Step & { commands: string[] };
 
 export const checkOrder = ({ file, lead, signal, show }: Run, step: Step): Omit<CheckOrder, "commands"> => ({
-  minutes: file.job.rules.limits.check_minutes,
+  minutes: file.job.settings.limits.check_minutes,
   signal,
   lead,
   progress: (text) => show(step, text),

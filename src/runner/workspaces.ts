@@ -46,8 +46,8 @@ export class Workspaces {
 
   /** Makes the first workspaces in the background, while the architect plans and the human reads. */
   prepare(file: JobFile, count: number): void {
-    const { rules, base, inPlace } = file.job;
-    if (base || inPlace || rules.inPlace || !rules.developer) return;
+    const { settings, base, inPlace } = file.job;
+    if (base || inPlace || settings.inPlace || !settings.developer) return;
     const { queues, ending } = this.of(file);
     const work = new JobWork(file);
     for (let number = 0; number < Math.min(count, this.maxParallel()); number++) {

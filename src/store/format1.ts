@@ -128,25 +128,25 @@ function reopenDesign(draft: Draft): void {
 function fail(draft: Draft, piece: Piece, result: "red" | "rejected"): void {
   draft.add({ type: "round_ended", piece: piece.id, result });
   const detail = `${piece.failures} failed round${piece.failures === 1 ? "" : "s"}`;
-  if (piece.failures >= draft.job.rules.maxRounds) draft.stall(piece, { reason: "rounds", detail });
+  if (piece.failures >= draft.job.settings.maxRounds) draft.stall(piece, { reason: "rounds", detail });
 }
 
 function endReview(draft: Draft, piece: Piece): void {
-  const { rules, stages, plansSigned, design, acceptance } = draft.job;
+  const { settings, stages, plansSigned, design, acceptance } = draft.job;
   const reviews = piece.rounds.at(-1)?.reviews ?? [];
   const wasFixed = piece.rounds.some(({ summary }) => summary !== undefined);
   const needsNone =
     piece.overruled ||
-    (piece === design && !rules.architect) ||
+    (piece === design && !settings.architect) ||
     (piece === acceptance && stages.length === 1 && plansSigned === 1 && !wasFixed);
-  if (!needsNone && rules.reviewers.some((role) => !reviews.some((review) => review.role === role))) return;
+  if (!needsNone && settings.reviewers.some((role) => !reviews.some((review) => review.role === role))) return;
   if (piece.overruled) draft.move(piece, "passed");
   else if (reviews.some(({ verdict }) => verdict === "reject")) {
     draft.move(piece, isStage(piece) ? "waiting" : "writing");
     fail(draft, piece, "rejected");
   } else {
     draft.add({ type: "round_ended", piece: piece.id, result: "passed" });
-    draft.move(piece, isStage(piece) && !rules.signStages ? "merged" : "passed");
+    draft.move(piece, isStage(piece) && !settings.signStages ? "merged" : "passed");
   }
 }
 
@@ -169,7 +169,7 @@ function checksOf(job: Job, all: CheckResult[]) {
   return written.map((piece) => ({
     piece,
     results: all.filter(
-      ({ command }) => !isStage(piece) || lists(piece, command) || job.rules.checks.includes(command),
+      ({ command }) => !isStage(piece) || lists(piece, command) || job.settings.checks.includes(command),
     ),
     follow(draft: Draft): void {
       draft.excuse(excused);
@@ -193,7 +193,8 @@ function decide(draft: Draft, { kind, choice, piece: id }: EntryOf<"decision_mad
     const name = piece && isStage(piece) ? `stage ${id}` : id;
     if (piece?.stall) draft.add({ type: "replan_asked", reason: `${name}: ${piece.stall.detail}` });
     reopenDesign(draft);
-  } else if (kind === "budget") draft.add({ type: "allowance_set", usd: usdOf(job.spent) + job.rules.limits.job_usd });
+  } else if (kind === "budget")
+    draft.add({ type: "allowance_set", usd: usdOf(job.spent) + job.settings.limits.job_usd });
   else if (kind === "escalation" && piece) {
     if (choice === "overrule") overrule(draft, piece);
     else if (piece === job.design && piece.status === "approved") draft.add({ type: "baseline_dropped" });
@@ -217,7 +218,7 @@ function decide(draft: Draft, { kind, choice, piece: id }: EntryOf<"decision_mad
       ),
     );
     draft.add({ type: "plan_adopted", kept: kept.map((stage) => stage.id) });
-    if (!job.rules.developer) draft.add({ type: "job_ended", outcome: "designed" });
+    if (!job.settings.developer) draft.add({ type: "job_ended", outcome: "designed" });
   }
 }
 

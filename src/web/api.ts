@@ -27,8 +27,8 @@ import { jobReview } from "./review/review.ts";
 const DEFAULT_CHANGES = 50;
 const MAX_CHANGES = 500;
 
-/** The rules that the board shares with the command line. */
-export interface CliRules {
+/** The guards that the board shares with the command line. */
+export interface CliGuards {
   /** Throws if the answer could be an agent's. */
   refuseAgents(): Promise<void>;
   spelledOut(text: string): string;
@@ -70,7 +70,7 @@ async function bodyOf(context: Context): Promise<{ hash: string; text: string }>
   return { hash: field("hash"), text: field("answer") };
 }
 
-export function api(project: Project, { refuseAgents, spelledOut }: CliRules): Hono {
+export function api(project: Project, { refuseAgents, spelledOut }: CliGuards): Hono {
   const { dirs, jobs, roster } = project;
   const changePage = changePages(project.changes.ledger.history);
   const shown = (text: string): string => spelledOut(hideSecrets(dirs, text));

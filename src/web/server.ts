@@ -11,7 +11,7 @@ import { HTTPException } from "hono/http-exception";
 import type { Project } from "../runner/project.ts";
 import { hideSecrets } from "../store/secrets.ts";
 import { accessCheck, refuse } from "./access-check.ts";
-import { api, type CliRules } from "./api.ts";
+import { api, type CliGuards } from "./api.ts";
 
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="#6b66f0"><circle cx="12" cy="6" r="5"/><circle cx="5.5" cy="17.5" r="5"/><circle cx="18.5" cy="17.5" r="5"/></svg>`;
 
@@ -28,12 +28,17 @@ const pageFor = (token: string): string => `<!doctype html>
 </html>`;
 
 /** Serves the board until the process ends, and returns its address. The token is kept nowhere else. */
-export async function serveBoard(project: Project, cliRules: CliRules, assets: string, port: number): Promise<string> {
+export async function serveBoard(
+  project: Project,
+  cliGuards: CliGuards,
+  assets: string,
+  port: number,
+): Promise<string> {
   const token = randomBytes(24).toString("hex");
   const app = new Hono()
     .use(accessCheck(token))
     .get("/", (context) => context.html(pageFor(token)))
-    .route("/api", api(project, cliRules));
+    .route("/api", api(project, cliGuards));
   for (const [name, type] of Object.entries({ "board.js": "text/javascript", "board.css": "text/css" })) {
     const text = gunzipSync(readFileSync(join(assets, `${name}.gz`))).toString();
     app.get(`/${name}`, (context) => context.body(text, 200, { "content-type": `${type}; charset=utf-8` }));

@@ -56,7 +56,7 @@ export const doubtfulChecks = (job: Job, piece: Piece): CheckResult[] =>
 
 const distinct = (commands: string[]): string[] => [...new Set(commands)];
 
-export const projectChecks = (job: Job): string[] => distinct([...job.rules.checks, ...(job.plan?.checks ?? [])]);
+export const projectChecks = (job: Job): string[] => distinct([...job.settings.checks, ...(job.plan?.checks ?? [])]);
 
 export const allChecks = (job: Job): string[] =>
   distinct([...projectChecks(job), ...(job.plan?.stages.flatMap((stage) => stage.checks ?? []) ?? [])]);
@@ -64,12 +64,12 @@ export const allChecks = (job: Job): string[] =>
 /** No final review comes before the checks of the whole project. */
 export const checksOf = (job: Job, piece: Piece): string[] =>
   isStage(piece) && !hasOneReview(job)
-    ? distinct([...(piece.stage.checks ?? []), ...job.rules.checks])
+    ? distinct([...(piece.stage.checks ?? []), ...job.settings.checks])
     : allChecks(job);
 
-export function setupOf({ rules, plan }: Job): string[] {
-  const given = distinct([...(rules.setup ?? []), ...(plan?.setup ?? [])]);
-  return given.length > 0 ? given : (rules.usualSetup ?? []);
+export function setupOf({ settings, plan }: Job): string[] {
+  const given = distinct([...(settings.setup ?? []), ...(plan?.setup ?? [])]);
+  return given.length > 0 ? given : (settings.usualSetup ?? []);
 }
 
 /** Of a piece's latest round. A setup line that passed proves nothing. */

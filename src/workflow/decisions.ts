@@ -16,7 +16,8 @@ export function concludeDecision(draft: Draft, { kind, choice, piece: id }: Even
   } else if (choice === "in_place") {
     moveInPlace(draft);
     for (const stalled of piecesOf(job)) draft.release(stalled);
-  } else if (kind === "budget") draft.add({ type: "allowance_set", usd: usdOf(job.spent) + job.rules.limits.job_usd });
+  } else if (kind === "budget")
+    draft.add({ type: "allowance_set", usd: usdOf(job.spent) + job.settings.limits.job_usd });
   else if (kind === "escalation" && piece) {
     if (choice === "overrule") overrule(draft, piece);
     else if (piece === job.design && piece.status === "approved") draft.add({ type: "baseline_dropped" });
@@ -50,8 +51,8 @@ function sign(draft: Draft, piece?: Piece): void {
     return stage && status === "merged" && fingerprint === fingerprintOf(stage, job.requirements);
   });
   draft.add({ type: "plan_adopted", kept: kept.map(({ id }) => id) });
-  if (!job.rules.developer) draft.add({ type: "job_ended", outcome: "designed" });
-  else if (job.rules.inPlace && !job.inPlace && !job.base) moveInPlace(draft);
+  if (!job.settings.developer) draft.add({ type: "job_ended", outcome: "designed" });
+  else if (job.settings.inPlace && !job.inPlace && !job.base) moveInPlace(draft);
 }
 
 export function reopenDesign(draft: Draft): void {

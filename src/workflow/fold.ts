@@ -17,7 +17,7 @@ const requestOf = ({ title, requirements, context, plan, rules }: EntryOf<"job_o
   context,
   quick: plan !== undefined,
   ...(plan && { plan }),
-  rules,
+  settings: rules,
 });
 
 const open = (entry: EntryOf<"job_opened">): Job => ({
@@ -66,7 +66,7 @@ function recordForJob(job: Job, entry: Entry, piece?: Piece): void {
       break;
     case "job_taken_over":
       job.session = entry.session;
-      if (entry.foreign) forgetMachine(Object.assign(job, { rules: entry.foreign.rules, foreign: true }));
+      if (entry.foreign) forgetMachine(Object.assign(job, { settings: entry.foreign.rules, foreign: true }));
       break;
     case "decision_made":
       job.decisions.push(entry);

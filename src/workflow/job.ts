@@ -79,7 +79,8 @@ export interface Requirement {
 export interface Job {
   title: string;
   session: string;
-  rules: JobSettings;
+  /** As they were when it was opened or amended. The journal calls them `rules`. */
+  settings: JobSettings;
   openedAt: string;
   updatedAt: string;
   requirements: Requirement[];
@@ -157,7 +158,7 @@ export const stagesCovering = ({ plan }: Job, requirement: string): string[] =>
 
 export function phaseOf(job: Job): "requirements" | "design" | "stages" | "acceptance" {
   if (job.requirementsStatus !== "signed") return "requirements";
-  if (job.design.status !== "approved" || !job.rules.developer) return "design";
+  if (job.design.status !== "approved" || !job.settings.developer) return "design";
   return job.stages.some((piece) => piece.status !== "merged") ? "stages" : "acceptance";
 }
 

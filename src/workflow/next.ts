@@ -111,7 +111,7 @@ function gate(job: Job, kind: DecisionKind, piece?: Piece): Next {
   // A failed /test or /review, or a red check that may have got worse, cannot be passed by habit: the button changes.
   const held = Object.keys(job.holds).length > 0 || (piece && doubtfulChecks(job, piece).length > 0);
   const choices: Choice[] = [held ? "overrule" : "approve", "cancel"];
-  if (kind === "requirements" && job.quick && job.rules.architect && !held) choices.push("plan_first");
+  if (kind === "requirements" && job.quick && job.settings.architect && !held) choices.push("plan_first");
   if (kind === "acceptance" && !held && canGoOnBranch(job)) {
     choices.push("branch");
     if (!job.acceptance.changes?.secrets) choices.push("pull_request");
@@ -129,7 +129,7 @@ function escalation(job: Job, piece: Piece): Next {
   const isUnwritten = job.stages.every(({ commit, from }) => commit === from);
   const choices: (Choice | false)[] = [
     "retry",
-    job.rules.architect && !designing && "replan",
+    job.settings.architect && !designing && "replan",
     canStand && "overrule",
     "cancel",
     lacksWorkspace && isUnwritten && "in_place",

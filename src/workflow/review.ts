@@ -3,9 +3,9 @@ import { hasOneReview, isRewritten, isStage, type Job, type Piece, piecesOf, sta
 
 function reviewersOf(job: Job, piece: Piece): string[] {
   if (piece.overruled) return [];
-  if (piece === job.design && !job.rules.architect) return [];
+  if (piece === job.design && !job.settings.architect) return [];
   if (piece === job.acceptance && hasOneReview(job) && !isRewritten(piece)) return [];
-  return job.rules.reviewers;
+  return job.settings.reviewers;
 }
 
 export const missingReviewers = (job: Job, piece: Piece): string[] =>

@@ -9,7 +9,7 @@ function fail(draft: Draft, piece: Piece, result: "red" | "rejected"): void {
   draft.move(piece, "writing");
   draft.add({ type: "round_ended", piece: piece.id, result });
   const { failures } = piece;
-  if (failures >= draft.job.rules.maxRounds)
+  if (failures >= draft.job.settings.maxRounds)
     draft.stall(piece, { reason: "rounds", detail: `${failures} failed round${failures === 1 ? "" : "s"}` });
 }
 
@@ -17,7 +17,7 @@ function fail(draft: Draft, piece: Piece, result: "red" | "rejected"): void {
 export function concludeReview(draft: Draft, piece: Piece): void {
   const round = piece.rounds.at(-1);
   if (!round || missingReviewers(draft.job, piece).length > 0) return;
-  const hasGate = !isStage(piece) || draft.job.rules.signStages;
+  const hasGate = !isStage(piece) || draft.job.settings.signStages;
   if (!piece.overruled && round.reviews.some((review) => review.verdict === "reject")) {
     fail(draft, piece, "rejected");
     return;

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Duty } from "../agents/sessions.ts";
 import { isInside, realPath, relativePath } from "../base/files.ts";
-import type { ChangeGate } from "../edits/gate.ts";
+import type { FileChanges } from "../edits/file-changes.ts";
 import type { Ledger } from "../edits/ledger.ts";
 import { type Author, commandAuthor } from "../edits/running.ts";
 import { readVersion, sameVersion, type Version } from "../edits/version.ts";
@@ -12,7 +12,7 @@ import type { Workspace } from "./workspace.ts";
 const BATCH = 100;
 
 export function recorderFor(
-  { ledger, ignores }: ChangeGate,
+  { ledger, ignores }: FileChanges,
   repository: Repository,
   workspace: Workspace,
 ): Duty["record"] {

@@ -139,8 +139,7 @@ export class FakeHost implements Host {
     const { turns } = await this.plugin.core();
     const { id, messages } = session;
     while (!session.turn?.isDone) {
-      turns.modelReads(id);
-      const verdict = await turns.runCommand(id, () => {});
+      const verdict = await (await turns.beforeModel(id))?.(() => {});
       const notices = await turns.notices(id);
       const last = messages.at(-1);
       if (notices && last?.role === "tool" && !session.unread.length) last.content = `${notices}\n\n${last.content}`;
@@ -214,21 +213,21 @@ export class FakeHost implements Host {
     const given = await repairedArgs(this.plugin.squadConfig, this, agent, tool, sent);
     const call = callOf(session.folder, { id, session: session.id, agent }, tool, given);
     const instruction = await core.calls.before(call, writtenText(given));
-    if (instruction.refuse) return instruction.refuse;
+    if ("refuse" in instruction) return instruction.refuse;
     try {
       const args = finalArgs(call, given, instruction);
       const subject = call.shell?.command ?? args.filePath ?? "*";
       const isAsked = actionFor(this.plugin.squadConfig.userRules(agent), call.permission, subject) === "ask";
       if (instruction.ask || isAsked) await this.askPermission(session.id, call.permission, subject, signal);
-      const result = await this.execute(session, call, args, signal);
-      return await core.calls.after(session.id, id, { succeeded: true, ...result });
+      const result = await this.execute(session, call, args, instruction.open, signal);
+      return await instruction.open.end({ succeeded: true, ...result });
     } catch (error) {
-      await core.calls.after(session.id, id);
+      await instruction.open.end();
       throw error;
     }
   }
 
-  private async execute({ id: session, agent, model }: Session, call, args, signal: AbortSignal) {
+  private async execute({ id: session, agent, model }: Session, call, args, open, signal: AbortSignal) {
     const core = await this.plugin.core();
     const own = TOOLS.find(({ name }) => name === call.tool);
     if (own) {
@@ -237,8 +236,8 @@ export class FakeHost implements Host {
       return { output: await core.runTool(own, args, { session, agent, signal, progress, confirm }) };
     }
     if (call.shell) {
-      await core.calls.shellStarts(session, call.id);
-      const env = { ...core.calls.environment(session, process.env), [AGENT_VARIABLE]: "1" };
+      await open.shellStarts();
+      const env = { ...open.environment(process.env), [AGENT_VARIABLE]: "1" };
       return { output: await runShell(call.shell, env, signal) };
     }
     if (call.delegation) {

@@ -25,7 +25,7 @@ export function serveFake({ env }: Sandbox) {
       say: async (session, text, { files } = {}) => (await host.prompt({ session, text, files })).text,
       async command(session, name, args) {
         const file = host.plugin.commands.find((command) => command.name === name);
-        const content = await (await turns()).command(session, file, args);
+        const content = await (await host.plugin.core()).commands.begin(session, file, args);
         if (content) host.sessions.get(session)?.messages.push({ role: "user", content });
         else await host.prompt({ session, text: `/${name} ${args}` });
       },

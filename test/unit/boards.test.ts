@@ -73,7 +73,7 @@ describe("the journal", () => {
     const { jobs, dir, read } = tempProject();
     const file = jobs.create("Greet");
     file.append(opening({ checks: [`sh ${dir}/t.sh`] }));
-    expect(new Jobs(file.dirs).list()[0].job?.rules.checks).toEqual([`sh ${dir}/t.sh`]);
+    expect(new Jobs(file.dirs).list()[0].job?.settings.checks).toEqual([`sh ${dir}/t.sh`]);
     expect(read(".boards/greet/journal.jsonl")).toContain('"sh ./t.sh"');
   });
 

@@ -52,7 +52,7 @@ export function eventFor(job: Job, roll: number, plans = PLANS): Event | undefin
   const pick = <T>(items: readonly T[]) => items[(roll >> 2) % items.length];
   if (now.do === "end") return undefined;
   if (now.do === "amend")
-    return { ...opening(job.rules), type: "requirements_amended", requirements: [`hello ${roll}`] };
+    return { ...opening(job.settings), type: "requirements_amended", requirements: [`hello ${roll}`] };
   if (now.do === "work") return outcomeOf(job, pick(now.steps), bad, pick, plans);
   const { kind, piece, choices } = now.decision;
   const choice = bad

@@ -48,7 +48,7 @@ function expectEarned(job: Job, wasTakenOver: boolean, excusable: Set<string>) {
     }
     const own =
       piece === job.acceptance
-        ? [job.rules, job.plan, ...job.plan.stages].flatMap(({ checks = [] }) => checks)
+        ? [job.settings, job.plan, ...job.plan.stages].flatMap(({ checks = [] }) => checks)
         : (piece.stage.checks ?? []);
     const stood = round?.checks.filter(({ command, status }) => status === "passed" || excusable.has(command));
     expect(stood?.map(({ command }) => command)).toEqual(expect.arrayContaining(own));
@@ -58,7 +58,7 @@ function expectEarned(job: Job, wasTakenOver: boolean, excusable: Set<string>) {
     const isWaived = piece === job.acceptance && job.stages.length === 1 && job.stages[0].overruled;
     if (!isWaived && !wasTakenOver)
       expect((reviews ?? []).map(({ role, verdict }) => `${role} ${verdict}`).sort()).toEqual(
-        job.rules.reviewers.map((role) => `${role} approve`),
+        job.settings.reviewers.map((role) => `${role} approve`),
       );
   }
 }

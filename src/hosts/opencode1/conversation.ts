@@ -51,12 +51,12 @@ export class Conversation {
     // The user may have written since.
     const calls = messages.findLast(({ info }) => info.role === "assistant")?.parts ?? [];
     for (const one of calls) if (one.type === "tool" && one.tool === "task") await this.endFailedTask(one);
-    turns.modelReads(session);
+    const command = await turns.beforeModel(session);
     const part = last.parts.findLast(({ type }) => type === (last.info.role === "user" ? "text" : "tool"));
     if (part?.type === "text") {
       const typed = part.text;
       const progress = (now: string): void => void this.store({ ...part, text: `${typed}\n\n${now}…` }).catch(() => {});
-      const verdict = await turns.runCommand(session, progress);
+      const verdict = await command?.(progress);
       if (verdict) await this.store(Object.assign(part, { text: paragraphs(typed, verdict) }));
       const text = paragraphs(await turns.notices(session), verdict && RELAY);
       if (!text) return;

@@ -130,8 +130,7 @@ export function hooksOf(
     async "command.execute.before"({ command, sessionID, arguments: args }, { parts }) {
       const file = plugin.commands.find(({ name }) => name === command && !project.usersCommands.includes(name));
       if (!file) return;
-      const { turns } = await plugin.core();
-      const text = await turns.command(sessionID, file, args);
+      const text = await (await plugin.core()).commands.begin(sessionID, file, args);
       parts.splice(0, parts.length, { type: "text", text: `/${command} ${args}`.trim() } as (typeof parts)[number]);
       if (text !== undefined) answers.set(sessionID, { command, text });
     },
@@ -143,9 +142,9 @@ export function hooksOf(
       const call = callOf(directory, { id, session, agent }, tool, name === "invalid" ? {} : args);
       const { calls } = await plugin.core();
       const instruction = await calls.before(call, writtenText(args));
-      const { refuse, ask, question, tag } = instruction;
-      if (refuse) throw new Error(refuse);
-      if (name === "invalid") return void (await calls.after(session, id));
+      if ("refuse" in instruction) throw new Error(instruction.refuse);
+      const { open, ask, question, tag } = instruction;
+      if (name === "invalid") return void (await open.end());
       const rules = [...rulesOf(agent), ...(host.sessionRules.get(session) ?? [])];
       if (ask)
         ensurePrompt(call, args, instruction, {
@@ -170,9 +169,10 @@ export function hooksOf(
     async "shell.env"({ sessionID, callID, cwd }, { env }) {
       // The object is kept whole, since later plugins go on changing it.
       if (!sessionID && host.shellEnvs.has(cwd)) host.shellEnvs.set(cwd, env);
-      const { calls } = await plugin.core();
-      if (!sessionID || !callID || !(await calls.shellStarts(sessionID, callID))) return;
-      Object.assign(env, calls.environment(sessionID, { ...process.env, ...env }), { [AGENT_VARIABLE]: "1" });
+      const open = sessionID && callID && (await plugin.core()).calls.find(sessionID, callID);
+      if (!open) return;
+      await open.shellStarts();
+      Object.assign(env, open.environment({ ...process.env, ...env }), { [AGENT_VARIABLE]: "1" });
     },
 
     async "tool.execute.after"({ sessionID, callID }, result) {

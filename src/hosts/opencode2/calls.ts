@@ -4,6 +4,7 @@ import type { Result as ToolResult } from "@opencode/plugin/promise/tool";
 import type { Call } from "../../base/host.ts";
 import { AGENT_VARIABLE } from "../../base/project-dirs.ts";
 import { messageOf, paragraphs } from "../../base/text.ts";
+import type { OpenCall } from "../../plugin/open-call.ts";
 import type { Plugin } from "../../plugin/plugin.ts";
 import { repairedArgs } from "../arguments.ts";
 import { type Args, finalArgs, writtenText } from "../calls.ts";
@@ -24,6 +25,7 @@ type After = Before & ({ status: "completed"; result: ToolResult } | { status: "
 
 interface Open {
   call: Call;
+  tracked: OpenCall;
   /** The instance of the folder that it runs in. */
   ctx: Context;
   /** The host's id, which the calls inside an `execute` script share with it. */
@@ -85,8 +87,9 @@ export class Calls {
     const id = `${hostId} ${this.count++}`;
     const call = translateCall(ctx.location.directory, { id, session, agent }, tool, args);
     const instruction = await calls.before(call, writtenText(args));
-    if (instruction.refuse) throw new Error(instruction.refuse);
-    const open: Open = { call, ctx, hostId, input: event.input, ask: instruction.ask, asker: instruction.asker };
+    if ("refuse" in instruction) throw new Error(instruction.refuse);
+    const { open: tracked, ask, asker } = instruction;
+    const open: Open = { call, tracked, ctx, hostId, input: event.input, ask, asker };
     this.open.add(open);
     try {
       if (typeof event.input === "object") open.input = event.input = finalArgs(call, args, instruction);
@@ -96,7 +99,7 @@ export class Calls {
       if (open.ask)
         await this.ask(ctx, { sessionID: session, agent, source, action: "shell", resources: [call.shell.command] });
       open.approved = Boolean(open.ask);
-      await calls.shellStarts(session, id);
+      await tracked.shellStarts();
     } catch (error) {
       await this.drop([open]);
       throw error;
@@ -128,9 +131,8 @@ export class Calls {
   }
 
   /** No hook runs between the host's prompt and the command, so the prompt is put from here, while the watch rests. */
-  private async askForShell(event: PermissionEvaluation, { ctx, call: { session, id } }: Open): Promise<void> {
-    const { calls } = await this.plugin.core();
-    await calls.shellWaits(session, id);
+  private async askForShell(event: PermissionEvaluation, { ctx, tracked }: Open): Promise<void> {
+    await tracked.shellWaits();
     try {
       await this.ask(ctx, { ...event, save: event.resources });
     } catch (error) {
@@ -139,7 +141,7 @@ export class Calls {
       Object.assign(event, { effect: "deny", message: messageOf(error) });
       return;
     }
-    await calls.shellStarts(session, id);
+    await tracked.shellStarts();
     event.effect = "allow";
   }
 
@@ -157,7 +159,7 @@ export class Calls {
       for (const [name, value] of Object.entries(process.env)) if (env[name] === value) delete env[name];
       Object.assign(env, users.env);
     }
-    Object.assign(env, calls.environment(open.call.session, env), { [AGENT_VARIABLE]: "1" });
+    Object.assign(env, open.tracked.environment(env), { [AGENT_VARIABLE]: "1" });
   }
 
   async after(event: After): Promise<void> {
@@ -174,8 +176,8 @@ export class Calls {
     // An error names its child only in its text.
     const child = status === "running" ? undefined : (sessionID ?? /\(sessionID: (\w+)\)/.exec(output)?.[1]);
     if (event.tool === "question" && event.status === "error" && HEADLESS.test(output)) this.host.headless.add(session);
-    if (status === "running" && shellID && squadConfig.role(event.agent))
-      this.backgrounded.set(shellID, calls.detach(session, id));
+    if (open && status === "running" && shellID && squadConfig.role(event.agent))
+      this.backgrounded.set(shellID, open.tracked.detach());
 
     const succeeded = event.status === "completed" && status !== "running";
     const told = await calls.after(session, id, { succeeded, output, answer: answers?.[0]?.[0], child });
@@ -188,9 +190,7 @@ export class Calls {
 
   private async drop(calls: Open[]): Promise<string[]> {
     for (const open of calls) this.open.delete(open);
-    return Promise.all(
-      calls.map(({ call }) => this.plugin.core().then((core) => core.calls.after(call.session, call.id))),
-    );
+    return Promise.all(calls.map(({ tracked }) => tracked.end()));
   }
 
   /** The after hook is skipped for a call that is cut off, dismissed, or of a tool that is not offered. */

@@ -39,7 +39,7 @@ export class Conversation {
   }
 
   async command(sessionID: string, file: CommandFile, args: string): Promise<void> {
-    const answer = await (await this.plugin.core()).turns.command(sessionID, file, args);
+    const answer = await (await this.plugin.core()).commands.begin(sessionID, file, args);
     if (answer)
       await this.host.post(sessionID, `[squad] The user looked at /${file.name}. It needs no answer.`, answer);
     else await this.ctx.session.prompt({ sessionID, text: `/${file.name} ${args}`.trim() });
@@ -50,17 +50,16 @@ export class Conversation {
     if (this.host.ending.has(sessionID)) return this.host.abort(sessionID);
     const { turns } = await this.plugin.core();
     this.events.sessions.add(sessionID);
-    turns.modelReads(sessionID);
-    await turns.speaking(sessionID, agent, modelFrom(model));
+    const command = await turns.beforeModel(sessionID, { agent, model: modelFrom(model) });
+    if (!command) return;
     let stopped = false;
     const stop = (): void => {
       stopped = true;
     };
     this.host.endings.once(sessionID, stop);
-    const verdict = await turns
-      .runCommand(sessionID, (now) => this.host.terminal.toast(now, "progress"))
-      .finally(() => this.host.endings.off(sessionID, stop));
-    if (!verdict) return;
+    const verdict = await command((now) => this.host.terminal.toast(now, "progress")).finally(() =>
+      this.host.endings.off(sessionID, stop),
+    );
     // This request is already built, so it is given up for one that holds the verdict.
     if (stopped) await this.host.post(sessionID, verdict, verdict);
     else await this.host.goOnWith(sessionID, paragraphs(verdict, RELAY), verdict);

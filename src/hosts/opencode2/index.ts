@@ -49,7 +49,7 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
     return added;
   });
   /** By folder: the project's own, and its workspaces. */
-  const lastWords = new Map<string, LateTransforms>([[directory, lateTransforms]]);
+  const lateByFolder = new Map<string, LateTransforms>([[directory, lateTransforms]]);
   const calls = new Calls(plugin, host);
   const events = new Events(directory, plugin, host, calls);
   const conversation = new Conversation(ctx, plugin, host, events);
@@ -64,33 +64,33 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
   const listen = async (): Promise<void> => {
     for await (const event of ctx.event.subscribe({ signal: closing.signal })) {
       const where = ("location" in event && event.location?.directory) || "";
-      if (event.type === "plugin.updated") lastWords.get(where)?.take().catch(report);
+      if (event.type === "plugin.updated") lateByFolder.get(where)?.register().catch(report);
       if (event.type === "agent.updated" && where === directory)
-        for (const word of lastWords.values()) if (word !== lateTransforms) word.take().catch(report);
+        for (const late of lateByFolder.values()) if (late !== lateTransforms) late.register().catch(report);
       events.take(event);
     }
   };
   listen().catch((error) => closing.signal.aborted || report(error));
 
   /** The tools and hooks of one folder. */
-  const hook = (there: Context, word: LateTransforms): Promise<Registration>[] => [
+  const hook = (there: Context, late: LateTransforms): Promise<Registration>[] => [
     there.tool.transform((editor) => addTools(editor, there, plugin, host.terminal, closing.signal)),
     there.session.hook("prompt", (event) =>
-      word
-        .taken()
+      late
+        .registered()
         .then(() => conversation.prompt(event))
         .catch(report),
     ),
     there.session.hook("context", (event) =>
-      word
-        .taken()
+      late
+        .registered()
         .then(() => conversation.beforeModel(event))
         .catch(report),
     ),
     ...(["context", "compaction", "generate"] as const).map((request) =>
       there.session.hook(request, (event) => plugin.squadConfig.role(event.agent) && trimTools(event)),
     ),
-    there.tool.hook("execute.before", (event) => word.taken().then(() => calls.before(there, event))),
+    there.tool.hook("execute.before", (event) => late.registered().then(() => calls.before(there, event))),
     there.tool.hook("execute.after", (event) => calls.after(event).catch(report)),
     there.permission.hook("evaluate", (event) => calls.evaluate(event)),
     there.shell.hook("create.before", (event) => calls.prepareShell(there, event)),
@@ -98,20 +98,20 @@ export async function setup(packageRoot: string, ctx: Context): Promise<Stop> {
 
   async function serveWorkspace(there: Context): Promise<Stop> {
     const folder = there.location.directory;
-    const word = new LateTransforms(there, () => lateTransforms.taken().then(() => mirror(ctx, there)));
-    lastWords.set(folder, word);
+    const late = new LateTransforms(there, () => lateTransforms.registered().then(() => mirror(ctx, there)));
+    lateByFolder.set(folder, late);
     const registrations = await Promise.all([
-      ...hook(there, word),
+      ...hook(there, late),
       there.session.hook("prompt", () => awaitMcpTools(ctx, there).catch(report)),
     ]);
-    await word.take();
+    await late.register();
     return async () => {
-      lastWords.delete(folder);
+      lateByFolder.delete(folder);
       // They would run on unguarded.
       const sessions = folders.sessionsIn(folder);
       await Promise.allSettled(sessions.map((session) => host.abort(session).then(() => calls.abandon(session))));
       for (const session of sessions) events.forget(session);
-      await Promise.allSettled([...registrations, word].map((one) => one.dispose()));
+      await Promise.allSettled([...registrations, late].map((one) => one.dispose()));
     };
   }
 

@@ -7,16 +7,16 @@ export class LateTransforms {
 
   constructor(
     private readonly ctx: Context,
-    private readonly register: (isLatest: () => boolean) => Promise<Registration[]>,
+    private readonly add: (isLatest: () => boolean) => Promise<Registration[]>,
   ) {}
 
   /** For hooks, since a first prompt overtakes the event that says that the plugins have loaded. */
-  async taken(): Promise<void> {
-    await (this.latest ?? this.take());
+  async registered(): Promise<void> {
+    await (this.latest ?? this.register());
   }
 
   /** Again after each change of the plugins, which may have put the config's transforms behind ours. */
-  async take(): Promise<void> {
+  async register(): Promise<void> {
     const earlier = this.latest ?? Promise.resolve([]);
     this.latest = earlier.then((old) => this.replace(old));
     await this.latest;
@@ -25,7 +25,7 @@ export class LateTransforms {
   private async replace(old: Registration[]): Promise<Registration[]> {
     const generation = ++this.generation;
     // The old ones stay until the new ones are in place, so that no call in between sees roles that are not settled.
-    const added = await this.register(() => this.generation <= generation);
+    const added = await this.add(() => this.generation <= generation);
     await Promise.all(old.map((one) => one.dispose()));
     await this.ctx.agent.list();
     return added;

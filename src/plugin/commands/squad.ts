@@ -1,9 +1,9 @@
 import { bullets, paragraphs } from "../../base/text.ts";
 import { jobViews } from "../../present/jobs.ts";
 import { jobsText } from "../../present/text.ts";
-import type { Squad } from "../../runner/squad.ts";
+import type { Parts } from "../../runner/squad.ts";
 
-export function squadCommand({ squadConfig, jobs }: Squad, footer: string): string {
+export function squadCommand({ squadConfig, jobs }: Parts<"squadConfig" | "jobs">, footer: string): string {
   squadConfig.reload();
   return paragraphs(
     squadConfig.faults.length > 0 && `To mend:\n${bullets(squadConfig.faults)}`,

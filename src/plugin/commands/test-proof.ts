@@ -21,8 +21,8 @@ export async function proofForTest(
   const { dirs } = squad;
   const { limits } = squad.squadConfig.settings;
   if (limits.proof_minutes === 0 || results.length === 0 || !results.every(isGreen)) return [];
-  const check: ProofOrder["check"] = async (command, fingerprint) =>
-    (await runChecks(squad, { ...fingerprint, commands: [command], lead: session.root, progress: () => {} }))?.[0];
+  const check: ProofOrder["check"] = async (command, options) =>
+    (await runChecks(squad, { ...options, commands: [command], lead: session.root, progress: () => {} }))?.[0];
   const shared = {
     commands: results.map(({ command }) => command),
     progress: (text: string) => progress(hideSecrets(dirs, text)),

@@ -1,9 +1,10 @@
 import type { Session } from "../../agents/sessions.ts";
+import { giveMessagesToJob } from "../../agents/user-messages.ts";
 import { bullets, oneLine } from "../../base/text.ts";
 import { updateBoards } from "../../runner/boards.ts";
-import { outcomeOf, tellUser } from "../../runner/outcome.ts";
+import { tellUser } from "../../runner/outcome.ts";
 import { forbiddenCommands } from "../../runner/plan-faults.ts";
-import type { Squad } from "../../runner/squad.ts";
+import type { Parts } from "../../runner/squad.ts";
 import { jobSettings } from "../../runner/takeover.ts";
 import { hideBoardsFromSearches } from "../../store/boards-folder.ts";
 import type { Plan } from "../../workflow/events.ts";
@@ -25,7 +26,7 @@ const toldAboutGit = new WeakSet<Session>();
 
 /** An amendment that does not say otherwise leaves a quick job quick. One with a signed design cannot become so. */
 async function quickPlan(
-  { squadConfig, dirs }: Squad,
+  { squadConfig, dirs }: Parts<"squadConfig" | "dirs">,
   input: InputOf<"squad_start">,
   open?: Job,
 ): Promise<Plan | undefined> {
@@ -35,7 +36,7 @@ async function quickPlan(
   return oneStagePlan(oneLine(input.title), input.requirements.length, checks);
 }
 
-export const squadStart: Run<"squad_start"> = async (input, { squad, session }) => {
+export const squadStart: Run<"squad_start"> = async (input, { squad, questions, session }) => {
   const { title, requirements, context, amend, separate } = input;
   const { squadConfig, jobs, dirs, smallChanges } = squad;
   const { faults } = squadConfig.reload();
@@ -81,8 +82,10 @@ export const squadStart: Run<"squad_start"> = async (input, { squad, session }) 
   updateBoards(jobs, file);
   // While the user reads, since no architect gives the copy its time.
   if (plan) squad.workspaces.prepare(file, 1);
-  session.decisionPutOff = session.toldToAmend = false;
+  questions.jobTakenUp(session);
+  // At once, since another job may be opened, or another session take this one over, before its first assignment.
+  giveMessagesToJob(dirs, session.id, file.id);
   const parked =
     open && file !== open ? `Job ${open.id} is parked; squad_run with job "${open.id}" goes back to it.` : undefined;
-  return outcomeOf(file, session, parked);
+  return questions.tellLead(file, session, parked);
 };

@@ -27,7 +27,7 @@ export const teammate: Run<"teammate"> = async ({ op, name, prompt, role, timeou
       ? lines(...own.map((row) => rowText(rows, row)), totalText(rows, session.id))
       : "You have no teammates.";
   if (op === "status")
-    return paragraphs(rowText(rows, named), isLive(named) ? await lastWords(context, named) : named.lastMessage);
+    return paragraphs(rowText(rows, named), isLive(named) ? await lastReply(context, named) : named.lastMessage);
 
   const stopped = await squad.teammates.stop(named);
   const slow = stopped.filter(isLive).map((row) => row.name);
@@ -40,13 +40,13 @@ export const teammate: Run<"teammate"> = async ({ op, name, prompt, role, timeou
 };
 
 async function spawn(context: ToolContext, name: string, prompt: string, wanted?: string): Promise<string> {
-  const { squad, session, agent } = context;
+  const { squad, session, agent, prompts } = context;
   const role = teammateRole(squad.squadConfig, agent, wanted);
   const refusal = (): string | undefined => judgeSpawn(squad, session, agent, { name, role, prompt })?.refuse;
-  session.promptNote = `to spawn "${name}" (${role}): ${oneLine(prompt, 300)}`;
+  prompts.expect(session, `to spawn "${name}" (${role}): ${oneLine(prompt, 300)}`);
   // Judged again after the user's answer, which may have taken a while.
   const refused = refusal() ?? (await context.confirm("teammate", name).then(refusal));
-  session.promptNote = undefined;
+  prompts.expect(session);
   if (refused) return refused;
   const child = await squad.teammates.spawn(session, name, role, prompt);
   const live = squad.teammates.all(session.root.id).filter(isLive).length;
@@ -97,6 +97,6 @@ function totalText(rows: Row[], session: string): string {
   return `You in all: ${usageText(all)}, of which teammates ${usageText(below.filter(({ kind }) => kind === "teammate"))}`;
 }
 
-async function lastWords({ squad }: ToolContext, row: Row): Promise<string | undefined> {
+async function lastReply({ squad }: ToolContext, row: Row): Promise<string | undefined> {
   return (await squad.host.transcript(row.session)).findLast(({ from }) => from === "assistant")?.text.slice(-2000);
 }

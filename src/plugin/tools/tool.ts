@@ -1,9 +1,13 @@
 import type { Session } from "../../agents/sessions.ts";
 import type { Squad } from "../../runner/squad.ts";
+import type { Prompts } from "../prompts.ts";
+import type { Questions } from "../questions.ts";
 import type { InputOf, ToolName } from "./contract.ts";
 
 export interface ToolContext {
   squad: Squad;
+  questions: Questions;
+  prompts: Prompts;
   session: Session;
   agent: string;
   /** Fires on Esc. */

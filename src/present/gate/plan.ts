@@ -17,14 +17,14 @@ const requirementRows = (job: Job): string =>
 /** Never summed up: signing lets each of these run. */
 function whatWillRun(job: Job): string {
   const checks = allChecks(job);
-  const isInPlace = job.inPlace || job.rules.inPlace;
+  const isInPlace = job.inPlace || job.settings.inPlace;
   return lines(
-    !job.rules.developer && "No developer is active: the job ends with this signature.",
+    !job.settings.developer && "No developer is active: the job ends with this signature.",
     checks.length > 0
       ? `Signing lets ${counted(checks.length, "check")} run on your machine: ${oneLine(checks.join(" · "))}`
       : "There are no checks: nothing will be run to test the work.",
     checks.length > 0 &&
-      job.rules.limits.proof_minutes &&
+      job.settings.limits.proof_minutes &&
       !isInPlace &&
       "For proof they also run on altered code, in the job's copy.",
     setupOf(job).length > 0 && `And, where dependencies change: ${oneLine(setupOf(job).join(" · "))}`,
@@ -33,7 +33,7 @@ function whatWillRun(job: Job): string {
 }
 
 export function requirementsText(job: Job): Details {
-  const { reviewers, checks, replacedRoles = [] } = job.rules;
+  const { reviewers, checks, replacedRoles = [] } = job.settings;
   const wishes = job.instructions.filter(({ about }) => about.startsWith("requirements")).map(({ text }) => text);
   const body = lines(
     ...replacedRoles.map((sentence) => oneLine(sentence, 400)),

@@ -39,7 +39,7 @@ function detailsOf({ job, dirs }: JobFile, { kind, piece = job.design }: Decisio
       return escalationText(dirs, job, piece);
     case "budget":
       return {
-        body: `The limit is ${usdText(job.allowanceUsd)} (limits.job_usd). Keep trying allows ${usdText(job.rules.limits.job_usd)} more.`,
+        body: `The limit is ${usdText(job.allowanceUsd)} (limits.job_usd). Keep trying allows ${usdText(job.settings.limits.job_usd)} more.`,
       };
   }
 }
@@ -62,7 +62,7 @@ export function gateText(file: JobFile, decision: Decision, room: Room | undefin
     ...Object.entries(job.holds).map(([command, why]) => `HELD by /${command}: ${oneLine(why, 400)}`),
     titled("PUT BACK after an agent's command:", job.putBack),
     ...job.notices.map((notice) => oneLine(notice, 600)),
-    titled("ROLE FILES LEFT OUT, so any review of theirs is missing:", job.rules.roleFaults ?? []),
+    titled("ROLE FILES LEFT OUT, so any review of theirs is missing:", job.settings.roleFaults ?? []),
     kind === "acceptance" && branchWarning(dirs, job),
     restlessFiles(job).length > 0 &&
       `KEEPS CHANGING in the workspace, so only the version shown is signed: ${oneLine(listOf(restlessFiles(job), 8))}`,

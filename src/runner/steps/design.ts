@@ -22,7 +22,7 @@ export async function design(run: Run, step: StepOf<"design">): Promise<void> {
     file.append({ type: "plan_submitted", plan });
     squad.workspaces.prepare(file, plan.stages.filter(({ after }) => !after?.length).length);
   };
-  if (!file.job.rules.architect) return adopt(oneStagePlan(file.job.title, file.job.requirements.length));
+  if (!file.job.settings.architect) return adopt(oneStagePlan(file.job.title, file.job.requirements.length));
   squad.workspaces.prepare(file, 1);
 
   const { change } = await work.soFar();

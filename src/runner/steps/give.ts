@@ -38,7 +38,7 @@ export async function give(run: Run, step: StepOf<"design" | "write" | "review">
   await squad.slots.take(step, signal);
   try {
     // Those that still wait their turn do not start once the human is needed.
-    if (signal.aborted || lead.userSpoke || piecesOf(file.job).some(({ stall }) => stall)) return;
+    if (signal.aborted || run.userSpoke() || piecesOf(file.job).some(({ stall }) => stall)) return;
     run.show(step, `${name} (${role}, round ${roundOf(piece)})`);
     ending = await assign(squad, {
       ...order,
@@ -51,7 +51,7 @@ export async function give(run: Run, step: StepOf<"design" | "write" | "review">
         submission: order,
         record: copy && recorderFor(squad.changes, run.work.repository, copy),
       },
-      limits: file.job.rules.limits,
+      limits: file.job.settings.limits,
       onStart: ({ id: session }, { id: model } = { id: "default" }) =>
         file.append({ type: "assignment_started", piece: piece.id, task, role, model, session }),
       onEnd: ({ id }, { stall, outcome }) =>

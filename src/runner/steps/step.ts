@@ -13,6 +13,8 @@ export interface Run {
   /** Also fires at the cost limit, which stops models but lets checks finish. */
   paidSignal: AbortSignal;
   pause(): void;
+  /** Whether the user has written since it began. */
+  userSpoke(): boolean;
   /** Shows one of the things that are happening now, or with no text takes it away. */
   show(key: unknown, text?: string): void;
 }

@@ -4,7 +4,7 @@ import { holderOf, type Release, waitForLock } from "../base/lock.ts";
 import { createStateFolder, type ProjectDirs } from "../base/project-dirs.ts";
 import { fenced, lines, messageOf, paragraphs } from "../base/text.ts";
 import { Bookmarks } from "./bookmarks.ts";
-import { CommandGate } from "./command-gate.ts";
+import { CommandChanges } from "./command-changes.ts";
 import { isWhole, NOT_RECORDED } from "./diff.ts";
 import type { FileChange } from "./history.ts";
 import { type Head, Ledger } from "./ledger.ts";
@@ -27,12 +27,12 @@ export interface EditPass {
 }
 
 /** The file change gate: no session writes over a change that it has not seen. */
-export class ChangeGate {
+export class FileChanges {
   readonly ledger: Ledger;
   readonly scanner: Scanner;
   readonly ignores: Ignores;
   readonly bookmarks: Bookmarks;
-  readonly commands: CommandGate;
+  readonly commands: CommandChanges;
   /** Why shell commands go unrecorded here, once that is known. Edits are gated all the same. */
   private unscannable?: string;
 
@@ -43,7 +43,7 @@ export class ChangeGate {
     this.ledger = new Ledger(dirs);
     this.ignores = new Ignores(dirs);
     this.bookmarks = new Bookmarks(dirs);
-    this.commands = new CommandGate(dirs, this);
+    this.commands = new CommandChanges(dirs, this);
     this.scanner = new Scanner(dirs, this.ledger, this.ignores);
   }
 

@@ -11,7 +11,11 @@ export interface Edit {
   mayCrash?: boolean;
 }
 
-type Rule = (node: SyntaxNode, source: (node?: SyntaxNode | null) => string, language: Language) => Edit | undefined;
+type FaultKind = (
+  node: SyntaxNode,
+  source: (node?: SyntaxNode | null) => string,
+  language: Language,
+) => Edit | undefined;
 
 const swaps = (list: string): [string, string][] => list.split(" ").map((pair) => pair.split(":") as [string, string]);
 const bothWays = (list: string): Map<string, string> =>
@@ -62,7 +66,7 @@ const swap = (
 ): Edit | undefined =>
   code === undefined ? undefined : { from, to, code, what: `\`${old}\` to \`${code}\``, rank, mayCrash };
 
-const condition: Rule = (node, source, { negated, never }) => {
+const condition: FaultKind = (node, source, { negated, never }) => {
   const isChoice = /^(Conditional|Ternary)Expression$/.test(node.parent?.name ?? "");
   let test = isChoice && node.name === "LogicOp" ? node.prevSibling : node.nextSibling;
   if (node.name === "LogicOp" && !(isChoice && source(node) === "?")) return undefined;
@@ -80,7 +84,7 @@ const condition: Rule = (node, source, { negated, never }) => {
   return { ...wrap(test, code, shaped(negated)), what: "condition negated", rank: 2, mayCrash: GUARD.test(code) };
 };
 
-const operator: Rule = (node, source, { operators, joinsWithPlus }) => {
+const operator: FaultKind = (node, source, { operators, joinsWithPlus }) => {
   const { parent, nextSibling } = node;
   const [old, whole] = [source(node), source(parent)];
   if (!parent || !/^(Binary|Assign|Update|Postfix|IncDec)/.test(parent.name)) return undefined;
@@ -98,7 +102,7 @@ const operator: Rule = (node, source, { operators, joinsWithPlus }) => {
   );
 };
 
-const number: Rule = (node, source) => {
+const number: FaultKind = (node, source) => {
   const [, whole, rest] = /^(0|[1-9]\d{0,8})(\.\d+|L)?$/.exec(source(node)) ?? [];
   // In Rust, `pair.0` is a field.
   if (!whole || node.parent?.name === "FieldExpression") return undefined;
@@ -107,7 +111,7 @@ const number: Rule = (node, source) => {
   return swap(node, source(node), other + (rest ?? ""), 3);
 };
 
-const string: Rule = (node, source) => {
+const string: FaultKind = (node, source) => {
   const { parent, prevSibling } = node;
   const quote = /("""|'''|["'`])#*$/.exec(source(node));
   const isKey = node.nextSibling?.name === ":" && !prevSibling?.name.endsWith("Op");
@@ -122,7 +126,7 @@ const string: Rule = (node, source) => {
   return { from: at, to: at, code: "X", what: "`X` added to the string", rank: 3, mayCrash: !isValue };
 };
 
-const callee: Rule = (node, source) => {
+const callee: FaultKind = (node, source) => {
   const old = source(node);
   if (!OPPOSITES.has(old)) return undefined;
   const isMember = /^(Member|Field|Selector)Expr/.test(node.parent?.name ?? "") && node.prevSibling;
@@ -132,7 +136,7 @@ const callee: Rule = (node, source) => {
   return isKnown && next?.name.startsWith("Arg") ? swap(node, old, OPPOSITES.get(old), 2) : undefined;
 };
 
-const statement: Rule = (node, source, { dropped, mustAssign, endsInValue }) => {
+const statement: FaultKind = (node, source, { dropped, mustAssign, endsInValue }) => {
   const code = source(node);
   const inBlock = /^(Block|Body|ConstructorBody|Switch(Block|Body))$/.test(node.parent?.name ?? "");
   const sharesLine =
@@ -164,7 +168,7 @@ function resultType(inside: SyntaxNode): SyntaxNode | null | undefined {
   return owner?.getChild(owner.name === "MethodDeclaration" ? "Definition" : "Block")?.prevSibling;
 }
 
-const value: Rule = (node, source, { discarded, wrongValues }) => {
+const value: FaultKind = (node, source, { discarded, wrongValues }) => {
   const code = source(node);
   if (/^(;|null|undefined|None|void .*|\*|)$/.test(code) || node.type.isSkipped) return undefined;
   // The caller may use the value.
@@ -173,12 +177,12 @@ const value: Rule = (node, source, { discarded, wrongValues }) => {
   return template ? { ...wrap(node, code, template), what: "returned value changed", rank: 4.5 } : undefined;
 };
 
-const returned: Rule = ({ nextSibling }, ...rest) => (nextSibling ? value(nextSibling, ...rest) : undefined);
+const returned: FaultKind = ({ nextSibling }, ...rest) => (nextSibling ? value(nextSibling, ...rest) : undefined);
 
-const tail: Rule = (node, source, language) =>
+const tail: FaultKind = (node, source, language) =>
   isTailValue(node) && !/;$|\n/.test(source(node)) ? value(node, source, language) : undefined;
 
-const arrowBody: Rule = (node, source, language) => {
+const arrowBody: FaultKind = (node, source, language) => {
   const holder = node.parent?.parent;
   // Most callbacks' values go unused, so no test could miss them.
   const isUnused = holder?.name === "ArgList" && !USES_CALLBACK.test(source(holder.prevSibling));
@@ -187,7 +191,7 @@ const arrowBody: Rule = (node, source, language) => {
 };
 
 /** By the names that the grammars give their nodes. */
-export const RULES: [RegExp, Rule][] = [
+export const FAULT_KINDS: [RegExp, FaultKind][] = [
   [/^(if|elif|LogicOp)$/, condition],
   [/^((Compare|Logic|Arith|Bit|Update|Assign|IncDec)Op|and|or)$/, operator],
   [/^Bool(ean(Literal)?)?$/, (node, source) => swap(node, source(node), BOOLEANS.get(source(node)), 2)],

@@ -11,7 +11,7 @@ import { statePath } from "../store/paths.ts";
 import { isSecret } from "../store/secret-files.ts";
 import { hideSecrets } from "../store/secrets.ts";
 import { isWhole } from "./diff.ts";
-import type { ChangeGate, MayRead } from "./gate.ts";
+import type { FileChanges, MayRead } from "./file-changes.ts";
 import type { FileChange } from "./history.ts";
 import { isBuildOutput } from "./privacy.ts";
 import { commandAuthor, type Running, shellLockFile } from "./running.ts";
@@ -39,19 +39,19 @@ export interface Command extends Pick<Running, "owner" | "byRole" | "inWorkspace
   mayRead?: MayRead;
 }
 
-export class CommandGate {
+export class CommandChanges {
   /** Ignored files that an agent has made. */
   private readonly agentsFiles = new Set<string>();
 
   constructor(
     private readonly dirs: ProjectDirs,
-    private readonly gate: ChangeGate,
+    private readonly changes: FileChanges,
   ) {}
 
   /** What neither git nor the history has and no tool makes again, among the files and in the folders, as worktree paths. */
   irreplaceable(files: string[]): string[] {
     const { root } = this.dirs;
-    const isIgnored = this.gate.ignores.test();
+    const isIgnored = this.changes.ignores.test();
     const lostWith = (file: string): string[] => {
       const [path, stat] = [relativePath(root, file), statOf(file)];
       if (!isInside(root, file) || !stat || [".git", BOARDS].includes(basename(file))) return [];
@@ -64,7 +64,7 @@ export class CommandGate {
         : !isSecret(path) || askGit(root, "ls-files", "--", path);
       if (isKept) return [];
       // What an agent made is the user's once they have filled it in.
-      const isAgents = this.agentsFiles.has(file) && (isFolder || !this.gate.observe(path, ignored).byUser);
+      const isAgents = this.agentsFiles.has(file) && (isFolder || !this.changes.observe(path, ignored).byUser);
       return isAgents ? [] : [path];
     };
     return [...new Set(files.map(realPath))].flatMap(lostWith);
@@ -81,17 +81,17 @@ export class CommandGate {
     { replaced, edited }: Targets,
     mayRead: MayRead,
   ): Promise<{ refusal: string; paths: string[] }> {
-    const { gate } = this;
-    const isIgnored = gate.ignores.test();
-    const whole = gate.tracked(replaced);
-    const paths = gate
+    const { changes } = this;
+    const isIgnored = changes.ignores.test();
+    const whole = changes.tracked(replaced);
+    const paths = changes
       .tracked([...replaced, ...edited])
       .filter((path) => statOf(join(this.dirs.root, path)) && !(isIgnored(path) && isBuildOutput(path)));
-    await gate.catchUp(paths, isIgnored);
+    await changes.catchUp(paths, isIgnored);
     const refusals = paths.map((path) => {
-      const { rev } = gate.observe(path, isIgnored(path));
-      const isOwn = gate.bookmarks.get(session, path)?.own === rev;
-      return !isOwn && gate.unseen({ session, partial: !whole.includes(path) }, path, isIgnored(path), mayRead);
+      const { rev } = changes.observe(path, isIgnored(path));
+      const isOwn = changes.bookmarks.get(session, path)?.own === rev;
+      return !isOwn && changes.unseen({ session, partial: !whole.includes(path) }, path, isIgnored(path), mayRead);
     });
     return { refusal: paragraphs(...refusals.filter(Boolean).slice(0, 5)), paths };
   }
@@ -101,40 +101,40 @@ export class CommandGate {
    * The returned function gives what the command's author should know of its changes.
    */
   async begin({ id, line, by, targets, mayRead, ...more }: Command): Promise<() => Promise<string>> {
-    const { dirs, gate } = this;
+    const { dirs, changes } = this;
     createStateFolder(dirs);
     const isHere = !more.inWorkspace;
-    if (isHere) await gate.scan();
-    const named = isHere ? gate.tracked(targets?.written ?? []) : [];
-    const isIgnored = gate.ignores.test();
+    if (isHere) await changes.scan();
+    const named = isHere ? changes.tracked(targets?.written ?? []) : [];
+    const isIgnored = changes.ignores.test();
     // A scan passes over ignored files.
     const observeIgnored = (): void => {
-      for (const path of named) if (isIgnored(path) && !isBuildOutput(path)) gate.observe(path, true);
+      for (const path of named) if (isIgnored(path) && !isBuildOutput(path)) changes.observe(path, true);
     };
     observeIgnored();
     // A file of the user's stays theirs under a new name.
     if (isHere && this.irreplaceable(targets?.moved ?? []).length === 0) this.noteNewFiles(targets?.written ?? []);
-    const position = gate.ledger.history.position();
+    const position = changes.ledger.history.position();
     const running: Running = { ...commandAuthor(hideSecrets(dirs, line), by), ...more, named };
     const release = tryLock(shellLockFile(dirs, id), running);
     return async () => {
       try {
-        if (isHere) await gate.scan();
+        if (isHere) await changes.scan();
         observeIgnored();
         if (more.byRole) writeWhole(statePath(dirs, "commandEnded"), String(Date.now()));
       } finally {
         release?.();
       }
       if (!by || !isHere) return "";
-      const changes = [...gate.ledger.history.read({ after: position })].reverse();
-      const own = changes.filter(({ session, tool, job }) => session === by.session && tool === "bash" && !job);
-      return this.showChanges(by.session, own, gate.tracked(targets?.replaced ?? []), mayRead);
+      const since = [...changes.ledger.history.read({ after: position })].reverse();
+      const own = since.filter(({ session, tool, job }) => session === by.session && tool === "bash" && !job);
+      return this.showChanges(by.session, own, changes.tracked(targets?.replaced ?? []), mayRead);
     };
   }
 
   /** What a command changed in files that its author had read, so that it need not read them again. */
   private showChanges(session: string, changes: FileChange[], replaced: string[], mayRead?: MayRead): string {
-    const { bookmarks } = this.gate;
+    const { bookmarks } = this.changes;
     const [shown, stale, kept]: [string[], string[], string[]] = [[], [], []];
     let room = MAX_SHOWN_CHARS;
     for (const { id, path, rev, diff, kept: copy } of changes) {
