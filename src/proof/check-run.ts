@@ -42,9 +42,15 @@ export function testsIn(
 const CRASH =
   /^\W*((Type|Reference|Index|Key|Attribute|Name|UnboundLocal)Error|[\w.]*NullPointer|panic: runtime error)/m;
 
+/** A test said how many assertions would run, which is how it demands that a callback be called. */
+export const missedPlan = (output: string): boolean => /plan != count|plan expected \d+ assertions/.test(output);
+
+const isCrash = (text: string): boolean => CRASH.test(text) || missedPlan(text);
+
 /** A red run in which no assertion failed. Even a test that asserts nothing fails like that. */
 export const onlyCrashed = (output: string): boolean =>
-  CRASH.test(output) && (readTests(output)?.failed ?? []).every(({ message }) => CRASH.test(message));
+  isCrash(output) &&
+  (readTests(output)?.failed ?? []).every(({ name, message }) => isCrash(message) || missedPlan(name));
 
 const ASSERTION =
   /Assert\w*(Error|Failed)|ERR_ASSERTION|assertion.*failed|^E +assert|^\s*operator: (?!fail|error)|^\s*Expected\b|\bexpected .* to /gm;
@@ -55,6 +61,3 @@ export function failedAssertions(output: string): number {
   if (!inGo) return output.match(ASSERTION)?.length ?? 0;
   return /^(panic|fatal error):/m.test(output) ? 0 : inGo.length;
 }
-
-/** A test said how many assertions would run, which is how it demands that a callback be called. */
-export const missedPlan = (output: string): boolean => /plan != count|plan expected \d+ assertions/.test(output);

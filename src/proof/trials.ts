@@ -43,7 +43,9 @@ function outcomeOf(run: CheckRun, usual: CheckResult): Trial["outcome"] {
   if (isGreen(run) || (!isGreen(usual) && newFailures(run, [usual])?.length === 0)) return "green";
   if (run.status !== "failed") return run.status === "timed_out" ? "hung" : "unstartable";
   if (buildFailed(run.output)) return "broken";
-  return usual.tests?.count && !run.tests?.failed.length ? "aside" : "red";
+  // Some runners, such as tape, die of an exception and name no test.
+  const hasDied = run.tests?.complete === false && /^\w*Error\b/m.test(run.output);
+  return usual.tests?.count && !run.tests?.failed.length && !hasDied ? "aside" : "red";
 }
 
 /** `paths` are the files that differ. */

@@ -13,6 +13,8 @@ const MAX_RESULTS = 50;
 const TELLING_CHARS = 30;
 const HOLDS_TESTS = /#\[(\w{1,20}::)?test\b|import\.meta\.vitest/;
 const EMPTY_BODY = /^(,(async)?(function)?\(\w*\)(=>)?\{\}\)|\{\}|:("~*")?(pass|\.\.\.)?)$/;
+/** These never run the code. */
+const TYPE_TEST = /\.(test-d|tst)\.\w+$/;
 const FIXTURE = /(^|\/)(_{0,2}fixtures_{0,2}|testdata)\//;
 
 function casesIn(path: string, text: string | null): TestCase[] {
@@ -66,7 +68,8 @@ function assertionsOnlyIn(test: TestCase, other: TestCase | undefined): string[]
 const titleOf = ({ name, parent }: TestCase): string => (parent ? `the test "${oneLine(name, 120)}"` : "the test file");
 
 /** The first new test, if the change brings new tests and no assertion at all, in them or in their files' helpers. */
-export function firstWithoutAssertions(edits: TextEdit[]): string | undefined {
+export function firstWithoutAssertions(all: TextEdit[]): string | undefined {
+  const edits = all.filter(({ path }) => !TYPE_TEST.test(path));
   const [old, now] = [
     edits.flatMap(({ path, before }) => casesIn(path, before)),
     edits.flatMap(({ path, after }) => casesIn(path, after)),
@@ -109,7 +112,7 @@ export function weakenedTests(edits: TextEdit[]): { where: string; text: string 
     if (!is.isGroup && is.skip > was.skip) return is.skip === 2 ? "is skipped" : "is skipped on a condition";
     if (!is.isGroup && is.returnsEarly && !was.returnsEarly) return "has lost its assertions to an early return";
     if (was.assertions.length === 0 && EMPTY_BODY.test(is.body) && !EMPTY_BODY.test(was.body)) return "is emptied";
-    const isHollowed = is.vacuous > was.vacuous && missing.some((text) => !moved.has(text));
+    const isHollowed = is.vacuous > was.vacuous && missing.length > 0;
     const lost = was.assertions.length - is.assertions.length - missing.filter((text) => moved.has(text)).length;
     if (lost <= 0 && isHollowed) return "has an assertion that can no longer fail";
     if (lost <= 0 || (is.assertions.length === 0 && split.has(is))) return undefined;

@@ -85,6 +85,7 @@ test("a check that is made to hide a failure that it still prints is named", asy
 
 test.each([
   ["TypeError: x is undefined", ["unproven"]],
+  ["plan expected 2 assertions but received 1", ["unproven"]],
   ["AssertionError: 6 is not 7", []],
 ])("a new module's tests notice one fault of four, with %s", async (message, alarms) => {
   const code = "exports.a = 7;\nexports.b = 3;\nexports.c = 4;\nexports.d = 5;\n";
@@ -109,6 +110,14 @@ test.each([
   };
   const { warnings } = await proofOf(OLD, { ...NEW, "test/b.js": "test('b', (t) => tries(t, a()));\n" }, { check });
   expect(warnings.map(({ kind }) => kind)).toEqual(alarms);
+});
+
+test("an old test that kills its runner on the new code is named", async () => {
+  const died = { passes: false, output: "TAP version 13\n# a\nTypeError: a is not iterable\n" };
+  const check = (read) =>
+    read("a.js") === NEW["a.js"] && read("test/a.js") === "new\n" ? { output: tap(true) } : died;
+  const { warnings } = await proofOf({ ...OLD, "test/a.js": "old\n" }, { ...NEW, "test/a.js": "new\n" }, { check });
+  expect(warnings).toMatchObject([{ kind: "old_test_fails", where: "test/a.js" }]);
 });
 
 test("the report counts the changed lines that were not tried", async () => {

@@ -31,3 +31,15 @@ test("an assertion that is hollowed is named, although another is added", () => 
   const after = OLD.replace("t.equal(f(1), 2);", "t.ok(true, f(1));\n  t.equal(f(2), 3);");
   expect(weakenedTests([{ path: "test/a.js", before: OLD, after }])).toHaveLength(1);
 });
+
+test("an assertion that is hollowed is named, although a new test makes the same one", () => {
+  const after = adding("t.equal(f(1), 2);").replace("t.equal(f(1), 2);", "t.ok(true, f(1));");
+  expect(weakenedTests([{ path: "test/a.js", before: OLD, after }])).toHaveLength(1);
+});
+
+test("a test of types does not clear tests that assert nothing", () => {
+  const types = { path: "types/a.test-d.ts", before: null, after: "expectType<number>(f(2));\n" };
+  expect(firstWithoutAssertions([{ path: "test/a.js", before: OLD, after: adding("f(2);") }, types])).toBe(
+    "test/a.js:4",
+  );
+});
