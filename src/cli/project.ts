@@ -35,8 +35,8 @@ export const waitingJobs = ({ jobs }: Project): JobFile[] =>
 /** The named job, else the first that is likely meant, else the newest. Its work is only on the machine that ran it. */
 export function ownJob(project: Project, id?: string, likely = (): JobFile[] => waitingJobs(project)): JobFile {
   const { jobs, dirs } = project;
-  const file = id === undefined ? (likely()[0] ?? jobs.list()[0]?.file) : jobs.find(id);
-  if (file && id === undefined && jobs.list().length > 1) warn(`Job ${file.id}:`);
+  const file = id === undefined ? (likely()[0] ?? jobs.list(1)[0]?.file) : jobs.find(id);
+  if (file && id === undefined && jobs.count() > 1) warn(`Job ${file.id}:`);
   if (!file) {
     const ids = jobs.list().map((one) => one.file.id);
     const known = ids.length > 0 ? ` The jobs are ${listOf(ids, 10)}.` : "";

@@ -120,6 +120,6 @@ export function jobView({ file, job, fault }: Listed): JobView {
   };
 }
 
-export const jobViews = (jobs: Jobs): JobView[] => jobs.list().map(jobView);
+export const jobViews = (jobs: Jobs, maxEnded?: number): JobView[] => jobs.list(maxEnded).map(jobView);
 
 export const hasEnded = ({ state }: JobView): boolean => ["done", "designed", "cancelled"].includes(state);

@@ -4,7 +4,7 @@ import { isAlarm } from "../workflow/proof.ts";
 import { hasEnded, type JobView } from "./jobs.ts";
 import { warningText } from "./proof-text.ts";
 
-const MAX_ENDED = 5;
+export const MAX_ENDED = 5;
 
 function jobText(view: JobView): string {
   const { id, title, phase, state, standing, stages, cost, foreign } = view;
@@ -34,15 +34,15 @@ function jobText(view: JobView): string {
   );
 }
 
-/** Every open or damaged job, and the latest that have ended. */
-export function jobsText(views: JobView[]): string {
+/** `views` are those of every open or damaged job, and of the latest that have ended. */
+export function jobsText(views: JobView[], jobCount: number): string {
   if (views.length === 0) return "No jobs here yet. Switch to the orchestrator and describe a feature.";
-  const ended = views.filter(hasEnded);
+  const older = jobCount - views.length;
   return paragraphs(
     ...views.filter((view) => !hasEnded(view)).map(jobText),
     lines(
-      ...ended.slice(0, MAX_ENDED).map(jobText),
-      ended.length > MAX_ENDED && `… and ${counted(ended.length - MAX_ENDED, "older job")} in .boards/README.md`,
+      ...views.filter(hasEnded).map(jobText),
+      older > 0 && `… and ${counted(older, "older job")} in .boards/README.md`,
     ),
   );
 }

@@ -1,6 +1,15 @@
 import { appendFileSync, existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { appendRecord, readRecords, readText, remove, statOf, withFolder, writeWhole } from "../base/files.ts";
+import {
+  appendRecord,
+  parseJson,
+  readRecords,
+  readText,
+  remove,
+  statOf,
+  withFolder,
+  writeWhole,
+} from "../base/files.ts";
 import { exclusively, holderOf } from "../base/lock.ts";
 import { createStateFolder, type ProjectDirs } from "../base/project-dirs.ts";
 import { messageOf } from "../base/text.ts";
@@ -30,6 +39,14 @@ const FREE_TEXT = new Set([
   ...["summary", "howToTry", "forReviewer", "detail", "failure", "evidence", "where", "problem"],
 ]);
 
+/** Quotes inside a text are escaped, so only the fact itself looks like this. */
+const ENDED = '"type":"job_ended"';
+
+export interface Glance {
+  openedAt: string;
+  hasEnded: boolean;
+}
+
 const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
 
 function stampOf(file: string): string {
@@ -45,6 +62,7 @@ export class JobFile {
   private readonly copy: string;
   private readonly unbilled: string;
   private loaded?: { stamp: string; entries: Entry[]; job: Job };
+  private glanced?: { stamp: string; glance?: Glance };
   private mirrored?: string;
 
   constructor(
@@ -80,6 +98,17 @@ export class JobFile {
 
   get entries(): Entry[] {
     return this.load().entries;
+  }
+
+  /** Only of a job that has ended on this machine. It spares parsing the journal, so that old jobs cost little. */
+  glance(): Glance | undefined {
+    const stamp = stampOf(this.copy);
+    if (this.glanced?.stamp === stamp) return this.glanced.glance;
+    const text = readText(this.copy) ?? "";
+    // A line that a crash has torn counts for nothing.
+    const first = text.endsWith("\n") && text.includes(ENDED) && parseJson<Entry>(text.slice(0, text.indexOf("\n")));
+    this.glanced = { stamp, glance: first ? { openedAt: first.at, hasEnded: true } : undefined };
+    return this.glanced.glance;
   }
 
   private load(): { stamp: string; entries: Entry[]; job: Job } {

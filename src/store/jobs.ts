@@ -5,7 +5,7 @@ import type { ProjectDirs } from "../base/project-dirs.ts";
 import { messageOf } from "../base/text.ts";
 import type { Job } from "../workflow/job.ts";
 import { boardsFolder } from "./boards-folder.ts";
-import { JobFile } from "./job-file.ts";
+import { type Glance, JobFile } from "./job-file.ts";
 import { jobsFolder, sessionPointer } from "./paths.ts";
 
 export type Listed = { file: JobFile; job: Job; fault?: undefined } | { file: JobFile; job?: undefined; fault: string };
@@ -57,15 +57,31 @@ export class Jobs {
     return this.ids().map((id) => this.load(this.file(id)));
   }
 
-  /** Newest first. An ended one whose folder the user removed is not listed. */
-  list(): Listed[] {
-    const listed = this.all().filter(({ file, job }) => existsSync(file.folder) || (file.known && !job?.outcome));
-    return listed.sort((a, b) => (b.job?.openedAt ?? "").localeCompare(a.job?.openedAt ?? ""));
+  private listed(): ({ file: JobFile } & Glance)[] {
+    const all = this.ids().map((id) => {
+      const file = this.file(id);
+      const glance = file.glance();
+      const job = glance ? undefined : this.load(file).job;
+      return { file, openedAt: job?.openedAt ?? "", hasEnded: Boolean(job?.outcome), ...glance };
+    });
+    return all
+      .filter(({ file, hasEnded }) => existsSync(file.folder) || (file.known && !hasEnded))
+      .sort((a, b) => (Date.parse(b.openedAt) || 0) - (Date.parse(a.openedAt) || 0));
+  }
+
+  count(): number {
+    return this.listed().length;
+  }
+
+  /** Newest first, with at most `maxEnded` that have ended. An ended one whose folder the user removed is not listed. */
+  list(maxEnded = Number.POSITIVE_INFINITY): Listed[] {
+    let ended = 0;
+    return this.listed().flatMap(({ file, hasEnded }) => (hasEnded && ++ended > maxEnded ? [] : this.load(file)));
   }
 
   /** The open jobs that this machine vouches for. */
   open(): JobFile[] {
-    return this.list().flatMap(({ file, job }) => (job && !job.outcome && file.known ? file : []));
+    return this.list(0).flatMap(({ file, job }) => (job && file.known ? file : []));
   }
 
   create(title: string): JobFile {

@@ -119,7 +119,7 @@ describe.concurrent("what is shown of the agents", () => {
     const { get } = viewsOf(project);
     const jobs = await get("/jobs");
     expect(jobs[0].id).toContain("问候");
-    expect(jobsText([{ ...jobs[0], id: "other" }])).toMatch(/^other: done, .* · 问候用户$/);
+    expect(jobsText([{ ...jobs[0], id: "other" }], 1)).toMatch(/^other: done, .* · 问候用户$/);
     const path = `/jobs/${encodeURIComponent(jobs[0].id)}`;
     expect(await get(path)).toMatchObject({ title: "问候用户" });
     expect(JSON.stringify(await get(`${path}/review`))).toContain("a.txt");

@@ -36,6 +36,18 @@ describe("the journal", () => {
     }
   });
 
+  test("that has ended is not read unless it is listed, and one whose end is torn is still open", () => {
+    const { file, dirs, read } = opened();
+    file.append({ type: "decision_made", kind: "requirements", choice: "cancel", hash: "", by: "a", via: "cli" });
+    const copy = jobPath(dirs, file.id, "journal");
+    const whole = read(copy);
+    fs.writeFileSync(copy, whole.replace("\n", "\nnot an event\n"));
+    expect([new Jobs(dirs).list(0), new Jobs(dirs).count()]).toEqual([[], 1]);
+    expect(new Jobs(dirs).list(1)[0].fault).toMatch(/not a valid event/);
+    fs.writeFileSync(copy, whole.slice(0, -3));
+    expect(new Jobs(dirs).open()).toHaveLength(1);
+  });
+
   test("a write that a full disk cuts short leaves it whole", () => {
     const { file, reopen } = opened();
     vi.mocked(fs.appendFileSync).mockImplementationOnce((path) => {

@@ -1,5 +1,5 @@
 import { bullets, clip, messageOf } from "../../base/text.ts";
-import { hasEnded, jobViews } from "../../present/jobs.ts";
+import { jobViews } from "../../present/jobs.ts";
 import { holdJob } from "../../runner/hold.ts";
 import { noticeUndo } from "../../runner/landing.ts";
 import { stoppedText, tellUser } from "../../runner/outcome.ts";
@@ -13,7 +13,7 @@ import { tellNotActedOn } from "../typed-text.ts";
 import type { Run } from "./tool.ts";
 
 function noJob(jobs: Jobs, why: string): string {
-  const others = jobViews(jobs).filter((view) => !hasEnded(view));
+  const others = jobViews(jobs, 0);
   if (others.length === 0) return tellUser(`${why} squad_start opens one.`);
   const list = bullets(others.slice(0, 20).map(({ id, standing }) => `${id}: ${standing}`));
   return tellUser(
