@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { inflateSync } from "node:zlib";
-import { readBytes, readRecords } from "../base/files.ts";
+import { readBytes, readJson, readRecords, statOf, writeJson } from "../base/files.ts";
 import { type FileEdit, isBlobId, sameVersion, type Version } from "../edits/version.ts";
 import type { Change } from "../workflow/events.ts";
 import { mergeFile } from "./merge.ts";
@@ -45,15 +45,25 @@ export async function importEdits(repository: Repository, edits: FileEdit[]): Pr
   return repository.excerpt(difference);
 }
 
-/** Reads what a job of journal format 1 recorded of its edits. */
+/** What `importTrail` gave last, and for how long a trail. */
+export const importedTrail = (repository: Repository): { change: Change; bytes: number } | undefined =>
+  readJson(repository.notePath("trail"));
+
+/** Stores what a job of journal format 1 recorded of its edits, unless that has been done. */
 export async function importTrail(repository: Repository, folder: string): Promise<Change | undefined> {
+  const trail = join(folder, "edits.jsonl");
+  const [bytes, imported] = [statOf(trail)?.size, importedTrail(repository)];
+  if (imported?.bytes === bytes) return imported?.change;
   const load = (version: Version | null): Version | null => {
     if (!version || !isBlobId(version.id)) return version;
     const packed = readBytes(join(folder, "objects", version.id.slice(0, 2), version.id.slice(2)));
     const object = packed && inflateSync(packed);
     return { ...version, content: object?.subarray(object.indexOf(0) + 1) };
   };
-  const records = readRecords<FileEdit>(join(folder, "edits.jsonl"));
+  const records = readRecords<FileEdit>(trail);
   const edits = records.map(({ path, before, after }) => ({ path, before: load(before), after: load(after) }));
-  return edits.length > 0 ? importEdits(repository, edits) : undefined;
+  if (edits.length === 0) return undefined;
+  const change = await importEdits(repository, edits);
+  writeJson(repository.notePath("trail"), { change, bytes });
+  return change;
 }

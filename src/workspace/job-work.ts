@@ -146,7 +146,7 @@ export class JobWork {
   }
 
   /** The small change that the job took over, or all that a job of format 1 has done. */
-  async begun(): Promise<Change | undefined> {
+  async importBegun(): Promise<Change | undefined> {
     const { job, dirs, id } = this.file;
     return job.begun ?? importTrail(this.repository, jobPath(dirs, id, "trail"));
   }
@@ -154,7 +154,7 @@ export class JobWork {
   /** The merged stages with those under way, bar any that conflict with the rest. */
   async soFar(): Promise<{ change?: Change; leftOut: string[] }> {
     const { base, stages, inPlace, acceptance, beforeMove } = this.file.job;
-    if (!base) return { change: await this.begun(), leftOut: [] };
+    if (!base) return { change: await this.importBegun(), leftOut: [] };
     if (acceptance.conflicts.length > 0) return { change: beforeMove, leftOut: [] };
     let after = this.commitOf();
     const leftOut: string[] = [];

@@ -6,7 +6,7 @@ import type { Run } from "./step.ts";
 export async function takeJobBase({ squad, file, work, show, signal }: Run, step: StepOf<"take_base">): Promise<void> {
   show(step, "copying the project");
   await squad.workspaces.prepared(file, 0, signal);
-  const [folder, begun] = [await takeBase(work.repository), await work.begun()];
+  const [folder, begun] = [await takeBase(work.repository), await work.importBegun()];
   if (!begun) {
     file.append({ type: "base_taken", base: folder, commit: folder.commit });
     return;

@@ -7,6 +7,7 @@ import { watchSecretsIn } from "../../store/secrets.ts";
 import type { Change } from "../../workflow/events.ts";
 import { isStage, type Job, type Piece, workspaceNumberOf } from "../../workflow/job.ts";
 import { dueDecision } from "../../workflow/next.ts";
+import { importedTrail } from "../../workspace/import-edits.ts";
 import { learnSecretFiles } from "../../workspace/job-secrets.ts";
 import { JobWork } from "../../workspace/job-work.ts";
 import type { Repository } from "../../workspace/repository.ts";
@@ -167,7 +168,7 @@ export async function jobReview(file: JobFile): Promise<JobReview | undefined> {
   if (!file.known || piece === job.design) return undefined;
   const work = new JobWork(file);
   const { repository } = work;
-  const change = job.base ? work.changeOf(piece) : await work.begun();
+  const change = job.base ? work.changeOf(piece) : (job.begun ?? importedTrail(repository)?.change);
   if (!change) return undefined;
   watchSecretsIn(file.dirs, work.workspace(workspaceNumberOf(piece)));
   const decisions = job.decisions.filter((decision) => decision.piece === piece.id);
