@@ -9,26 +9,14 @@ import type { Workspace } from "../workspace/workspace.ts";
 
 export const MAX_LISTED = 200;
 
-async function sizeOf({ repository }: JobWork, { before, after }: Change, among?: Set<string>): Promise<Size> {
-  const printed = await repository.git(["diff-tree", "-r", "-z", "-M", "--numstat", before, after]);
-  // A renamed file has its two names after an empty one.
-  const rows = [...printed.matchAll(/(\S+)\t(\S+)\t(?:\0[^\0]+\0)?([^\0]+)\0/g)].filter(
-    ([, , , path = ""]) => among?.has(path) ?? true,
-  );
-  const sum = (column: number): number => rows.reduce((total, row) => total + (Number(row[column]) || 0), 0);
+async function sizeOf({ repository }: JobWork, change: Change, among?: Set<string>): Promise<Size> {
+  const files = (await repository.lineCounts(change)).filter(({ path }) => among?.has(path) ?? true);
   return {
-    fileCount: rows.length,
-    files: rows.slice(0, MAX_LISTED).map(([, , , path = ""]) => path),
-    added: sum(1),
-    removed: sum(2),
+    fileCount: files.length,
+    files: files.slice(0, MAX_LISTED).map(({ path }) => path),
+    added: files.reduce((total, { added }) => total + added, 0),
+    removed: files.reduce((total, { removed }) => total + removed, 0),
   };
-}
-
-/** What the user has committed meanwhile is no news to them, so only the job's own files count. */
-async function sinceSeen(work: JobWork, piece: Piece, after: string, files: string[]): Promise<Size | undefined> {
-  const before = work.file.job.decisions.findLast((one) => one.piece === piece.id && one.kind !== "escalation")?.commit;
-  if (!before || !(await work.repository.has(before))) return undefined;
-  return sizeOf(work, { before, after }, new Set([...files, ...(piece.changes?.files ?? [])]));
 }
 
 /** Each as `path:line`. */
@@ -54,13 +42,13 @@ export async function measure(work: JobWork, piece: Piece, workspace: Workspace,
   const [secrets, size, since] = await Promise.all([
     secretsAdded(work, change),
     sizeOf(work, change),
-    sinceSeen(work, piece, after, files),
+    work.sinceSeen(piece, change),
   ]);
   const isDeclared = (path: string): boolean =>
     !isStage(piece) || covers(piece.stage.files, relativePath(dir, join(root, path)));
   return {
     ...size,
-    sinceSeen: since,
+    sinceSeen: since && (await sizeOf(work, since.change, since.paths)),
     secrets: secrets.length > 0 ? secrets.slice(0, MAX_LISTED) : undefined,
     unclaimed: files.filter((path) => !isDeclared(path)).slice(0, MAX_LISTED),
     ignored: (await workspace.changedIgnored()).slice(0, MAX_LISTED),

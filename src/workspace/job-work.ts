@@ -145,6 +145,21 @@ export class JobWork {
     return { before: from ?? job.base?.commit ?? after, after };
   }
 
+  /**
+   * The part of a change that came after the user last decided on the piece, and what they typed then. An escalation
+   * shows no work, so it does not count. `paths` are the job's files: the user's own commits are no news to them.
+   */
+  async sinceSeen(
+    { id, changes }: Piece,
+    whole: Change,
+  ): Promise<{ change: Change; paths: Set<string>; asked?: string } | undefined> {
+    const last = this.file.job.decisions.findLast(({ piece, kind }) => piece === id && kind !== "escalation");
+    if (!last?.commit || !(await this.repository.has(last.commit))) return undefined;
+    // With those measured before, since the job may have put a file back as it was.
+    const paths = [...(await this.paths(whole)), ...(changes?.files ?? []), ...(changes?.sinceSeen?.files ?? [])];
+    return { change: { ...whole, before: last.commit }, paths: new Set(paths), asked: last.text };
+  }
+
   /** The small change that the job took over, or all that a job of format 1 has done. */
   async importBegun(): Promise<Change | undefined> {
     const { job, dirs, id } = this.file;

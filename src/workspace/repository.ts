@@ -22,6 +22,12 @@ export interface ChangedFile {
   after: string | null;
 }
 
+interface LineCount {
+  path: string;
+  added: number;
+  removed: number;
+}
+
 /** A file in a commit, as `<mode> <blob id>`. No file is `undefined`. */
 export type Entry = `${string} ${string}`;
 export type Entries = Map<string, Entry | undefined>;
@@ -175,6 +181,18 @@ export class Repository {
     return [...(await this.difference(change))]
       .map(([path, { before, after }]) => ({ path, before: blob(before), after: blob(after) }))
       .sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  /** The lines added and removed in each changed file. A renamed file goes by its new name, and a binary one has none. */
+  async lineCounts({ before, after }: Change): Promise<LineCount[]> {
+    const printed = await this.ask(["diff-tree", "-r", "-z", "-M", "--numstat", before, after]);
+    // A renamed file has its two names after an empty one.
+    const rows = [...printed.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0[^\0]+\0)?([^\0]+)\0/g)];
+    return rows.map(([, added, removed, path = ""]) => ({
+      path,
+      added: Number(added) || 0,
+      removed: Number(removed) || 0,
+    }));
   }
 
   /** An exact patch is for `git apply`: it holds binary and very large files too. */

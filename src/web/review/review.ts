@@ -61,10 +61,11 @@ function modeText(before = "", after = ""): string | undefined {
   return modes === MODES[100644] ? undefined : modes;
 }
 
-async function changedFiles(repository: Repository, { before, after }: Change): Promise<ReviewFile[]> {
-  const ask = (format: string) => repository.git(["diff-tree", "-r", "-M", "-z", format, before, after]);
-  const [raw, numbers] = await Promise.all([ask("--raw"), ask("--numstat")]);
-  const counts = [...numbers.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0[^\0]+\0)?[^\0]+\0/g)];
+async function changedFiles(repository: Repository, change: Change): Promise<ReviewFile[]> {
+  const [raw, counts] = await Promise.all([
+    repository.git(["diff-tree", "-r", "-M", "-z", "--raw", change.before, change.after]),
+    repository.lineCounts(change),
+  ]);
   const blob = (id = ""): string | undefined => (/^0+$/.test(id) ? undefined : id);
   return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|(\w))\0([^\0]+)\0/g)].map(
     ([, oldMode, mode, oldId, id, oldPath, letter = "R", path = ""], index) => ({
@@ -74,8 +75,8 @@ async function changedFiles(repository: Repository, { before, after }: Change): 
       before: blob(oldId),
       after: blob(id),
       mode: modeText(oldMode, mode),
-      added: Number(counts[index]?.[1]) || 0,
-      removed: Number(counts[index]?.[2]) || 0,
+      added: counts[index]?.added ?? 0,
+      removed: counts[index]?.removed ?? 0,
       notes: [],
     }),
   );
@@ -171,17 +172,15 @@ export async function jobReview(file: JobFile): Promise<JobReview | undefined> {
   const change = job.base ? work.changeOf(piece) : (job.begun ?? importedTrail(repository)?.change);
   if (!change) return undefined;
   watchSecretsIn(file.dirs, work.workspace(workspaceNumberOf(piece)));
-  const decisions = job.decisions.filter((decision) => decision.piece === piece.id);
   if (job.outcome) {
-    const after = (job.base && decisions.at(-1)?.commit) || change.after;
+    const after =
+      (job.base && job.decisions.findLast((decision) => decision.piece === piece.id)?.commit) || change.after;
     return { all: await reviewOf(repository, job, piece, { ...change, after }) };
   }
   const all = await reviewOf(repository, job, piece, change);
-  // As the gate counts: an escalation is no look at the work, and the user's own commits are no news to them.
-  const last = decisions.findLast(({ kind }) => kind !== "escalation");
-  if (!last?.commit || !(await repository.has(last.commit))) return { hash, all };
-  const own = new Set([...(await work.paths(change)), ...(piece.changes?.sinceSeen?.files ?? [])]);
-  const since = await reviewOf(repository, job, piece, { ...change, before: last.commit }, own);
+  const unseen = await work.sinceSeen(piece, change);
+  if (!unseen) return { hash, all };
+  const since = await reviewOf(repository, job, piece, unseen.change, unseen.paths);
   since.files.sort((a, b) => Number(a.status === "unchanged") - Number(b.status === "unchanged"));
-  return { hash, all, since: { ...since, asked: last.text } };
+  return { hash, all, since: { ...since, asked: unseen.asked } };
 }
