@@ -1,7 +1,7 @@
-import { counted, lines, messageOf } from "../base/text.ts";
+import { counted, lines } from "../base/text.ts";
 import { updateBoards } from "../runner/boards.ts";
 import { landSigned } from "../runner/decide.ts";
-import { branchFor, publish } from "../runner/delivery.ts";
+import { putOnBranch } from "../runner/delivery.ts";
 import { saveWorkspaces } from "../runner/prune.ts";
 import { JobWork } from "../workspace/job-work.ts";
 import { unpushedCount } from "../workspace/remote.ts";
@@ -20,13 +20,9 @@ export async function run({ target }: Args, asPullRequest = false): Promise<void
     if (!file.job.outcome) await saveWorkspaces(work);
     const { change, leftOut } = await work.soFar();
     if (!change) throw new Error(`Job ${file.id} has changed no files.`);
-    const branch = await branchFor(work, change.after).catch((error) => {
-      throw new Error(`No branch was made: ${messageOf(error)}`);
-    });
     const own = asPullRequest ? unpushedCount(file.dirs.root, file.job.base) : 0;
-    const { delivery, fault } = asPullRequest
-      ? await publish(work, branch, true)
-      : { delivery: branch, fault: undefined };
+    const { delivery, fault } = await putOnBranch(work, change.after, { asPullRequest, canPrompt: true });
+    if (!delivery) throw new Error(fault);
     file.append({ type: "work_delivered", delivery, commit: change.after });
     updateBoards(project.jobs, file);
     if (fault) throw new Error(fault);

@@ -82,7 +82,7 @@ async function isDropped({ file: { dirs } }: JobWork, { head = "", branch }: Bas
 }
 
 /** The branch that holds this commit of the job. One that was made for it before stays as the user has left it. */
-export async function branchFor(work: JobWork, written: string): Promise<Delivery> {
+async function branchFor(work: JobWork, written: string): Promise<Delivery> {
   const { job, entries, dirs, id } = work.file;
   const earlier = entries.findLast((entry) => entry.type === "work_delivered");
   if (earlier?.commit === written && (await commitOf(dirs.root, `refs/heads/${earlier.delivery.branch}`)))
@@ -108,12 +108,10 @@ export async function pullRequestOf(work: JobWork): Promise<PullRequest> {
   return { title: scrub(dirs, title), body: scrub(dirs, pullRequestBody(job, templateIn(dirs.root))) };
 }
 
-/** What goes wrong here leaves the branch as it is, so it is returned and not thrown. */
-export async function publish(
-  work: JobWork,
-  delivery: Delivery,
-  canPrompt = false,
-): Promise<{ delivery: Delivery; fault?: string }> {
+/** With both, the branch was made but its pull request was not. */
+type Delivered = { delivery: Delivery; fault?: string } | { delivery?: undefined; fault: string };
+
+async function publish(work: JobWork, delivery: Delivery, canPrompt: boolean): Promise<Delivered> {
   const { job, dirs, id } = work.file;
   const { branch } = delivery;
   const remote = remoteOf(dirs.root, job.base);
@@ -141,6 +139,21 @@ export async function publish(
   }
 }
 
+/** Puts a commit of the job on a branch. `canPrompt` says that git may ask for a password. */
+export async function putOnBranch(
+  work: JobWork,
+  commit: string,
+  { asPullRequest, canPrompt }: { asPullRequest: boolean; canPrompt: boolean },
+): Promise<Delivered> {
+  let delivery: Delivery;
+  try {
+    delivery = await branchFor(work, commit);
+  } catch (error) {
+    return { fault: `No branch was made: ${messageOf(error)}` };
+  }
+  return asPullRequest ? publish(work, delivery, canPrompt) : { delivery };
+}
+
 /** The last step of a job that was accepted as a branch. Where none can be made, the human is asked again. */
 export async function deliver(work: JobWork, asPullRequest: boolean): Promise<void> {
   const { file } = work;
@@ -153,14 +166,8 @@ export async function deliver(work: JobWork, asPullRequest: boolean): Promise<vo
     file.append({ type: "notice_added", text });
     return moveBase(work, (await withoutApplied(work, rewritten)) ?? rewritten);
   }
-  let branch: Delivery;
-  try {
-    branch = await branchFor(work, commit);
-  } catch (error) {
-    file.append({ type: "delivery_failed", text: `No branch was made: ${messageOf(error)}` });
-    return;
-  }
-  const { delivery, fault } = asPullRequest ? await publish(work, branch) : { delivery: branch, fault: undefined };
+  const { delivery, fault } = await putOnBranch(work, commit, { asPullRequest, canPrompt: false });
+  if (!delivery) return void file.append({ type: "delivery_failed", text: fault });
   if (fault) file.append({ type: "notice_added", text: fault });
   file.append({ type: "work_delivered", delivery, commit });
 }
