@@ -4,7 +4,7 @@ import { landSigned } from "../runner/decide.ts";
 import { putOnBranch } from "../runner/delivery.ts";
 import { saveWorkspaces } from "../runner/prune.ts";
 import { JobWork } from "../workspace/job-work.ts";
-import { unpushedCount } from "../workspace/remote.ts";
+import { remoteOf, unpushedCount } from "../workspace/remote.ts";
 import type { Args } from "./args.ts";
 import { openHere, ownJob, refuseAgents, whileHeld } from "./project.ts";
 import { say } from "./terminal.ts";
@@ -20,7 +20,8 @@ export async function run({ target }: Args, asPullRequest = false): Promise<void
     if (!file.job.outcome) await saveWorkspaces(work);
     const { change, leftOut } = await work.soFar();
     if (!change) throw new Error(`Job ${file.id} has changed no files.`);
-    const own = asPullRequest ? unpushedCount(file.dirs.root, file.job.base) : 0;
+    const remote = asPullRequest && remoteOf(file.dirs.root, file.job.base);
+    const own = remote ? unpushedCount(file.dirs.root, remote, file.job.base) : 0;
     const { delivery, fault } = await putOnBranch(work, change.after, { asPullRequest, canPrompt: true });
     if (!delivery) throw new Error(fault);
     file.append({ type: "work_delivered", delivery, commit: change.after });

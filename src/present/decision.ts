@@ -21,11 +21,13 @@ export interface Presented extends Question {
 
 export type RoomFor = (options: number, areDescribed: boolean) => Room | undefined;
 
-/** The journal cannot know whether this machine can open a pull request. */
-export const offeredChoices = ({ job, dirs }: JobFile, { choices }: Decision): Choice[] =>
-  choices.filter((choice) => choice !== "pull_request" || (hasGh() && remoteOf(dirs.root, job.base)));
+/** The journal cannot know whether this machine can open a pull request. `remote` is where one would be pushed. */
+export function offerOf({ job, dirs }: JobFile, { choices }: Decision): { choices: Choice[]; remote?: string } {
+  const remote = choices.includes("pull_request") && hasGh() ? remoteOf(dirs.root, job.base) : undefined;
+  return { choices: choices.filter((choice) => choice !== "pull_request" || remote), remote };
+}
 
-function descriptionOf(choice: Choice, { kind }: Decision, { job, dirs, id }: JobFile): string {
+function descriptionOf(choice: Choice, { kind }: Decision, { job, id }: JobFile, remote?: string): string {
   const { inPlace } = job;
   return {
     approve: kind === "acceptance" && !inPlace ? "Sign this, and merge it into your folder, uncommitted" : "Sign this",
@@ -37,8 +39,7 @@ function descriptionOf(choice: Choice, { kind }: Decision, { job, dirs, id }: Jo
     in_place: "Do without a copy, one stage at a time",
     plan_first: "Sign the requirements, and have the architect plan",
     branch: `Sign this, and put it on the new branch squad/${id}`,
-    pull_request:
-      choice === "pull_request" ? `The same, then push it to ${remoteOf(dirs.root, job.base)} and open one` : "",
+    pull_request: `The same, then push it to ${remote} and open one`,
   }[choice];
 }
 
@@ -73,11 +74,12 @@ export function presented(file: JobFile, roomFor?: RoomFor): Presented | undefin
   if (!decision) return undefined;
   // A host lists typing last, and to a developer's question it is the answer. The other choices can be typed too.
   const isQuestion = roomFor && decision.piece?.stall?.reason === "blocked";
-  const choices = offeredChoices(file, decision).filter((choice) => !isQuestion || choice === "cancel");
+  const { choices: offered, remote } = offerOf(file, decision);
+  const choices = offered.filter((choice) => !isQuestion || choice === "cancel");
   const options = [
     // First, because a host preselects it: a stray Enter signs nothing.
     { label: NOT_NOW, description: "Decide later" },
-    ...choices.map((one) => ({ label: CHOICE_LABELS[one], description: descriptionOf(one, decision, file) })),
+    ...choices.map((one) => ({ label: CHOICE_LABELS[one], description: descriptionOf(one, decision, file, remote) })),
   ];
   // In a small window the labels speak for themselves, and the rows of their descriptions go to the text.
   const [room, wider] = [true, false].map((areDescribed) => roomFor?.(options.length, areDescribed));
@@ -87,7 +89,7 @@ export function presented(file: JobFile, roomFor?: RoomFor): Presented | undefin
     hash: hashFor(file.job, decision),
     takesText: isOnOffer(decision, "change"),
     header: `Squad: ${decision.kind}`,
-    question: gateText(file, decision, isTight ? wider : room, choices),
+    question: gateText(file, decision, isTight ? wider : room, remote),
     options: isTight ? options.map(({ label }) => ({ label, description: "" })) : options,
   };
 }

@@ -1,6 +1,6 @@
 import { userInfo } from "node:os";
 import { askGit } from "../base/git.ts";
-import { decisionHash, NOT_NOW, offeredChoices, type Presented, presented, type RoomFor } from "../present/decision.ts";
+import { decisionHash, NOT_NOW, offerOf, type Presented, presented, type RoomFor } from "../present/decision.ts";
 import { CHOICE_LABELS } from "../present/labels.ts";
 import { hearHandEdits } from "../store/hand-edits.ts";
 import type { JobFile } from "../store/job-file.ts";
@@ -65,7 +65,7 @@ export async function answer(
   if (isYes) present(project, file);
   const decision = dueDecision(file.job);
   if (!decision || decisionHash(file) !== hash) return "stale";
-  if (!isOnOffer({ ...decision, choices: offeredChoices(file, decision) }, choice)) return "not_offered";
+  if (!isOnOffer({ ...decision, choices: offerOf(file, decision).choices }, choice)) return "not_offered";
 
   const { kind, piece } = decision;
   const work = new JobWork(file);

@@ -90,9 +90,10 @@ async function branchFor(work: JobWork, written: string): Promise<Delivery> {
   if (!job.base?.head) throw new Error("the folder had no git commit when the job began.");
   if (await isDropped(work, job.base))
     throw new Error(`the job starts from a commit that you have dropped or rewritten since. ${applyInstead(id)}`);
-  const known = job.acceptance.rounds.at(-1)?.commit === written && job.acceptance.changes?.notAsBranch;
-  const whole = known ? { fault: known } : await withoutUncommitted(work.repository, job.base, written);
-  if (whole.fault !== undefined) throw new Error(`${whole.fault}. ${applyInstead(id)}`);
+  const checked = job.acceptance.rounds.at(-1)?.commit === written ? job.acceptance.changes : undefined;
+  if (checked?.notAsBranch) throw new Error(`${checked.notAsBranch}. ${applyInstead(id)}`);
+  const whole = checked?.asBranch ?? (await withoutUncommitted(work.repository, job.base, written));
+  if ("fault" in whole) throw new Error(`${whole.fault}. ${applyInstead(id)}`);
   const commits = await commitsFor(work, whole, written);
   if (commits.length === 0) throw new Error("the job has changed no files.");
   return makeBranch(work.repository, job.base.head, commits);

@@ -103,9 +103,14 @@ const proof = z.object({
 
 const size = z.object({ fileCount: count, files: texts, added: count.optional(), removed: count.optional() });
 
+/** From one commit to another. */
+const change = z.object({ before: commit, after: commit });
+
 const changes = size.extend({
   /** What has changed since the human last decided on this piece. */
   sinceSeen: size.optional(),
+  /** The work as a branch would hold it, without what the user has not committed. */
+  asBranch: change.optional(),
   /** Why the work cannot go on a branch. */
   notAsBranch: text.optional(),
   /** Tests and their settings that were touched. Only format 1 recorded it. */
@@ -133,8 +138,6 @@ const stall = z.object({
   detail: text,
 });
 
-/** From one commit to another. */
-const change = z.object({ before: commit, after: commit });
 /** The user's folder as a commit, with their branch, as a full ref, and its commit at that time. */
 const base = z.object({ commit, branch: text.optional(), head: commit.optional() });
 /** What keeps a file of the job out of the user's folder. */

@@ -29,8 +29,8 @@ export function remoteOf(root: string, base?: Base): string | undefined {
 }
 
 /** The user's own commits that a push of the job's branch would publish with it. */
-export const unpushedCount = (root: string, base?: Base): number =>
-  Number(askGit(root, "rev-list", "--count", base?.head ?? "", "--not", `--remotes=${remoteOf(root, base)}`) ?? 0);
+export const unpushedCount = (root: string, remote: string, base?: Base): number =>
+  Number(askGit(root, "rev-list", "--count", base?.head ?? "", "--not", `--remotes=${remote}`) ?? 0);
 
 export async function push(root: string, remote: string, branch: string, canPrompt: boolean): Promise<void> {
   const ref = `refs/heads/${branch}`;

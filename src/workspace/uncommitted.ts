@@ -8,7 +8,7 @@ import { isBoards } from "./user-files.ts";
 import { importHistory, userGit } from "./user-git.ts";
 
 /** The job's work on the user's last commit. `left` names the uncommitted files that it does without. */
-export type Rebased = { before: string; after: string; left: string[]; fault?: undefined } | { fault: string };
+type Rebased = { before: string; after: string; left: string[] } | { fault: string };
 
 const SUBMODULE_MODE = "160000";
 

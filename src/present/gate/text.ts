@@ -5,7 +5,6 @@ import { counted, lines, listOf, oneLine } from "../../base/text.ts";
 import type { JobFile } from "../../store/job-file.ts";
 import { workspaceDir } from "../../store/paths.ts";
 import { hideSecrets } from "../../store/secrets.ts";
-import type { Choice } from "../../workflow/events.ts";
 import { type Job, restlessFiles, workspaceNumberOf } from "../../workflow/job.ts";
 import type { Decision } from "../../workflow/next.ts";
 import { unpushedCount } from "../../workspace/remote.ts";
@@ -21,8 +20,8 @@ function branchWarning({ root }: ProjectDirs, { base, inPlace }: Job): string | 
   return now !== base?.branch && `CHECKED ON ${short(base?.branch)}, but your folder is now on ${short(now)}.`;
 }
 
-function pushWarning({ root }: ProjectDirs, { base }: Job): string | false {
-  const own = unpushedCount(root, base);
+function pushWarning({ root }: ProjectDirs, { base }: Job, remote: string): string | false {
+  const own = unpushedCount(root, remote, base);
   return own > 0 && `PUBLISHED with a pull request: ${counted(own, "commit")} of yours.`;
 }
 
@@ -51,13 +50,13 @@ function whatToType({ kind, piece }: Decision): string | undefined {
 }
 
 /** What the human reads before deciding, the gravest first, since a small window cuts the end. */
-export function gateText(file: JobFile, decision: Decision, room: Room | undefined, offered: Choice[]): string {
+export function gateText(file: JobFile, decision: Decision, room?: Room, remote?: string): string {
   const { job, dirs, id } = file;
   const { kind, piece = job.design } = decision;
   const details = detailsOf(file, decision);
   const body = lines(
     `${oneLine(job.title, 100)}: ${decisionTitle(decision)}.`,
-    offered.includes("pull_request") && pushWarning(dirs, job),
+    remote && pushWarning(dirs, job, remote),
     titled("ADDS A SECRET, or the placeholder for one. Look before you commit:", piece.changes?.secrets ?? [], 240, 5),
     ...Object.entries(job.holds).map(([command, why]) => `HELD by /${command}: ${oneLine(why, 400)}`),
     titled("PUT BACK after an agent's command:", job.putBack),

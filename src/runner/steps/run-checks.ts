@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { listOf, messageOf } from "../../base/text.ts";
 import { allChecks, holdsWork, isGreen, newFailures } from "../../workflow/checks.ts";
-import type { CheckResult } from "../../workflow/events.ts";
+import type { Changes, CheckResult } from "../../workflow/events.ts";
 import { hasOneReview, isStage, type Piece, workspaceNumberOf } from "../../workflow/job.ts";
 import type { StepOf } from "../../workflow/next.ts";
 import { withNewCommits } from "../../workspace/base.ts";
@@ -34,8 +34,8 @@ export async function runPieceChecks(run: Run, step: StepOf<"run_checks">): Prom
   const proof = known || isRed ? undefined : await provePiece(run, step, workspace, checked);
   const fixed = (await work.paths({ before: written, after: commit })).slice(0, MAX_LISTED);
   const changed = await work.repository.files({ before: work.changeOf(piece).before, after: commit });
-  const notAsBranch = isStage(piece) || isRed ? undefined : await whyNotAsBranch(run, step, workspace, checked);
-  const changes = { ...(await measure(work, piece, workspace, commit)), notAsBranch };
+  const branch = isStage(piece) || isRed ? undefined : await tryAsBranch(run, step, workspace, checked);
+  const changes = { ...(await measure(work, piece, workspace, commit)), ...branch };
   file.append({
     type: "changes_measured",
     piece: piece.id,
@@ -62,22 +62,23 @@ async function knownResults(
 }
 
 /** A branch lacks the user's uncommitted work, so where there is any, the checks also run without it. */
-async function whyNotAsBranch(
+async function tryAsBranch(
   run: Run,
   step: StepOf<"run_checks">,
   workspace: Workspace,
   { results, commit }: { results: CheckResult[]; commit: string },
-): Promise<string | undefined> {
+): Promise<Pick<Changes, "asBranch" | "notAsBranch"> | undefined> {
   const { base } = run.file.job;
   if (!base?.head || workspace.inPlace) return undefined;
   const alone = await withoutUncommitted(run.work.repository, base, commit).catch((error) => ({
     fault: messageOf(error),
   }));
-  if (alone.fault !== undefined) return alone.fault;
+  if ("fault" in alone) return { notAsBranch: alone.fault };
+  const asBranch = { before: alone.before, after: alone.after };
   const { repository } = run.work;
   // The ignore rules stay, or the files that they cover would be dropped from the workspace.
   const rules = alone.left.filter((path) => basename(path) === ".gitignore");
-  if (alone.left.length === rules.length || step.commands.length === 0) return undefined;
+  if (alone.left.length === rules.length || step.commands.length === 0) return { asBranch };
   const kept = await repository.entries(commit, rules);
   const tree = await repository.tree(alone.after, new Map(rules.map((path) => [path, kept.get(path)])));
   const tried = await repository.commit(tree, alone.after, "The job alone, with its ignore rules");
@@ -86,7 +87,8 @@ async function whyNotAsBranch(
     await workspace.reset(tried);
     const without = await checkOnce(run, step, workspace, 0, tried);
     const red = without.results.find((result) => !isGreen(result) && isWorse(result, results));
-    return red && `\`${red.command}\` fails without your uncommitted work (${listOf(alone.left, 4)})`;
+    if (!red) return { asBranch };
+    return { notAsBranch: `\`${red.command}\` fails without your uncommitted work (${listOf(alone.left, 4)})` };
   } finally {
     await workspace.reset(commit);
   }
