@@ -5,6 +5,7 @@ import type { Choice } from "../workflow/events.ts";
 import { commitOf, type Job } from "../workflow/job.ts";
 import { type Decision, dueDecision, isOnOffer } from "../workflow/next.ts";
 import { hasGh, remoteOf } from "../workspace/remote.ts";
+import type { GateLine } from "./gate/parts.ts";
 import { gateText } from "./gate/text.ts";
 import { CHOICE_LABELS } from "./labels.ts";
 
@@ -17,6 +18,8 @@ export interface Presented extends Question {
   hash: string;
   /** Whether typed text can be an answer. */
   takesText: boolean;
+  /** The whole question, for a view that can scroll and style it. */
+  lines: GateLine[];
 }
 
 export type RoomFor = (options: number, areDescribed: boolean) => Room | undefined;
@@ -89,7 +92,7 @@ export function presented(file: JobFile, roomFor?: RoomFor): Presented | undefin
     hash: hashFor(file.job, decision),
     takesText: isOnOffer(decision, "change"),
     header: `Squad: ${decision.kind}`,
-    question: gateText(file, decision, isTight ? wider : room, remote),
+    ...gateText(file, decision, isTight ? wider : room, remote),
     options: isTight ? options.map(({ label }) => ({ label, description: "" })) : options,
   };
 }

@@ -133,3 +133,16 @@ test("a model's words stay text on the boards and at the gate, and no path of th
   }
   expect(project.read(".boards/x/board.md")).not.toMatch(/^# Signed/m);
 });
+
+test("a gate marks its warnings, and not a notice that starts with capitals", () => {
+  const { file } = opened();
+  file.append({ type: "notice_added", text: "README.md is large." });
+  file.append({ type: "files_put_back", files: [".squad.json"] });
+  const { lines, question } = presented(file) ?? {};
+  expect(lines.slice(1, 4)).toEqual([
+    { text: "PUT BACK after an agent's command:", kind: "warning" },
+    { text: "  .squad.json", kind: "item" },
+    { text: "README.md is large.", kind: "plain" },
+  ]);
+  expect(lines.map(({ text }) => text).join("\n")).toBe(question);
+});

@@ -4,9 +4,32 @@ import { lastReviews, remarksOn } from "../reports.ts";
 
 // Models' words are put on one indented line each, so they cannot pose as ours.
 
+export interface GateLine {
+  text: string;
+  /** An item is a row of a list. */
+  kind: "plain" | "item" | "warning";
+}
+
+type Text = string | false | 0 | undefined;
+/** Some lines of a gate, or none. */
+export type Part = Text | { warning: string };
+
+/** What should make the human think twice. */
+export const warning = (text: Text): Part => text && { warning: text };
+
+export function linesOf(parts: Part[], shown: (text: string) => string): GateLine[] {
+  return parts.flatMap((part) => {
+    if (!part) return [];
+    const [whole, kind] = typeof part === "string" ? [part, "plain" as const] : [part.warning, "warning" as const];
+    return shown(whole)
+      .split("\n")
+      .map((text) => ({ text, kind: text.startsWith(" ") ? "item" : kind }));
+  });
+}
+
 /** The text of one kind of decision. */
 export interface Details {
-  body: string;
+  body: Part[];
   /** What a small window can do without. */
   extra?: string;
 }

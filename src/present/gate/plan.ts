@@ -35,14 +35,14 @@ function whatWillRun(job: Job): string {
 export function requirementsText(job: Job): Details {
   const { reviewers, checks, replacedRoles = [] } = job.settings;
   const wishes = job.instructions.filter(({ about }) => about.startsWith("requirements")).map(({ text }) => text);
-  const body = lines(
+  const body = [
     ...replacedRoles.map((sentence) => oneLine(sentence, 400)),
     reviewers.length === 0 && "No reviewer is active: nothing will be reviewed.",
     titled("The list is UNCHANGED. These words of yours will stand beside it:", wishes),
     job.quick && whatWillRun(job),
     requirementRows(job),
     !job.quick && checks.length > 0 && `Checks from your settings: ${oneLine(checks.join(" · "))}`,
-  );
+  ];
   return {
     body,
     extra: lines(job.quick && "A quick job: no design, and you are next asked when the work is reviewed."),
@@ -107,12 +107,12 @@ function designRows(design = ""): string[] {
 
 export function designText(job: Job): Details {
   const review = reviewOf(job, job.design);
-  const body = lines(
+  const body = [
     job.foreign && "This job was begun on another machine.",
     whatWillRun(job),
     titled("Overruled by you:", job.design.overruled?.problems ?? []),
     job.foreign && lines("Requirements:", requirementRows(job)),
     stagesText(job),
-  );
+  ];
   return { body, extra: lines(`${review.line} The design:`, ...designRows(job.plan?.design), review.notes) };
 }

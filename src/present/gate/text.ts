@@ -10,7 +10,7 @@ import type { Decision } from "../../workflow/next.ts";
 import { unpushedCount } from "../../workspace/remote.ts";
 import { fitToRoom } from "../fit.ts";
 import { costText, decisionTitle, usdText } from "../labels.ts";
-import { type Details, IN_PLACE, titled } from "./parts.ts";
+import { type Details, type GateLine, IN_PLACE, linesOf, titled, warning } from "./parts.ts";
 import { designText, requirementsText } from "./plan.ts";
 import { escalationText, workText } from "./work.ts";
 
@@ -38,7 +38,9 @@ function detailsOf({ job, dirs }: JobFile, { kind, piece = job.design }: Decisio
       return escalationText(dirs, job, piece);
     case "budget":
       return {
-        body: `The limit is ${usdText(job.allowanceUsd)} (limits.job_usd). Keep trying allows ${usdText(job.settings.limits.job_usd)} more.`,
+        body: [
+          `The limit is ${usdText(job.allowanceUsd)} (limits.job_usd). Keep trying allows ${usdText(job.settings.limits.job_usd)} more.`,
+        ],
       };
   }
 }
@@ -49,24 +51,30 @@ function whatToType({ kind, piece }: Decision): string | undefined {
   return kind === "escalation" ? "Or type guidance for more rounds." : "Or type what should change.";
 }
 
-/** What the human reads before deciding, the gravest first, since a small window cuts the end. */
-export function gateText(file: JobFile, decision: Decision, room?: Room, remote?: string): string {
+/** What the human reads before deciding, the gravest first, since a small window cuts the end. `question` fits the room. */
+export function gateText(
+  file: JobFile,
+  decision: Decision,
+  room?: Room,
+  remote?: string,
+): { question: string; lines: GateLine[] } {
   const { job, dirs, id } = file;
   const { kind, piece = job.design } = decision;
   const details = detailsOf(file, decision);
-  const body = lines(
+  const secrets = piece.changes?.secrets ?? [];
+  const restless = oneLine(listOf(restlessFiles(job), 8));
+  const parts = [
     `${oneLine(job.title, 100)}: ${decisionTitle(decision)}.`,
-    remote && pushWarning(dirs, job, remote),
-    titled("ADDS A SECRET, or the placeholder for one. Look before you commit:", piece.changes?.secrets ?? [], 240, 5),
-    ...Object.entries(job.holds).map(([command, why]) => `HELD by /${command}: ${oneLine(why, 400)}`),
-    titled("PUT BACK after an agent's command:", job.putBack),
+    warning(remote && pushWarning(dirs, job, remote)),
+    warning(titled("ADDS A SECRET, or the placeholder for one. Look before you commit:", secrets, 240, 5)),
+    ...Object.entries(job.holds).map(([command, why]) => warning(`HELD by /${command}: ${oneLine(why, 400)}`)),
+    warning(titled("PUT BACK after an agent's command:", job.putBack)),
     ...job.notices.map((notice) => oneLine(notice, 600)),
-    titled("ROLE FILES LEFT OUT, so any review of theirs is missing:", job.settings.roleFaults ?? []),
-    kind === "acceptance" && branchWarning(dirs, job),
-    restlessFiles(job).length > 0 &&
-      `KEEPS CHANGING in the workspace, so only the version shown is signed: ${oneLine(listOf(restlessFiles(job), 8))}`,
-    details.body,
-  );
+    warning(titled("ROLE FILES LEFT OUT, so any review of theirs is missing:", job.settings.roleFaults ?? [])),
+    warning(kind === "acceptance" && branchWarning(dirs, job)),
+    warning(restless && `KEEPS CHANGING in the workspace, so only the version shown is signed: ${restless}`),
+    ...details.body,
+  ];
   const isOfWork = kind === "stage" || kind === "acceptance";
   const page = file.shown(kind === "requirements" || kind === "design" ? `${kind}.md` : "board.md");
   const footer = lines(
@@ -79,16 +87,17 @@ export function gateText(file: JobFile, decision: Decision, room?: Room, remote?
     whatToType(decision),
   );
   const shortFooter = isOfWork ? "To try it, or see more: opencode-squad path, diff or web" : `In full: ${page}`;
-  const split = (text = ""): string[] => (text ? hideSecrets(dirs, text).split("\n") : []);
+  const hidden = (text: string): string => hideSecrets(dirs, text);
+  const [body, extra] = [linesOf(parts, hidden), linesOf([details.extra], hidden)];
   const fitted = fitToRoom(
     {
-      body: split(body),
-      extra: split(details.extra),
+      body: body.map(({ text }) => text),
+      extra: extra.map(({ text }) => text),
       footer: footer.split("\n"),
       shortFooter: [shortFooter],
       file: page,
     },
     room,
   );
-  return lines(...fitted);
+  return { question: lines(...fitted), lines: [...body, ...extra, ...linesOf([footer], hidden)] };
 }

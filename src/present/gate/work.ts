@@ -9,7 +9,7 @@ import { CHECK_WORDS, findingText, testsText } from "../labels.ts";
 import { shownBy, warningText } from "../proof-text.ts";
 import { howToTry, overruledProblems } from "../reports.ts";
 import { requirementViews } from "../requirements.ts";
-import { type Details, IN_PLACE, reviewOf, titled } from "./parts.ts";
+import { type Details, IN_PLACE, reviewOf, titled, warning } from "./parts.ts";
 
 const lastLines = (dirs: ProjectDirs, result: CheckResult): string =>
   oneLine(result.tests?.failed.length ? testsText(result) : outputOf(dirs, result).slice(-200), 400) || "(no output)";
@@ -37,7 +37,7 @@ export function workText(dirs: ProjectDirs, job: Job, piece: Piece): Details {
   const checks = piece.rounds.at(-1)?.checks ?? [];
   const passed = passedChecks(job, piece).flatMap(({ status, command }) => (status === "passed" ? command : []));
   const proof = standingProof(job, piece);
-  const unnoticed = proof.warnings.filter((warning) => !isAlarm(warning)).map(({ where }) => where);
+  const unnoticed = proof.warnings.filter((one) => !isAlarm(one)).map(({ where }) => where);
   const requirements = requirementViews(job);
   const own = requirements.filter(({ id }) => !isStage(piece) || piece.stage.requirements.includes(id));
   const met = own.filter(({ state }) => state === "met");
@@ -47,19 +47,22 @@ export function workText(dirs: ProjectDirs, job: Job, piece: Piece): Details {
     .flatMap((one) => one.changes?.unclaimed ?? [])
     .filter((path) => changes?.files.includes(path));
   const review = reviewOf(job, piece);
-  const body = lines(
-    titled(
-      "LEFT UNMET:",
-      unmet.map(({ id, text }) => `${id} ${text}`),
+  const body = [
+    warning(
+      titled(
+        "LEFT UNMET:",
+        unmet.map(({ id, text }) => `${id} ${text}`),
+      ),
     ),
-    troubledChecks(dirs, job, checks),
+    warning(troubledChecks(dirs, job, checks)),
     doubtfulChecks(job, piece).length > 0 &&
       "Its output cannot tell whether the job made it worse, so you can only overrule it.",
-    titled("WARNINGS:", proof.warnings.filter(isAlarm).map(warningText)),
+    warning(titled("WARNINGS:", proof.warnings.filter(isAlarm).map(warningText))),
     titled("Overruled by you:", overruledProblems(job)),
     job.changedSinceReview.length > 0 &&
       `Changed since the review, and only checked: ${oneLine(listOf(job.changedSinceReview, 8))}`,
-    changes?.ignored?.length && `NOT PART OF THE WORK, since git ignores them: ${oneLine(listOf(changes.ignored, 8))}`,
+    changes?.ignored?.length &&
+      warning(`NOT PART OF THE WORK, since git ignores them: ${oneLine(listOf(changes.ignored, 8))}`),
     unplanned.length > 0 && `Not in the plan: ${oneLine(listOf([...new Set(unplanned)], 4), 200)}`,
     changes && (changes.fileCount > 0 ? `Changed ${sizeText(changes)}` : "No file was changed."),
     changes?.sinceSeen &&
@@ -67,10 +70,10 @@ export function workText(dirs: ProjectDirs, job: Job, piece: Piece): Details {
     checks.length === 0
       ? "No checks were run."
       : passed.length > 0 &&
-          `Checks passed: ${oneLine(listOf(passed, 4), 400)}${isProven ? "; the tests notice the change" : ""}`,
+        `Checks passed: ${oneLine(listOf(passed, 4), 400)}${isProven ? "; the tests notice the change" : ""}`,
     `${review.line} ${met.length} of ${counted(own.length, "requirement")} met.`,
     changes?.notAsBranch && `Not offered as a branch: ${oneLine(changes.notAsBranch, 300)}.`,
-  );
+  ];
   const extra = lines(
     review.notes,
     titled("How to try it, in the developers' words:", howToTry(job, piece), 240, 5),
@@ -88,11 +91,11 @@ export function workText(dirs: ProjectDirs, job: Job, piece: Piece): Details {
 
 export function escalationText(dirs: ProjectDirs, job: Job, piece: Piece): Details {
   const round = piece.rounds.at(-1);
-  const body = lines(
+  const body = [
     oneLine(piece.stall?.detail ?? "", 1200),
     piece.stall?.reason === "workspace" && `If the job works in your folder, ${IN_PLACE}`,
-    troubledChecks(dirs, job, (piece === job.design ? job.baseline : round?.checks) ?? []),
+    warning(troubledChecks(dirs, job, (piece === job.design ? job.baseline : round?.checks) ?? [])),
     titled("Findings:", round?.reviews.flatMap(({ findings }) => findings.map(findingText)) ?? []),
-  );
+  ];
   return { body };
 }

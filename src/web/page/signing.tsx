@@ -28,9 +28,6 @@ type GateProps = Props & {
   onDecided(): void;
 };
 
-/** The gate's text puts its gravest lines in capitals, and indents the rows of a list. */
-const lineKind = (line: string): string => (line.startsWith(" ") ? "item" : /^[A-Z]{3,}/.test(line) ? "grave" : "");
-
 function Gate({ job, record, onOutcome, onDecided, loaded, ...draft }: GateProps): VNode {
   const decision = loaded.data;
   // These come from separate requests, and a newer decision must not stand beside an older document.
@@ -44,14 +41,11 @@ function Gate({ job, record, onOutcome, onDecided, loaded, ...draft }: GateProps
   return (
     <Card title={capitalized(job.due ?? "")} class="gate">
       <div class="question">
-        {decision.question
-          .split("\n")
-          .slice(1)
-          .map((line, index) => (
-            <p key={index} class={lineKind(line)}>
-              {line}
-            </p>
-          ))}
+        {decision.lines.slice(1).map(({ text, kind }, index) => (
+          <p key={index} class={kind}>
+            {text}
+          </p>
+        ))}
       </div>
       <Choices decision={decision} onSend={send} {...draft} />
     </Card>
