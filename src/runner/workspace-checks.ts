@@ -5,6 +5,7 @@ import { isGreen, setupOf } from "../workflow/checks.ts";
 import type { CheckResult } from "../workflow/events.ts";
 import { workspaceNumberOf } from "../workflow/job.ts";
 import type { Step, StepOf } from "../workflow/next.ts";
+import type { Installed } from "../workspace/job-work.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type CheckOrder, runChecks } from "./checks.ts";
 import type { Run } from "./steps/step.ts";
@@ -32,26 +33,34 @@ async function runIn(
   return results ?? [];
 }
 
-/** The setup lines, if the manifests differ from those that the dependencies were made from. */
+/** The setup lines, if the manifests differ from those that the dependencies were made from. Nothing if none ran. */
 async function setUp(
   run: Run,
   step: Step,
   workspace: Workspace,
   number: number,
   commit: string,
-): Promise<CheckResult[]> {
+): Promise<CheckResult[] | undefined> {
   const { file, work } = run;
   const lines = setupOf(file.job);
-  if (lines.length === 0) return [];
+  if (lines.length === 0) return undefined;
   const record = installedFile(file.dirs, file.id, number);
+  const note = (installed: Installed): void => writeJson(record, installed);
+  const { manifests = [], isDoubtful } = readJson<Installed>(record) ?? {};
   const wanted = await work.manifestsIn(workspace.root, commit);
-  if (readJson<string[]>(record)?.includes(wanted)) return [];
-  // An install that fails or is killed leaves dependencies that fit no manifest.
-  writeJson(record, []);
+  if (manifests.includes(wanted) && !isDoubtful) return undefined;
+  note({ manifests, isDoubtful: true });
   workspace.beginChecks();
   const results = await runIn(run, step, workspace, commit, lines);
-  if (results.every(isGreen)) writeJson(record, [wanted, await work.manifestsIn(workspace.root, commit)]);
-  return results;
+  const red = results.find((result) => !isGreen(result));
+  if (!red) note({ manifests: [wanted, await work.manifestsIn(workspace.root, commit)] });
+  if (!red || !manifests.includes(wanted)) return results;
+  // Where no install can work, as without a network, the developer could never mend it. So the checks decide.
+  note({ manifests });
+  work.tell(
+    `\`${red.command}\` also fails with the manifests as they were, so the checks use the dependencies that it left.`,
+  );
+  return [];
 }
 
 /** Before a developer starts, so that it has what earlier stages added. What that does to the files is taken back. */
@@ -60,8 +69,8 @@ export async function installIfNeeded(run: Run, step: StepOf<"write">, workspace
   const canTakeBack = setupOf(run.file.job).length > 0 && !workspace.inPlace && (await workspace.peek()) === commit;
   if (!canTakeBack) return [];
   const results = await setUp(run, step, workspace, workspaceNumberOf(step.piece), commit);
-  if (results.length > 0) await workspace.reset(commit);
-  return results;
+  if (results) await workspace.reset(commit);
+  return results ?? [];
 }
 
 /** `fixed` is the commit with what the checks did to existing files. */
@@ -75,7 +84,7 @@ export async function checkOnce(
   if (step.commands.length + setupOf(run.file.job).length === 0) return { results: [], fixed: commit };
   workspace.beginChecks();
   const results = [
-    ...(await setUp(run, step, workspace, number, commit)),
+    ...((await setUp(run, step, workspace, number, commit)) ?? []),
     ...(await runIn(run, step, workspace, commit, step.commands)),
   ];
   return { results, fixed: (await workspace.commitCheckChanges("What the checks changed")).commit };
