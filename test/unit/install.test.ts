@@ -42,6 +42,7 @@ describe("install", () => {
       [`${GLOBAL}/agent/orchestrator.md`]: "---\r\ntools:\r\n  bash: true\r\n---\r\nMine.",
       ".opencode/agents/strict.md": "---\nname: 'reviewer'\ndescription: Not: YAML\n---\nMine.",
       ".opencode/agents/explorer.md": "---\nname: scout\n---\nMine.",
+      ".opencode/agents/developer.md": "---\nmodel: a/b\n---\n\n",
       "opencode.jsonc": '{"agent": {"architect": {"prompt": "Mine."}, "developer": {"model": "a/b"},},}',
     });
     const { code, text } = await cli("install --project");

@@ -10,21 +10,25 @@ export interface OwnAgent {
   name: string;
   /** Markdown, or one of opencode's configs. */
   file: string;
+  /** A file without a body leaves the role its own prompt. */
+  hasPrompt: boolean;
   /** Set where only this host gives the agent that name. */
   host?: 1 | 2;
 }
 
 type Configured = Record<string, { prompt?: unknown; system?: unknown } | null> | undefined;
 
-/** Even a file without a body replaces the prompt, with none. opencode 1 goes by `name:`, and opencode 2 by the file's name. */
+/** opencode 1 goes by `name:`, and opencode 2 by the file's name. */
 function inMarkdown(file: string, stem: string): OwnAgent[] {
   // The hosts take front matter that is not valid YAML, so it is only searched.
-  const [front = ""] = /^---.*?\n---/s.exec(attempt(() => readText(file)) ?? "") ?? [];
+  const text = attempt(() => readText(file)) ?? "";
+  const [front = ""] = /^---.*?\n---/s.exec(text) ?? [];
   const name = /^name:[ \t]*["']?([^"'\r\n]+)/m.exec(front)?.[1]?.trim() ?? stem;
-  if (name === stem) return [{ name, file }];
+  const agent = { name, file, hasPrompt: text.slice(front.length).trim() !== "" };
+  if (name === stem) return [agent];
   return [
-    { name, file, host: 1 },
-    { name: stem, file, host: 2 },
+    { ...agent, host: 1 },
+    { ...agent, name: stem, host: 2 },
   ];
 }
 
@@ -32,10 +36,10 @@ function inConfig(file: string): OwnAgent[] {
   const config: Record<string, Configured> | undefined = parse(attempt(() => readText(file)) ?? "");
   return ["agent", "agents", "mode"]
     .flatMap((key) => Object.entries(config?.[key] ?? {}))
-    .flatMap(([name, agent]) => (agent?.prompt || agent?.system ? { name, file } : []));
+    .flatMap(([name, agent]) => (agent?.prompt || agent?.system ? { name, file, hasPrompt: true } : []));
 }
 
-/** The agents to which the user's files give a prompt, those in Markdown last. */
+/** The agents to which the user's configs give a prompt, and then those in Markdown. */
 export function ownAgents(dirs: ProjectDirs): OwnAgent[] {
   const inProject = [homedir(), ...projectFolders(dirs).reverse()].map((folder) => join(folder, ".opencode"));
   const inFolders = [...new Set([...globalFolders(dirs), ...inProject])]
@@ -51,7 +55,9 @@ export function ownAgents(dirs: ProjectDirs): OwnAgent[] {
 /** For each role, the strongest. A config that only takes in a Markdown file comes before it. */
 export function replacingAgents(dirs: ProjectDirs, roles: { name: string }[]): OwnAgent[] {
   const agents = ownAgents(dirs);
-  return roles.flatMap((role) => agents.findLast(({ name }) => name === role.name) ?? []);
+  return roles
+    .flatMap((role) => agents.findLast(({ name }) => name === role.name) ?? [])
+    .filter(({ hasPrompt }) => hasPrompt);
 }
 
 /** `gains` are the rights that it has beyond the role's, where a host has said so. */

@@ -51,15 +51,11 @@ export function configure(config: Config, plugin: Plugin, host: OpenCode1): Map<
     applied.set(role.name, [...shared, ...rules]);
     const { description, temperature, color } = role;
     const mode = role.base === "orchestrator" ? "primary" : "subagent";
-    const defaults = {
-      mode,
-      description,
-      temperature,
-      color,
-      prompt: promptOf(role),
-      model: squadConfig.models(role.name)[0]?.id,
-    };
-    agents[role.name] = { ...withoutGaps(defaults), ...withoutGaps(agents[role.name]), permission: configFrom(rules) };
+    const defaults = { mode, description, temperature, color, model: squadConfig.models(role.name)[0]?.id };
+    const users = withoutGaps(agents[role.name]);
+    // An agent file without a body comes with an empty prompt.
+    const prompt = users.prompt || promptOf(role);
+    agents[role.name] = { ...withoutGaps(defaults), ...users, prompt, permission: configFrom(rules) };
   }
   config.agent = agents;
   // For the agents that are not in the config: the host's hidden ones, and those of later plugins.

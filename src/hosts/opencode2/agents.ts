@@ -17,6 +17,8 @@ export const BLANK = "squad-blank";
 /** Ends the orchestrator's prompt, which like its skill speaks of `task`. */
 export const TASK_NOTE = "\n\nHere, `task` is the `subagent` tool.";
 
+const systemOf = (role: Role): string => promptOf(role) + (role.base === "orchestrator" ? TASK_NOTE : "");
+
 function without(rules: HostRule[], shared: HostRule[]): HostRule[] {
   let next = 0;
   return rules.filter((one) => !(isDeepStrictEqual(one, shared[next]) && ++next));
@@ -40,9 +42,8 @@ export class Agents {
     for (const role of this.plugin.squadConfig.allRoles) {
       editor.update(role.name, (agent) => {
         const { description, color, temperature } = role;
-        const leads = role.base === "orchestrator";
-        const system = promptOf(role) + (leads ? TASK_NOTE : "");
-        Object.assign(agent, { description, system, mode: leads ? "primary" : "subagent" }, color && { color });
+        const mode = role.base === "orchestrator" ? "primary" : "subagent";
+        Object.assign(agent, { description, system: systemOf(role), mode }, color && { color });
         if (temperature !== undefined) agent.request.body.temperature = temperature;
         // A turn that the host resumes after a restart picks its tools by these. No call runs until they are settled.
         agent.permissions.push(...hostRules([rule("*", "deny"), ...this.rulesOf(role)]));
@@ -62,6 +63,8 @@ export class Agents {
       editor.update(id, (agent) => {
         const role = squadConfig.role(id);
         if (!role) return void agent.permissions.push(...hostRules(this.hidingRules(id, rulesFrom(agent.permissions))));
+        // An agent file without a body has emptied it.
+        agent.system ||= systemOf(role);
         agent.permissions = [...blank, ...hostRules(this.rulesOf(role))];
         const [model] = squadConfig.models(id);
         if (model) Object.assign(agent, { model: hostModel(model) });
