@@ -50,6 +50,12 @@ export function attempt<T>(read: () => T): T | undefined {
   }
 }
 
+/** Differs once the file has been touched. Empty where there is none. */
+export function stampOf(file: string): string {
+  const stat = attempt(() => statOf(file));
+  return stat ? `${stat.ino} ${stat.size} ${stat.ctimeMs}` : "";
+}
+
 export const isReadable = (path: string): boolean =>
   attempt(() => fs.accessSync(path, fs.constants.R_OK) ?? true) ?? false;
 

@@ -1,6 +1,9 @@
 import { execFile, spawnSync } from "node:child_process";
 import { codeOf } from "./files.ts";
 
+const MAX_FILES = 300_000;
+const MAX_BYTES = 4 * 2 ** 30;
+
 export interface ProgramOptions {
   cwd: string;
   env?: Record<string, string>;
@@ -95,3 +98,19 @@ export const PLAIN_DIFF = ["--no-color", "--no-ext-diff", "--no-textconv", "--sr
 
 /** Brings the index in line with the files whose paths come on stdin, be they new, changed or gone. */
 export const UPDATE_INDEX = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+
+/** Files keep their bytes, whatever the project's attributes say. */
+export const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n";
+
+/** Since 2.37, git streams "big" files into one pack, three times as fast as an object file for each. It is not pruned. */
+export const INTO_ONE_PACK = ["-c", "core.bigFileThreshold=1"];
+
+/** How many paths one update of an index gets, since git searches such a pack linearly. */
+export const INDEX_BATCH = 10_000;
+
+export function assertTrackable(root: string, files: number, bytes: number): void {
+  if (files > MAX_FILES || bytes > MAX_BYTES)
+    throw new Error(`${root} has over ${MAX_FILES} files or 4 GiB to track. Add generated folders to .gitignore.`);
+}
+
+export const branchName = (ref = ""): string => ref.replace(/^refs\/heads\//, "");

@@ -1,7 +1,19 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isReadable, readBytes, remove, statOf, writeWhole } from "../base/files.ts";
-import { askGit, git, gitBytes, readBlobs, splitNul, UPDATE_INDEX, WITHOUT_USER_CONFIG } from "../base/git.ts";
+import {
+  ATTRIBUTES,
+  askGit,
+  assertTrackable,
+  git,
+  gitBytes,
+  INDEX_BATCH,
+  INTO_ONE_PACK,
+  readBlobs,
+  splitNul,
+  UPDATE_INDEX,
+  WITHOUT_USER_CONFIG,
+} from "../base/git.ts";
 import type { ProjectDirs } from "../base/project-dirs.ts";
 import { statePath } from "../store/paths.ts";
 import { isSecret } from "../store/secret-files.ts";
@@ -10,11 +22,7 @@ import { CACHES, virtualenvsAmong, within } from "./caches.ts";
 import { type Ignores, UNTRACKED_FOLDERS } from "./privacy.ts";
 import { MAX_KEPT_BYTES, type Version } from "./version.ts";
 
-const MAX_FILES = 300_000;
-const BATCH = 10_000;
-const MAX_BYTES = 4 * 2 ** 30;
-
-export const privateGitDir = (dirs: ProjectDirs): string => statePath(dirs, "snapshot");
+const privateGitDir = (dirs: ProjectDirs): string => statePath(dirs, "snapshot");
 
 /** A git directory of the plugin's own. It keeps bytes as they are, whatever the project's attributes say. */
 export function createGitDir(dirs: ProjectDirs): void {
@@ -23,7 +31,7 @@ export function createGitDir(dirs: ProjectDirs): void {
   const fileMode = process.platform !== "win32";
   const core = ["autocrlf = false", "compression = 1", "splitIndex = false", `fileMode = ${fileMode}`];
   writeWhole(join(dir, "config"), `[core]\n${core.join("\n")}\n`);
-  writeWhole(join(dir, "info", "attributes"), "* -text -filter -ident -working-tree-encoding\n");
+  writeWhole(join(dir, "info", "attributes"), ATTRIBUTES);
   for (const folder of ["objects", "refs"]) writeWhole(join(dir, folder, ".keep"), "");
   writeWhole(join(dir, "HEAD"), "ref: refs/heads/main\n");
 }
@@ -84,20 +92,15 @@ export class Snapshot {
         (!stat?.isFile() || (isReadable(file) && (isFirst || !holdsSecret(this.dirs, readBytes(file) ?? ""))));
       (keep ? taken : left).push(path);
       if (keep) bytes += size;
-      if (bytes > MAX_BYTES || paths.length > MAX_FILES) {
-        throw new Error(
-          `${this.dirs.root} has over ${MAX_FILES} files or 4 GiB to track. Add generated folders to .gitignore.`,
-        );
-      }
+      assertTrackable(this.dirs.root, paths.length, bytes);
     }
     // The caller holds the scan lock, so a lock on the index was left by a killed process.
     remove(join(privateGitDir(this.dirs), "index.lock"));
-    // Since 2.37, git streams "big" files into one pack, which is three times as fast as an object file for each.
-    // It searches that pack linearly, hence the batches. Later contents stay loose, so that they can be pruned.
+    // Later contents stay loose, so that they can be pruned.
     const packs = isFirst && /version (2\.(3[7-9]|[4-9]\d)|[3-9])/.test(askGit(this.dirs.root, "version") ?? "");
-    const update = [...(packs ? ["-c", "core.bigFileThreshold=1"] : []), ...UPDATE_INDEX];
-    for (let start = 0; start < taken.length; start += BATCH)
-      await this.git(update, taken.slice(start, start + BATCH).join("\0"));
+    const update = [...(packs ? INTO_ONE_PACK : []), ...UPDATE_INDEX];
+    for (let start = 0; start < taken.length; start += INDEX_BATCH)
+      await this.git(update, taken.slice(start, start + INDEX_BATCH).join("\0"));
     return left;
   }
 

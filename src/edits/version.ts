@@ -4,6 +4,7 @@ import { isReadable, readBytes, statOf, unlessMissing } from "../base/files.ts";
 
 export const MAX_KEPT_BYTES = 8 * 2 ** 20;
 export const LINK_MODE = "120000";
+export const SUBMODULE_MODE = "160000";
 
 /** What a file was at one moment. `null` stands for no file. */
 export interface Version {

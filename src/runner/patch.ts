@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { writeWhole } from "../base/files.ts";
+import { splitPatch } from "../base/patch.ts";
 import { fenced, listOf, paragraphs } from "../base/text.ts";
 import { holdsPrivateKey } from "../edits/privacy.ts";
 import { type RuleParts, rulesOf } from "../guard/guard.ts";
@@ -10,16 +11,6 @@ import { hideSecrets } from "../store/secrets.ts";
 
 const MAX_INLINE_CHARS = 24_000;
 export const GENERATED = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|go\.sum|.*\.lockb?|.*\.min\.\w+|.*\.map)$/;
-
-function pathOfPart(part: string): string {
-  const header = part.slice(0, 4000).split(/^@@/m)[0] ?? "";
-  const named =
-    /^(?:\+\+\+ "?b\/|rename to "?)(.+?)"?\t?$/m.exec(header) ?? /^diff --git .* "?b\/(.+?)"?$/m.exec(header);
-  return named?.[1] ?? "";
-}
-
-export const splitPatch = (patch: string): { path: string; text: string }[] =>
-  patch.split(/^(?=diff --git )/m).map((text) => ({ path: pathOfPart(text), text }));
 
 /** A patch for a brief: bounded however large it is, and without what the role could not read from the files. */
 export function patchFor(parts: RuleParts, role: string, patch: string): string {

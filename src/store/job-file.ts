@@ -6,6 +6,7 @@ import {
   readRecords,
   readText,
   remove,
+  stampOf,
   statOf,
   withFolder,
   writeWhole,
@@ -48,11 +49,6 @@ export interface Glance {
 }
 
 const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
-
-function stampOf(file: string): string {
-  const stat = statOf(file);
-  return `${stat?.size} ${stat?.ctimeMs} ${stat?.ino}`;
-}
 
 /**
  * One job's journal. Each event goes first to a copy in the state folder and then, scrubbed, to `.boards/`,

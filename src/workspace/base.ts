@@ -1,16 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, statOf } from "../base/files.ts";
-import { ancestorPaths } from "../base/git.ts";
+import { ancestorPaths, assertTrackable } from "../base/git.ts";
 import type { Base } from "../workflow/events.ts";
 import { copyIndex, FileIndex } from "./file-index.ts";
 import { committed } from "./new-commits.ts";
 import type { Repository } from "./repository.ts";
 import { listUserFiles } from "./user-files.ts";
 import { askUserGit, commitOf, importHistory } from "./user-git.ts";
-
-const MAX_FILES = 300_000;
-const MAX_BYTES = 4 * 2 ** 30;
 
 /** Those of the paths that are files or links, and not behind a link. */
 export function filesAmong(root: string, paths: string[]): string[] {
@@ -20,8 +17,7 @@ export function filesAmong(root: string, paths: string[]): string[] {
   return paths.filter((path) => {
     const stat = ancestorPaths(path).every((folder) => folders.has(folder)) ? statAt(path) : undefined;
     bytes += stat?.size ?? 0;
-    if (bytes > MAX_BYTES || paths.length > MAX_FILES)
-      throw new Error(`${root} has over ${MAX_FILES} files or 4 GiB to track. Add generated folders to .gitignore.`);
+    assertTrackable(root, paths.length, bytes);
     return stat?.isFile() || stat?.isSymbolicLink();
   });
 }

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readText, remove, statOf, writeWhole } from "../base/files.ts";
-import { ATTRIBUTES, AUTHOR } from "./create-repository.ts";
+import { ATTRIBUTES } from "../base/git.ts";
+import { AUTHOR } from "./create-repository.ts";
 import { copyIndex, FileIndex } from "./file-index.ts";
 import type { Repository } from "./repository.ts";
 

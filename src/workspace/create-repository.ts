@@ -2,21 +2,16 @@ import { randomUUID } from "node:crypto";
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { remove, writeWhole } from "../base/files.ts";
-import { askGit, git } from "../base/git.ts";
+import { ATTRIBUTES, askGit, git, WITHOUT_USER_CONFIG } from "../base/git.ts";
 import { createStateFolder, type ProjectDirs } from "../base/project-dirs.ts";
 
 export const AUTHOR = { name: "opencode-squad", email: "squad@localhost" };
 
-/** Files keep their bytes, whatever the project's attributes say. */
-export const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n";
-
 /** The environment of every call on the private repository, in place of the user's git config. */
 export const OWN_SETTINGS = {
-  GIT_CONFIG_GLOBAL: "/dev/null",
-  GIT_CONFIG_NOSYSTEM: "1",
-  GIT_CONFIG_COUNT: "0",
+  ...WITHOUT_USER_CONFIG,
   GIT_CONFIG_PARAMETERS: [
-    "'core.attributesFile=/dev/null'",
+    WITHOUT_USER_CONFIG.GIT_CONFIG_PARAMETERS,
     "'core.compression=1'",
     "'checkout.workers=0'",
     // A file that is new in a folder which the other side has moved is no conflict.
@@ -26,7 +21,6 @@ export const OWN_SETTINGS = {
     "'gc.autoDetach=false'",
   ].join(" "),
   GIT_DEFAULT_REF_FORMAT: "files",
-  GIT_ATTR_NOSYSTEM: "1",
   GIT_AUTHOR_NAME: AUTHOR.name,
   GIT_AUTHOR_EMAIL: AUTHOR.email,
   GIT_COMMITTER_NAME: AUTHOR.name,

@@ -1,17 +1,9 @@
 import { copyFileSync, readFileSync, readlinkSync, renameSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, remove, statOf, unlessMissing, withFolder } from "../base/files.ts";
-import { splitNul, UPDATE_INDEX } from "../base/git.ts";
+import { attempt, remove, unlessMissing, withFolder } from "../base/files.ts";
+import { INDEX_BATCH, INTO_ONE_PACK, splitNul, UPDATE_INDEX } from "../base/git.ts";
 import { LINK_MODE, readVersion } from "../edits/version.ts";
 import type { Repository } from "./repository.ts";
-
-const BATCH = 10_000;
-
-/** Differs once the file has been touched. */
-export function stampOf(file: string): string {
-  const stat = attempt(() => statOf(file));
-  return stat ? `${stat.ino} ${stat.size} ${stat.ctimeMs}` : "";
-}
 
 /** git distrusts entries that are as young as their index, so a copy must not look newer. False if there is none. */
 export function copyIndex(from: string, to: string): boolean {
@@ -77,12 +69,9 @@ export class FileIndex {
 
   /** Takes files in as they are now. One that cannot be read stays in the index as it was. */
   async add(paths: string[], inPacks = false): Promise<void> {
-    // git streams "big" files into one pack, three times as fast as an object file for each. It searches that pack
-    // linearly, hence the batches. What is packed is not pruned.
-    const packed = inPacks ? ["-c", "core.bigFileThreshold=1"] : [];
-    for (let start = 0; start < paths.length; start += BATCH) {
-      const batch = paths.slice(start, start + BATCH);
-      const args = [...packed, ...UPDATE_INDEX];
+    const args = [...(inPacks ? INTO_ONE_PACK : []), ...UPDATE_INDEX];
+    for (let start = 0; start < paths.length; start += INDEX_BATCH) {
+      const batch = paths.slice(start, start + INDEX_BATCH);
       await this.git(args, batch).catch(() => this.addInHalves(batch));
     }
   }

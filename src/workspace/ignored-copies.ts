@@ -1,14 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 /** Keeps track of which of the user's ignored files a checkout has been given. */
-import { attempt, listFolder, remove, statOf } from "../base/files.ts";
+import { attempt, listFolder, remove, stampOf, statOf } from "../base/files.ts";
 import { ancestorPaths, splitNul } from "../base/git.ts";
 import { within } from "../edits/caches.ts";
 import { isBuildOutput } from "../edits/privacy.ts";
 import { readVersion } from "../edits/version.ts";
 import type { Checkout } from "./checkout.ts";
 import type { FileIndex } from "./file-index.ts";
-import { stampOf } from "./file-index.ts";
 import { copyIgnored } from "./ignored-files.ts";
 import { listUserFiles } from "./user-files.ts";
 

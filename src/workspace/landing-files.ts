@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { attempt, readJson, remove, statOf, withFolder, writeJson } from "../base/files.ts";
+import { attempt, readJson, remove, stampOf, statOf, withFolder, writeJson } from "../base/files.ts";
 import { ancestorPaths } from "../base/git.ts";
 import { waitForLock } from "../base/lock.ts";
 import { keyOf, messageOf } from "../base/text.ts";
@@ -20,7 +20,7 @@ import { LINK_MODE } from "../edits/version.ts";
 import { statePath } from "../store/paths.ts";
 import type { Change } from "../workflow/events.ts";
 import { filesAmong } from "./base.ts";
-import { FileIndex, stampOf } from "./file-index.ts";
+import { FileIndex } from "./file-index.ts";
 import { removeFiles } from "./new-files.ts";
 import { blobOf, type Entries, type Entry, modeOf, type Repository } from "./repository.ts";
 import { LANDING_SUFFIX } from "./user-files.ts";

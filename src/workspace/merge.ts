@@ -1,6 +1,7 @@
 /** Merges file by file. Unlike git's merge, it accepts changes to neighbouring lines. */
 
 import { ancestorPaths } from "../base/git.ts";
+import { hunksOf } from "../base/patch.ts";
 import { isBinary, LINK_MODE } from "../edits/version.ts";
 import type { Change } from "../workflow/events.ts";
 import { blobOf, type Difference, type Entries, type Entry, modeOf, type Repository } from "./repository.ts";
@@ -8,7 +9,7 @@ import { blobOf, type Difference, type Entries, type Entry, modeOf, type Reposit
 export type FileMerge = { entry: Entry | undefined; conflict?: undefined } | { entry?: undefined; conflict: string };
 
 /** Replaces the base's lines from `start` to before `end`. `line` is where that is in the changed file. */
-interface Hunk {
+interface Replacement {
   start: number;
   end: number;
   line: number;
@@ -17,22 +18,28 @@ interface Hunk {
 
 const linesOf = (content?: Buffer): string[] => content?.toString("latin1").match(/[^\n]*\n|[^\n]+/g) ?? [];
 
-async function hunksOf(repository: Repository, base: string, side: string, lines: string[]): Promise<Hunk[]> {
+async function replacementsOf(
+  repository: Repository,
+  base: string,
+  side: string,
+  lines: string[],
+): Promise<Replacement[]> {
   const diff = await repository.git(["diff", "--text", "--no-ext-diff", "--histogram", "-U0", base, side]);
-  return [...diff.matchAll(/\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/g)].map((found) => {
-    const [from = 0, removed = 0, to = 0, added = 0] = found.slice(1).map((number) => Number(number ?? 1));
-    const start = removed ? from - 1 : from;
-    const text = added ? lines.slice(to - 1, to - 1 + added).join("") : "";
-    return { start, end: start + removed, line: Math.max(to, 1), text };
-  });
+  return hunksOf(diff).map(({ before, removed, after, added }) => ({
+    start: before - 1,
+    end: before - 1 + removed,
+    line: added > 0 ? after : Math.max(after - 1, 1),
+    text: lines.slice(after - 1, after - 1 + added).join(""),
+  }));
 }
 
-function collide(a: Hunk, b: Hunk): boolean {
+function collide(a: Replacement, b: Replacement): boolean {
   if (a.start < b.end && b.start < a.end) return true;
   if (a.end !== b.start && b.end !== a.start) return false;
   const [first, second] = a.end === b.start ? [a, b] : [b, a];
   // Lines that the neighbouring change brings too would be doubled, and two insertions at one place have no order.
-  const doubles = (one: Hunk, other: Hunk) => one.start === one.end && `\n${other.text}`.includes(`\n${one.text}`);
+  const doubles = (one: Replacement, other: Replacement) =>
+    one.start === one.end && `\n${other.text}`.includes(`\n${one.text}`);
   const joinsLines = first.text !== "" && !first.text.endsWith("\n");
   return first.start === second.end || doubles(a, b) || doubles(b, a) || joinsLines;
 }
@@ -42,12 +49,12 @@ async function mergeLines(repository: Repository, ids: [string, string, string])
   if ([...contents.values()].some(isBinary)) return "changed since";
   const [base = [], ourLines = [], theirLines = []] = ids.map((id) => linesOf(contents.get(id)));
   const [ours, all] = await Promise.all([
-    hunksOf(repository, ids[0], ids[1], ourLines),
-    hunksOf(repository, ids[0], ids[2], theirLines),
+    replacementsOf(repository, ids[0], ids[1], ourLines),
+    replacementsOf(repository, ids[0], ids[2], theirLines),
   ]);
-  const same = (a: Hunk, b: Hunk) => a.start === b.start && a.end === b.end && a.text === b.text;
-  const theirs = all.filter((hunk) => !ours.some((own) => same(own, hunk)));
-  const clash = ours.find((own) => theirs.some((hunk) => collide(own, hunk)));
+  const same = (a: Replacement, b: Replacement) => a.start === b.start && a.end === b.end && a.text === b.text;
+  const theirs = all.filter((other) => !ours.some((own) => same(own, other)));
+  const clash = ours.find((own) => theirs.some((other) => collide(own, other)));
   if (clash) return `changed since, near line ${clash.line}`;
   let [merged, position] = ["", 0];
   for (const { start, end, text } of [...ours, ...theirs].sort((a, b) => a.start - b.start || a.end - b.end)) {

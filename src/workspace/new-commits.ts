@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { statOf } from "../base/files.ts";
+import { SUBMODULE_MODE } from "../edits/version.ts";
 import type { Change } from "../workflow/events.ts";
 import { FileIndex } from "./file-index.ts";
 import {
@@ -51,7 +52,7 @@ export async function committed(repository: Repository, prefix: string, commits:
   // A partial clone lacks the files that were never checked out.
   const missing = new Set(objects.match(/(?<=^\?)\w+/gm));
   const files = [...raw].filter(([path, file]) => !isBoards(path) && !(file.after && missing.has(blobOf(file.after))));
-  const pointer = (entry?: Entry) => (entry && modeOf(entry) === "160000" ? blobOf(entry) : undefined);
+  const pointer = (entry?: Entry) => (entry && modeOf(entry) === SUBMODULE_MODE ? blobOf(entry) : undefined);
   const side = (name: keyof Change) => {
     const held = files.filter(([, { [name]: entry }]) => entry && !pointer(entry) && !missing.has(blobOf(entry)));
     const paths = held.map(([path]) => path);

@@ -1,7 +1,7 @@
 /** Publishing a branch. Only the human's answer or command leads here. */
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { askGit, runProgram } from "../base/git.ts";
+import { askGit, branchName, runProgram } from "../base/git.ts";
 import { messageOf } from "../base/text.ts";
 import type { Base } from "../workflow/events.ts";
 
@@ -15,13 +15,11 @@ export const hasGh = (): boolean =>
     .split(delimiter)
     .some((folder) => ["gh", "gh.exe"].some((name) => existsSync(join(folder, name))));
 
-const shortName = (ref = ""): string => ref.replace(/^refs\/heads\//, "");
-
 /** Where git would push the branch that the job started from. */
 export function remoteOf(root: string, base?: Base): string | undefined {
   const remotes = askGit(root, "remote")?.split("\n") ?? [];
   if (remotes.length < 2) return remotes[0];
-  const branch = `branch.${shortName(base?.branch)}`;
+  const branch = `branch.${branchName(base?.branch)}`;
   const configured = [`${branch}.pushRemote`, "remote.pushDefault"].map((key) => askGit(root, "config", key));
   return [...configured, "origin", askGit(root, "config", `${branch}.remote`)].find(
     (name) => name && remotes.includes(name),
@@ -55,7 +53,7 @@ export async function openPullRequest(
   // gh opens it on `upstream` where there is one, and must then be told whose fork has the branch.
   const isFork = remote !== "upstream" && askGit(root, "config", "remote.upstream.url");
   const owner = isFork && /([\w-]+)\/[^/]+\/?$/.exec(askGit(root, "config", `remote.${remote}.url`) ?? "")?.[1];
-  const start = shortName(base?.branch);
+  const start = branchName(base?.branch);
   const isPublished =
     start && askGit(root, "rev-parse", "-q", "--verify", `refs/remotes/${isFork ? "upstream" : remote}/${start}`);
   const args = [

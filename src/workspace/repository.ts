@@ -36,6 +36,9 @@ export type Difference = Map<string, { before?: Entry; after?: Entry }>;
 export const modeOf = (entry: Entry): string => entry.slice(0, 6);
 export const blobOf = (entry: Entry): string => entry.slice(7);
 
+export const sideOf = (difference: Difference, side: keyof Change): Entries =>
+  new Map([...difference].map(([path, file]) => [path, file[side]]));
+
 /** Reads what `diff-tree -r -z` prints. */
 export function parseDifference(output: string): Difference {
   const entry = (mode = "", id = ""): Entry | undefined => (mode === "000000" ? undefined : `${mode} ${id}`);
@@ -133,10 +136,8 @@ export class Repository {
 
   /** Two commits that hold only these files, so that the size of the project does not matter. */
   async excerpt(difference: Difference): Promise<Change> {
-    const side = async (name: keyof Change): Promise<string> => {
-      const entries = new Map([...difference].map(([path, file]) => [path, file[name]]));
-      return this.commit(await this.tree(undefined, entries), undefined, EXCERPT);
-    };
+    const side = async (name: keyof Change): Promise<string> =>
+      this.commit(await this.tree(undefined, sideOf(difference, name)), undefined, EXCERPT);
     const [before, after] = await Promise.all([side("before"), side("after")]);
     return { before, after };
   }
@@ -159,9 +160,8 @@ export class Repository {
     let trees = [base, theirs].map((commit) => `${commit}^{tree}`);
     if ((await this.git(["log", "-1", "--format=%s", base])) === EXCERPT) {
       // Beside an excerpt all other files would look new, and git could take one of them for a renamed file.
-      const files = [...(await this.difference({ before: base, after: theirs }))];
-      const whole = (side: keyof Change) => this.tree(ours, new Map(files.map(([path, file]) => [path, file[side]])));
-      trees = await Promise.all([whole("before"), whole("after")]);
+      const files = await this.difference({ before: base, after: theirs });
+      trees = await Promise.all([this.tree(ours, sideOf(files, "before")), this.tree(ours, sideOf(files, "after"))]);
     }
     // Before 2.40, merge-tree finds the base by itself, so both sides are given one as their parent.
     const root = await this.git(["commit-tree", "-m", "base", trees[0] ?? ""]);

@@ -1,16 +1,15 @@
 /** A job's base holds the user's uncommitted work, and a branch must not. */
-import { splitNul } from "../base/git.ts";
+
 import { listOf } from "../base/text.ts";
+import { SUBMODULE_MODE } from "../edits/version.ts";
 import type { Base } from "../workflow/events.ts";
 import { checkOut } from "./new-commits.ts";
 import { type Entries, modeOf, type Repository } from "./repository.ts";
 import { isBoards } from "./user-files.ts";
-import { importHistory, userGit } from "./user-git.ts";
+import { importHistory, outsideSparseCheckout } from "./user-git.ts";
 
 /** The job's work on the user's last commit. `left` names the uncommitted files that it does without. */
 type Rebased = { before: string; after: string; left: string[] } | { fault: string };
-
-const SUBMODULE_MODE = "160000";
 
 /** What to put into the base to take the uncommitted work out. The base has files as they are on disk, git may not. */
 async function asCommitted(
@@ -23,11 +22,8 @@ async function asCommitted(
   const differing = [...(await repository.difference({ before: head, after: base }))].filter(
     ([path]) => !isApart(path),
   );
-  const listed = differing.some(([, { after }]) => !after)
-    ? splitNul(await userGit(root, ["ls-files", "-t", "-z"]))
-    : [];
-  const outsideSparseCheckout = new Set(listed.flatMap((line) => (line.startsWith("S ") ? line.slice(2) : [])));
-  const files = differing.filter(([path]) => !outsideSparseCheckout.has(path));
+  const sparse = differing.some(([, { after }]) => !after) ? await outsideSparseCheckout(root) : undefined;
+  const files = differing.filter(([path]) => !sparse?.has(path));
   const inHead = files.flatMap(([path, { before }]) => (before ? path : []));
   const onDisk: Entries = inHead.length > 0 ? await checkOut(repository, root, head, inHead) : new Map();
   return new Map(files.flatMap(([path, { after }]) => (onDisk.get(path) === after ? [] : [[path, onDisk.get(path)]])));

@@ -1,16 +1,14 @@
 /** A change of the user's own, as two commits of the private repository whose files are as they would be on disk. */
-import { splitNul } from "../base/git.ts";
+
 import type { Change } from "../workflow/events.ts";
 import { takeBase } from "./base.ts";
 import { committed } from "./new-commits.ts";
-import type { Difference, Entries, Repository } from "./repository.ts";
-import { askUserGit, commitOf, importHistory, userGit } from "./user-git.ts";
+import type { Entries, Repository } from "./repository.ts";
+import { sideOf } from "./repository.ts";
+import { askUserGit, commitOf, importHistory, outsideSparseCheckout, userGit } from "./user-git.ts";
 
 const SHALLOW =
   "This clone is shallow: run `git fetch --unshallow`, or in GitHub Actions give actions/checkout `fetch-depth: 0`.";
-
-const sideOf = (difference: Difference, side: keyof Change): Entries =>
-  new Map([...difference].map(([path, file]) => [path, file[side]]));
 
 const filesOf = async (repository: Repository, commit?: string): Promise<Entries> =>
   sideOf(await committed(repository, "", { after: commit }), "after");
@@ -24,8 +22,7 @@ export async function uncommittedChange(repository: Repository): Promise<Change>
   const { commit, head } = await takeBase(repository);
   const [old, now] = await Promise.all([filesOf(repository, head), repository.entries(commit)]);
   const stored = head ? await repository.entries(head) : undefined;
-  const listed = splitNul(await userGit(repository.dirs.root, ["ls-files", "-z", "-t"]));
-  const sparse = new Set(listed.filter((line) => line.startsWith("S ")).map((line) => line.slice(2)));
+  const sparse = await outsideSparseCheckout(repository.dirs.root);
   // A file is also unchanged if it has the line ends that git stores, or if a sparse checkout leaves it out.
   const isSame = (path: string): boolean => (now.has(path) ? now.get(path) === stored?.get(path) : sparse.has(path));
   const paths = [...old.keys(), ...now.keys()].filter((path) => old.get(path) !== now.get(path) && !isSame(path));

@@ -7,6 +7,7 @@ import { ancestorPaths, splitNul } from "../base/git.ts";
 import { holdsHome, type ProjectDirs, stateHome } from "../base/project-dirs.ts";
 import { CACHES, virtualenvsAmong, within } from "../edits/caches.ts";
 import { Ignores } from "../edits/privacy.ts";
+import { SUBMODULE_MODE } from "../edits/version.ts";
 import { BOARDS } from "../store/boards-folder.ts";
 import { isSecret } from "../store/secret-files.ts";
 import { FileIndex } from "./file-index.ts";
@@ -60,7 +61,9 @@ async function listTree(repository: Repository, prefix: string, withIgnored: boo
     list("--others"),
     withIgnored ? list("--others", "--ignored", "--directory") : [],
   ]);
-  const tracked = staged.map((line) => line.slice(line.indexOf("\t") + 1) + (line.startsWith("160000") ? "/" : ""));
+  const tracked = staged.map(
+    (line) => line.slice(line.indexOf("\t") + 1) + (line.startsWith(SUBMODULE_MODE) ? "/" : ""),
+  );
   const environments = virtualenvsAmong([...others, ...ignored]);
   const inEnvironment = within(environments);
   const untracked = others.filter((path) => !inEnvironment(path));

@@ -1,11 +1,12 @@
 /** Reads the user's repository, and brings its history into the private one. */
+
 import { randomUUID } from "node:crypto";
 import { constants, existsSync, mkdirSync } from "node:fs";
 import { copyFile, rename } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { codeOf, listFolder, readText, remove, writeWhole } from "../base/files.ts";
-import { gitBytes, type ProgramOptions } from "../base/git.ts";
+import { gitBytes, type ProgramOptions, splitNul } from "../base/git.ts";
 import type { Repository } from "./repository.ts";
 
 /** With these, git starts no hook or daemon, downloads nothing, and writes no shared index. */
@@ -35,6 +36,11 @@ export const commitOf = (cwd: string, name: string): Promise<string | undefined>
 
 export const gitPath = async (cwd: string, name: string): Promise<string> =>
   resolve(cwd, await userGit(cwd, ["rev-parse", "--git-path", name]));
+
+export async function outsideSparseCheckout(root: string): Promise<Set<string>> {
+  const listed = splitNul(await userGit(root, ["ls-files", "-t", "-z"]));
+  return new Set(listed.flatMap((line) => (line.startsWith("S ") ? line.slice(2) : [])));
+}
 
 /** Far faster than a fetch, which packs everything anew. */
 async function copyObjects(from: string, to: string): Promise<void> {

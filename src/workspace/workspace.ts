@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { remove } from "../base/files.ts";
+import { remove, stampOf } from "../base/files.ts";
 import { keepDisplaced } from "../store/boards-folder.ts";
 import { Checkout } from "./checkout.ts";
-import { FileIndex, stampOf } from "./file-index.ts";
+import { FileIndex } from "./file-index.ts";
 import { besideTracked, changedCopies, copyMissing, hasAllCopies, isCopy, strayFiles } from "./ignored-copies.ts";
 import { mergeByFile } from "./merge.ts";
 import { mayInclude } from "./new-files.ts";

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { relativePath, statOf } from "../../base/files.ts";
 import { askGit, git, PLAIN_DIFF, runProgram, splitNul } from "../../base/git.ts";
+import { splitPatch } from "../../base/patch.ts";
 import type { ProjectDirs } from "../../base/project-dirs.ts";
 import { clip, listOf, paragraphs } from "../../base/text.ts";
 import { UNTRACKED_FOLDERS } from "../../edits/privacy.ts";
 import { isBinary, readVersion } from "../../edits/version.ts";
-import { splitPatch } from "../../runner/patch.ts";
 import { BOARDS } from "../../store/boards-folder.ts";
 import { wordsOf } from "./command.ts";
 

@@ -1,7 +1,8 @@
+import { splitPatch } from "../../base/patch.ts";
 import { bullets, oneLine, paragraphs } from "../../base/text.ts";
 import { assign } from "../../runner/assignment.ts";
 import { findingRow, requirementsSection, section } from "../../runner/briefs.ts";
-import { patchFor, splitPatch } from "../../runner/patch.ts";
+import { patchFor } from "../../runner/patch.ts";
 import { refusalOf } from "../../runner/steps/give.ts";
 import type { Reviewed, Verdict } from "../../workflow/events.ts";
 import { covers } from "../../workflow/overlap.ts";

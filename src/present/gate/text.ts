@@ -1,4 +1,4 @@
-import { askGit } from "../../base/git.ts";
+import { askGit, branchName } from "../../base/git.ts";
 import type { Room } from "../../base/host.ts";
 import type { ProjectDirs } from "../../base/project-dirs.ts";
 import { counted, lines, listOf, oneLine } from "../../base/text.ts";
@@ -16,7 +16,7 @@ import { escalationText, workText } from "./work.ts";
 
 function branchWarning({ root }: ProjectDirs, { base, inPlace }: Job): string | false {
   const now = base?.branch && !inPlace ? (askGit(root, "symbolic-ref", "-q", "HEAD") ?? "no branch") : base?.branch;
-  const short = (ref = ""): string => oneLine(ref.replace("refs/heads/", ""), 60);
+  const short = (ref?: string): string => oneLine(branchName(ref), 60);
   return now !== base?.branch && `CHECKED ON ${short(base?.branch)}, but your folder is now on ${short(now)}.`;
 }
 

@@ -1,7 +1,7 @@
+import { type Hunk, hunksOf } from "../../base/patch.ts";
 import { isBinary } from "../../edits/version.ts";
 import type { Repository } from "../../workspace/repository.ts";
 import { changedWords, type Span, spansOf, syntaxRanges } from "./colours.ts";
-import { type Hunk, hunksOf } from "./hunks.ts";
 
 const CONTEXT_LINES = 3;
 const MAX_BYTES = 8_000_000;

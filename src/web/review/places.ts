@@ -1,8 +1,7 @@
 import { relativePath } from "../../base/files.ts";
+import { type Hunk, hunksOf, movedLine, splitPatch } from "../../base/patch.ts";
 import { isTestFile } from "../../proof/file-kinds.ts";
-import { splitPatch } from "../../runner/patch.ts";
 import type { Repository } from "../../workspace/repository.ts";
-import { type Hunk, hunksOf, movedLine } from "./hunks.ts";
 
 /** A file, or a line of it, in the commit under review. */
 export interface Spot {

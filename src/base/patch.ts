@@ -24,3 +24,13 @@ export function movedLine(hunks: Hunk[], line: number): number | undefined {
   const below = line - (last.before + last.removed);
   return below < 0 ? undefined : last.after + last.added + below;
 }
+
+function pathOfPart(part: string): string {
+  const header = part.slice(0, 4000).split(/^@@/m)[0] ?? "";
+  const named =
+    /^(?:\+\+\+ "?b\/|rename to "?)(.+?)"?\t?$/m.exec(header) ?? /^diff --git .* "?b\/(.+?)"?$/m.exec(header);
+  return named?.[1] ?? "";
+}
+
+export const splitPatch = (patch: string): { path: string; text: string }[] =>
+  patch.split(/^(?=diff --git )/m).map((text) => ({ path: pathOfPart(text), text }));
