@@ -6,13 +6,13 @@ import type { Limits, Stall } from "../workflow/events.ts";
 import { failureText, isOutOfCredit, Outage, waitText } from "./providers.ts";
 import type { Roster, Row } from "./roster.ts";
 import type { Duty, Session, Sessions } from "./sessions.ts";
-import { type Cut, playTurn } from "./turn.ts";
+import { type CutOff, runTurn } from "./turn.ts";
 
 const MAX_CUT_REPLIES = 2;
 const CUT_SHORT =
   "Your reply was cut off at the model's output limit. Go on in smaller steps: think less at a time, write a long file in parts, and keep what you hand in short.";
 
-export interface NewChild {
+interface NewChild {
   parent: Session;
   role: string;
   title: string;
@@ -53,7 +53,7 @@ export interface Ending {
 }
 
 /** What a turn's error says of its model. */
-function cutFor({ error }: Reply, model?: Model): Cut | undefined {
+function cutFor({ error }: Reply, model?: Model): CutOff | undefined {
   const reason = error?.kind === "length" ? "limit" : "provider";
   const stall = error && ({ reason, detail: failureText(model, error.message) } as const);
   return stall && { stall, model: error.kind === "busy" ? "busy" : "failed" };
@@ -61,7 +61,7 @@ function cutFor({ error }: Reply, model?: Model): Cut | undefined {
 
 /** Runs child sessions to an end, whatever the model or its provider does. */
 export class Children {
-  /** Those that wait for a provider. */
+  /** The sessions that wait for a provider. */
   readonly outages = new Map<Session, Outage>();
 
   constructor(
@@ -111,7 +111,7 @@ export class Children {
   private async attempt(session: Session, work: Work): Promise<Ending> {
     const { host } = this;
     const { role, duty, heading } = work;
-    // Those that may still work.
+    // The models that may still work.
     const models = [...work.models];
     let [text, index, reminded, rejections, cutReplies, overflowed] = [work.text, 0, false, 0, 0, false];
     let announced: unknown = null;
@@ -126,7 +126,7 @@ export class Children {
       announced = model;
       // The host stops a turn that it began by itself, unless the user has sent that to the background.
       const signal = brief === undefined && !work.stopsFirstTurn ? undefined : work.signal;
-      const played = await playTurn(host, session, work, {
+      const result = await runTurn(host, session, work, {
         signal,
         start: () =>
           brief === undefined
@@ -144,7 +144,7 @@ export class Children {
           return { stall: { reason: "provider", detail }, model: verdict, waitMs };
         },
       });
-      const { reply, rejected } = played;
+      const { reply, rejected } = result;
       const end = (outcome: Ending["outcome"], stall?: Stall): Ending => ({
         outcome,
         text: reply.text,
@@ -154,12 +154,12 @@ export class Children {
       });
 
       if (duty.submitted) return end("finished");
-      if (signal?.aborted || (!played.cut && reply.error?.kind === "aborted")) return end("stopped");
-      if (!played.cut && reply.error?.kind === "length" && ++cutReplies <= MAX_CUT_REPLIES) {
+      if (signal?.aborted || (!result.cut && reply.error?.kind === "aborted")) return end("stopped");
+      if (!result.cut && reply.error?.kind === "length" && ++cutReplies <= MAX_CUT_REPLIES) {
         text = paragraphs(heading, CUT_SHORT);
         continue;
       }
-      const cut = played.cut ?? cutFor(reply, model ?? session.model);
+      const cut = result.cut ?? cutFor(reply, model ?? session.model);
       if (cut) {
         if (!cut.model) return end("failed", cut.stall);
         overflowed ||= reply.error?.kind === "overflow";

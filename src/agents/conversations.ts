@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { readJson, writeJson } from "../base/files.ts";
-import type { Host, Utterance } from "../base/host.ts";
+import type { Host, TranscriptMessage } from "../base/host.ts";
 import type { ProjectDirs } from "../base/project-dirs.ts";
 import { clip, keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
@@ -10,7 +10,7 @@ const MAX_UTTERANCES = 400;
 const MAX_CHARS = 20_000;
 const RECENT_MESSAGES = 6;
 
-export interface Saved extends Omit<Utterance, "title" | "message"> {
+export interface Saved extends Omit<TranscriptMessage, "title" | "message"> {
   /** Missing in the copies of earlier versions. */
   message?: string;
   /** How many that came after it are left out. */

@@ -2,7 +2,7 @@ import type { Call, Host, HostEvent, Model, SessionInfo } from "../base/host.ts"
 import type { Folder } from "../base/project-dirs.ts";
 import type { Stall } from "../workflow/events.ts";
 
-/** What a child that the plugin runs is there to do. */
+/** The job, workspace and submission tool of a child session that the plugin runs. */
 export interface Duty {
   /** Set where it is part of a job. */
   job?: string;

@@ -18,7 +18,7 @@ export class Slots {
     private readonly size: () => number,
   ) {}
 
-  /** Resolves without a place if the signal fires first. */
+  /** Resolves without a slot if the signal fires first. */
   take(holder: unknown, signal: AbortSignal, position: "first" | "last" = "last"): Promise<void> {
     return new Promise((resolve, fail) => {
       const leave = (): void => {
@@ -37,7 +37,7 @@ export class Slots {
     });
   }
 
-  /** Whether it held one. */
+  /** Returns whether the session held a slot. */
   give(holder: unknown): boolean {
     this.holders.get(holder)?.();
     const held = this.holders.delete(holder);
@@ -67,7 +67,7 @@ export class Slots {
       }
       this.queue.shift();
     }
-    // Another host does not say when it gives one up.
+    // Another host process does not say when it frees a slot.
     if (this.queue.length > 0) this.poll = setTimeout(() => this.admitNext(), POLL_MS);
   }
 }

@@ -8,33 +8,33 @@ const ABORT_EVERY_MS = 400;
 const MAX_ABORTS = 75;
 
 /** Why the plugin ended a turn, and what that says of its model: out of action, worth another try later, or nothing. */
-export interface Cut {
+export interface CutOff {
   stall: Stall;
   model?: "failed" | "busy";
   /** How long its provider asked to be left alone. */
   waitMs?: number;
 }
 
-export interface Played {
+interface TurnResult {
   reply: Reply;
-  cut?: Cut;
+  cut?: CutOff;
   /** A permission that the user refused. */
   rejected?: string;
 }
 
-interface Playing {
+interface TurnOptions {
   start(): Promise<Reply>;
   signal?: AbortSignal;
   /** The host is about to wait for a provider. A cut ends the turn instead. */
-  onRetry(waitMs: number, message: string): Cut | undefined;
+  onRetry(waitMs: number, message: string): CutOff | undefined;
   onAnswer(): void;
 }
 
 /** Watches one turn of a child, and ends it at a limit. */
-export async function playTurn(host: Host, session: Session, work: Work, turn: Playing): Promise<Played> {
+export async function runTurn(host: Host, session: Session, work: Work, turn: TurnOptions): Promise<TurnResult> {
   const { duty, limits, role } = work;
   if (turn.signal?.aborted) return { reply: { text: "" } };
-  let cut: Cut | undefined;
+  let cut: CutOff | undefined;
   let rejected: string | undefined;
   let aborting: NodeJS.Timeout | undefined;
   let aborts = 0;
@@ -49,7 +49,7 @@ export async function playTurn(host: Host, session: Session, work: Work, turn: P
     aborting ??= setInterval(abortOnce, ABORT_EVERY_MS);
     abortOnce();
   };
-  const cutOff = (why: Cut): void => {
+  const cutOff = (why: CutOff): void => {
     cut ??= why;
     abort();
   };

@@ -57,7 +57,7 @@ export interface Shell {
   env: NodeJS.ProcessEnv;
 }
 
-export interface Utterance {
+export interface TranscriptMessage {
   /** The id of the message that it is part of. */
   message: string;
   /** A `notice` was put in by the squad or the host, and a `summary` by a compaction. */
@@ -99,7 +99,7 @@ export interface Host {
   endTurn(session: string): void;
   /** Ends the session's turn and closes its open prompts. */
   abort(session: string): Promise<void>;
-  transcript(session: string, lastMessages?: number): Promise<Utterance[]>;
+  transcript(session: string, lastMessages?: number): Promise<TranscriptMessage[]>;
   /** Closes the session's open question, which has been answered elsewhere, so that its turn goes on. */
   closeQuestion(session: string): Promise<void>;
   /** Rejects a permission prompt for the user, and tells the model why. */

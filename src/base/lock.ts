@@ -9,7 +9,7 @@ const SILENCE_MS = 60_000;
 
 export type Release = () => void;
 
-export interface Holder<Note> {
+interface Holder<Note> {
   note?: Note;
   alive: boolean;
   seenAtMs: number;

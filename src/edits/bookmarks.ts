@@ -4,7 +4,7 @@ import { keyOf } from "../base/text.ts";
 import { statePath } from "../store/paths.ts";
 import type { Head } from "./ledger.ts";
 
-export interface Bookmark {
+interface Bookmark {
   rev: number;
   change?: number;
   /** Where it stood before a read of only part of the file, which may not have shown what changed. */

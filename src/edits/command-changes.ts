@@ -13,7 +13,7 @@ import { hideSecrets } from "../store/secrets.ts";
 import { isWhole } from "./diff.ts";
 import type { FileChanges, MayRead } from "./file-changes.ts";
 import type { FileChange } from "./history.ts";
-import { isBuildOutput } from "./privacy.ts";
+import { isBuildOutput } from "./ignores.ts";
 import { commandAuthor, type Running, shellLockFile } from "./running.ts";
 
 const MAX_SHOWN_CHARS = 6000;

@@ -7,8 +7,8 @@ import { Bookmarks } from "./bookmarks.ts";
 import { CommandChanges } from "./command-changes.ts";
 import { isWhole, NOT_RECORDED } from "./diff.ts";
 import type { FileChange } from "./history.ts";
+import { Ignores } from "./ignores.ts";
 import { type Head, Ledger } from "./ledger.ts";
-import { Ignores } from "./privacy.ts";
 import { type Author, authorOf, editLockFile, type Running, runningCalls, USER } from "./running.ts";
 import { Scanner } from "./scanner.ts";
 import { sameVersion } from "./version.ts";
@@ -21,7 +21,7 @@ export type Finish = (succeeded: boolean) => void | Promise<void>;
 
 export type MayRead = (path: string) => boolean;
 
-export interface EditPass {
+interface EditPass {
   finish: Finish;
   paths: string[];
 }

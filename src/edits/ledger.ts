@@ -9,7 +9,7 @@ import { isSecret } from "../store/secret-files.ts";
 import { hideSecrets, holdsSecret } from "../store/secrets.ts";
 import { NOT_RECORDED, shortDiff } from "./diff.ts";
 import { type FileChange, History } from "./history.ts";
-import { holdsPrivateKey } from "./privacy.ts";
+import { holdsPrivateKey } from "./ignores.ts";
 import { type Author, USER } from "./running.ts";
 import { type FileEdit, isBinary, isBlobId, readVersion, sameVersion, type Version } from "./version.ts";
 
@@ -23,7 +23,7 @@ export interface Head {
   byUser?: boolean;
 }
 
-export interface Observation {
+interface Observation {
   ignored: boolean;
   /** Who changed it, asked only if it has changed. */
   author: (now: Version | null) => Author;

@@ -71,7 +71,7 @@ export function runningCalls(dirs: ProjectDirs): RunningNow[] {
   });
 }
 
-export const roleShellIsRunning = (dirs: ProjectDirs): boolean =>
+const roleShellIsRunning = (dirs: ProjectDirs): boolean =>
   runningCalls(dirs).some((call) => (call.alive || call.outlives) && call.byRole && !call.path);
 
 export const roleShellRanSince = (dirs: ProjectDirs, sinceMs: number): boolean =>

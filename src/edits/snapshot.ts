@@ -19,7 +19,7 @@ import { statePath } from "../store/paths.ts";
 import { isSecret } from "../store/secret-files.ts";
 import { holdsSecret } from "../store/secrets.ts";
 import { CACHES, virtualenvsAmong, within } from "./caches.ts";
-import { type Ignores, UNTRACKED_FOLDERS } from "./privacy.ts";
+import { type Ignores, UNTRACKED_FOLDERS } from "./ignores.ts";
 import { MAX_KEPT_BYTES, type Version } from "./version.ts";
 
 const privateGitDir = (dirs: ProjectDirs): string => statePath(dirs, "snapshot");

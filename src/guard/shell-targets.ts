@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import picomatch from "picomatch";
 import { attempt, listFolder, statOf } from "../base/files.ts";
 import type { Targets } from "../edits/command-changes.ts";
-import { UNTRACKED_FOLDERS } from "../edits/privacy.ts";
+import { UNTRACKED_FOLDERS } from "../edits/ignores.ts";
 import { pathOf, type ShellLine, type SimpleCommand } from "./shell-parse.ts";
 
 const REMOVES = ["rm", "rmdir", "unlink", "shred"];

@@ -14,7 +14,7 @@ const HOST_PROGRAM = /^(opencode2?|opencode-(ai|squad))(@.*)?$/;
 const ANSWER_ROUTE =
   /\/(question|form|permissions?)\/[^\s/]+\/(reply|reject)\b|\/api\/jobs\/[^\s/]+\/(sign|decision)\b/;
 
-export interface ShellJudges {
+interface ShellJudges {
   dirs: ProjectDirs;
   rules: UserRules;
   guarded: Protected;

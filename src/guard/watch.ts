@@ -19,7 +19,7 @@ interface Watching {
   files: Record<string, { text?: string; trusted?: string }>;
 }
 
-export interface Tampered {
+interface Tampered {
   /** In a job's workspace, where every change is the job's. */
   putBack: string[];
   /** The user's own, which they may have saved themselves. */

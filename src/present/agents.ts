@@ -21,15 +21,15 @@ interface Project {
   roster: Roster;
 }
 
-/** How an agent stands, and why. Every way in shows this, so that they cannot disagree. */
-export interface Standing extends Badge {
+/** How an agent stands, and why. All views show this, so that they cannot disagree. */
+interface AgentStatus extends Badge {
   reason?: string;
 }
 
 /** A host tells what a model call cost only once the call's tools have ended. */
 const INTERRUPTED = "opencode ended before it did. A model call that was under way is not in its tokens and cost.";
 
-export function standingOf(row: Row): Standing {
+export function agentStatus(row: Row): AgentStatus {
   const { state, asking, stoppedByUser, reason } = row;
   if (asking && isLive(row)) return { label: "needs you", tone: "due", reason: "Its prompt is open in opencode." };
   const reasons: Partial<Record<AgentState, string>> = {
@@ -41,7 +41,7 @@ export function standingOf(row: Row): Standing {
 }
 
 /** One agent, as a line of its conversation's tree. */
-export interface AgentView extends Standing {
+export interface AgentView extends AgentStatus {
   /** Its name, which the roster of several conversations makes unique where that repeats. */
   handle: string;
   /** Unique in its conversation: a teammate's name, else the role, numbered from its second session on. */
@@ -98,7 +98,7 @@ export function agentTree(rows: Row[]): AgentView[] {
       title: row.name ? title.replace(`${row.name}: `, "") : title,
       model: row.model ?? null,
       state,
-      ...standingOf(row),
+      ...agentStatus(row),
       live: isLive(row),
       startedAt,
       usage,

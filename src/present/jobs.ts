@@ -11,7 +11,7 @@ import { costText, decisionTitle, standing } from "./labels.ts";
 import { type PieceStep, pieceBadge, roundNumber, stepOf } from "./pieces.ts";
 import type { Badge } from "./tones.ts";
 
-export interface StageView extends Badge {
+interface StageView extends Badge {
   id: string;
   title: string;
   /** For scripts: the step and the round that it is in, or would go on with. */
@@ -22,7 +22,7 @@ export interface StageView extends Badge {
   after: string[];
 }
 
-/** A job at a glance. Every way in shows this, so that they cannot disagree. */
+/** A job at a glance. The command line, sidebar and board all show this, so that they cannot disagree. */
 export interface JobView extends Badge {
   id: string;
   title: string;

@@ -8,7 +8,7 @@ import type { Badge, Tone } from "./tones.ts";
 
 export type CheckView = CheckResult & Badge;
 
-export interface ReviewView extends Badge {
+interface ReviewView extends Badge {
   role: string;
   findings: Finding[];
 }
@@ -103,7 +103,7 @@ function roundBadge({ result, checks, proof }: Round): Badge {
   return result ? RESULTS[result] : { label: "no verdict", tone: "quiet" };
 }
 
-export const roundView = (round: Round): RoundView => ({
+const roundView = (round: Round): RoundView => ({
   ...roundBadge(round),
   summary: round.summary,
   howToTry: round.howToTry,

@@ -5,7 +5,7 @@ import { isGreen, passedChecks } from "../workflow/checks.ts";
 import type { Job } from "../workflow/job.ts";
 import { NO_DESIGN } from "../workflow/plan.ts";
 import { isAlarm, standingProof } from "../workflow/proof.ts";
-import { code, defused, outsideCode } from "./boards/markdown.ts";
+import { code, outsideCode, safeMarkdown } from "./boards/markdown.ts";
 import { CHECK_WORDS, testsText } from "./labels.ts";
 import { shownBy, warningText } from "./proof-text.ts";
 import { howToTry, overruledProblems, remarksOn, summariesOf } from "./reports.ts";
@@ -22,10 +22,12 @@ interface Section {
 }
 
 /** An `@name` from a model would notify whoever has that name. */
-const said = (text: string, maxChars = 600): string =>
-  outsideCode(defused(`- ${oneLine(text, maxChars)}`), (prose) => prose.replace(/(?<!\w)@(?=\w)/g, "@\u200b")).slice(2);
+const safeText = (text: string, maxChars = 600): string =>
+  outsideCode(safeMarkdown(`- ${oneLine(text, maxChars)}`), (prose) =>
+    prose.replace(/(?<!\w)@(?=\w)/g, "@\u200b"),
+  ).slice(2);
 
-const listed = (rows: string[]): string => bullets(rows.slice(0, 30).map((row) => said(row)));
+const listed = (rows: string[]): string => bullets(rows.slice(0, 30).map((row) => safeText(row)));
 
 /** The design's first paragraph, else the developer's report as long as no rework has outdated it. */
 function purposeOf({ plan, stages, acceptance, title }: Job): string {
@@ -35,7 +37,7 @@ function purposeOf({ plan, stages, acceptance, title }: Job): string {
       .replace(/^#.*$/gm, "")
       .trim()
       .split(/\n\s*\n/) ?? [];
-  return said(approach === NO_DESIGN ? (reports.length === 1 && reports[0]) || title : approach || title, 1500);
+  return safeText(approach === NO_DESIGN ? (reports.length === 1 && reports[0]) || title : approach || title, 1500);
 }
 
 function sectionsOf(job: Job): Section[] {
@@ -47,11 +49,11 @@ function sectionsOf(job: Job): Section[] {
   );
   const requirements = requirementViews(job).map(
     ({ id, text, state, label, evidence = "" }) =>
-      `**${id}** ${said(text)}\n  - ${state === "met" ? `Evidence: ${said(evidence, 300)}` : `**${label.toUpperCase()}**`}`,
+      `**${id}** ${safeText(text)}\n  - ${state === "met" ? `Evidence: ${safeText(evidence, 300)}` : `**${label.toUpperCase()}**`}`,
   );
   const results = checks.map(
     (result) =>
-      `${code(result.command)} ${CHECK_WORDS[result.status]}${result.tests ? `: ${said(testsText(result))}` : ""}`,
+      `${code(result.command)} ${CHECK_WORDS[result.status]}${result.tests ? `: ${safeText(testsText(result))}` : ""}`,
   );
   return [
     {
@@ -77,7 +79,7 @@ function sectionsOf(job: Job): Section[] {
           "The tests also ran without the change, and with small faults put into it on purpose.",
         bullets([
           ...(results.length > 0 ? results : ["No checks were run on the whole."]),
-          ...shownBy(proof).map((line) => said(line.replace(/^./, (first) => first.toUpperCase()))),
+          ...shownBy(proof).map((line) => safeText(line.replace(/^./, (first) => first.toUpperCase()))),
           ...(unnoticed.length > 0 ? [`No test notices a fault in ${listOf(unnoticed, 20)}`] : []),
         ]),
       ),

@@ -1,6 +1,6 @@
 import type { AgentState, IntentStep } from "../agents/roster.ts";
 
-/** How a state should strike the eye. The board and the sidebar each have a colour for it. */
+/** The kind of a state, for which the board and the sidebar each have a colour. */
 export type Tone = "busy" | "due" | "good" | "bad" | "quiet";
 
 /** A state in words, with its tone beside it, so that no view has to read the words. */

@@ -1,5 +1,5 @@
 import { renderJob } from "../present/boards/render.ts";
-import { hearHandEdits } from "../store/hand-edits.ts";
+import { recordHandEdits } from "../store/hand-edits.ts";
 import type { JobFile } from "../store/job-file.ts";
 import type { Jobs } from "../store/jobs.ts";
 
@@ -7,6 +7,6 @@ import type { Jobs } from "../store/jobs.ts";
 export function updateBoards(jobs: Jobs, file: JobFile): void {
   file.repair();
   file.bill();
-  hearHandEdits(file);
+  recordHandEdits(file);
   renderJob(jobs, file);
 }

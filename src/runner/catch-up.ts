@@ -1,4 +1,4 @@
-/** Brings the jobs in line with what has happened behind the journal's back. */
+/** Updates the jobs after what their journals have not recorded: a kill, or the host's /undo. */
 import type { Jobs } from "../store/jobs.ts";
 import { JobWork } from "../workspace/job-work.ts";
 import { updateBoards } from "./boards.ts";

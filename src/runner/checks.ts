@@ -83,7 +83,7 @@ async function runIfAllowed(parts: CheckParts, command: string, options: CheckOp
   return runCheck(parts.dirs, command, options);
 }
 
-/** Asks no rule and takes no turn. */
+/** Runs one check, without the permission rules or the machine's lock on checks. */
 export async function runCheck(dirs: ProjectDirs, command: string, options: CheckOptions): Promise<CheckResult> {
   const startMs = Date.now();
   const copy = copyOf(options);

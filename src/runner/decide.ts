@@ -2,7 +2,7 @@ import { userInfo } from "node:os";
 import { askGit } from "../base/git.ts";
 import { decisionHash, NOT_NOW, offerOf, type Presented, presented, type RoomFor } from "../present/decision.ts";
 import { CHOICE_LABELS } from "../present/labels.ts";
-import { hearHandEdits } from "../store/hand-edits.ts";
+import { recordHandEdits } from "../store/hand-edits.ts";
 import type { JobFile } from "../store/job-file.ts";
 import type { Choice, EntryOf } from "../workflow/events.ts";
 import { commitOf } from "../workflow/job.ts";
@@ -18,12 +18,12 @@ import { saveWorkspaces } from "./prune.ts";
 export function present({ jobs }: Pick<Project, "jobs">, file: JobFile, roomFor?: RoomFor): Presented | undefined {
   if (!file.known || file.isRunning) return undefined;
   const events = file.entries.length;
-  hearHandEdits(file);
+  recordHandEdits(file);
   if (file.entries.length > events) updateBoards(jobs, file);
   return presented(file, roomFor);
 }
 
-export type Answered = "made" | "put_off" | "stale" | "edited" | "not_offered";
+type Answered = "made" | "put_off" | "stale" | "edited" | "not_offered";
 
 export const NOT_COUNTED: Record<"stale" | "edited", string> = {
   stale: "That answer does not count: what was shown has changed since.",

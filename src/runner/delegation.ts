@@ -37,7 +37,7 @@ export async function delegationResult(
   let told = output;
   if (ending?.stall) {
     told = `The ${role} was stopped: ${ending.stall.detail}. Tell the user, and ask how to go on.`;
-    // Another would run into the same limit.
+    // Another delegation would run into the same limit.
     if (ending.stall.reason === "limit") caller.root.turn.halted = told;
     parts.host.toast(`The ${role} was stopped: ${ending.stall.detail}`, "warning");
   } else if (ending?.prompted && ending.outcome === "finished")

@@ -11,7 +11,7 @@ import { learnSecrets } from "../workspace/job-secrets.ts";
 import type { JobWork } from "../workspace/job-work.ts";
 import { hasGh, openPullRequest, type PullRequest, push, remoteOf } from "../workspace/remote.ts";
 import { withoutUncommitted } from "../workspace/uncommitted.ts";
-import { askUserGit, commitOf } from "../workspace/user-git.ts";
+import { askUserGit, resolveCommit } from "../workspace/user-git.ts";
 import { secretsAdded } from "./measure.ts";
 import { moveBase, withoutApplied } from "./move-base.ts";
 
@@ -76,7 +76,7 @@ async function commitsFor(work: JobWork, whole: Change, written: string): Promis
 
 /** A commit that the user has dropped or amended since must not come back with the job's branch. */
 async function isDropped({ file: { dirs } }: JobWork, { head = "", branch }: Base): Promise<boolean> {
-  const tip = branch && (await commitOf(dirs.root, branch));
+  const tip = branch && (await resolveCommit(dirs.root, branch));
   const holders = tip ? [tip] : ["HEAD", "--branches", "--remotes"];
   return (await askUserGit(dirs.root, "rev-list", "-1", head, "--not", ...holders)) !== undefined;
 }
@@ -85,7 +85,7 @@ async function isDropped({ file: { dirs } }: JobWork, { head = "", branch }: Bas
 async function branchFor(work: JobWork, written: string): Promise<Delivery> {
   const { job, entries, dirs, id } = work.file;
   const earlier = entries.findLast((entry) => entry.type === "work_delivered");
-  if (earlier?.commit === written && (await commitOf(dirs.root, `refs/heads/${earlier.delivery.branch}`)))
+  if (earlier?.commit === written && (await resolveCommit(dirs.root, `refs/heads/${earlier.delivery.branch}`)))
     return earlier.delivery;
   if (!job.base?.head) throw new Error("the folder had no git commit when the job began.");
   if (await isDropped(work, job.base))

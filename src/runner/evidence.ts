@@ -3,7 +3,7 @@ import { isInside, readBytes, realPath, statOf } from "../base/files.ts";
 import type { Folder } from "../base/project-dirs.ts";
 import { BOARDS } from "../store/boards-folder.ts";
 
-export interface Facts {
+interface Citable {
   folder: Folder;
   /** The commands of checks that passed, and the names of their tests. */
   passed: string[];
@@ -37,7 +37,7 @@ function cites(evidence: string, name: string): boolean {
 }
 
 /** Why code cannot find what a reviewer cites, or nothing if it can. One invented citation spoils the rest. */
-export function evidenceFault(evidence: string, { folder, passed, deletedPaths }: Facts): string | undefined {
+export function evidenceFault(evidence: string, { folder, passed, deletedPaths }: Citable): string | undefined {
   let found = passed.some((name) => cites(evidence, name)) || deletedPaths.some((path) => evidence.includes(path));
   // A link's text is only a short name for its target.
   const text = evidence.slice(0, 4000).replace(/\[[^[\]]*\]\(([^\s()]+\d)\)/g, " $1 ");

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { attempt, isInside, readText, realPath, relativePath, statOf } from "../base/files.ts";
 import { counterpartOf, type Folder } from "../base/project-dirs.ts";
 import { fenced, paragraphs } from "../base/text.ts";
-import { holdsPrivateKey } from "../edits/privacy.ts";
+import { holdsPrivateKey } from "../edits/ignores.ts";
 import { type RuleParts, rulesOf } from "../guard/guard.ts";
 import { isSecret } from "../store/secret-files.ts";
 import { isBoards } from "../workspace/user-files.ts";

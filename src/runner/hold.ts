@@ -6,7 +6,7 @@ import { jobPath, statePath } from "../store/paths.ts";
 // For a run that Esc has just ended, and that is still stopping.
 const LOCK_WAIT_MS = 2000;
 
-export interface HeldJob {
+interface HeldJob {
   release: Release;
   /** Fires if another process takes the job over, as it may after a suspend. */
   lost: AbortSignal;

@@ -78,17 +78,17 @@ export async function land(work: JobWork, changes: FileChanges): Promise<void> {
   const planned = await applyWork(work, changes, work.changeOf(acceptance), acceptance.commit).catch((error) => {
     throw new Error(`${messageOf(error)}\nThe signature stands, and \`opencode-squad sign\` tries again.`);
   });
-  if (planned.conflicts) return meetUsersVersion(work, planned.conflicts);
+  if (planned.conflicts) return rebaseOnFolder(work, planned.conflicts);
   const advice = await installAdvice(work, planned.change);
   if (advice) work.tell(advice);
 }
 
 /** The job takes the folder as its new base, so that a developer resolves the conflict and the checks see the result. */
-async function meetUsersVersion(work: JobWork, conflicts: Obstacle[]): Promise<void> {
+async function rebaseOnFolder(work: JobWork, conflicts: Obstacle[]): Promise<void> {
   const { repository, file } = work;
   const folder = await takeBase(repository);
   const base = (await withoutApplied(work, folder)) ?? folder;
-  // The user has made the applied lines their own.
+  // The user has edited the applied lines, so they no longer count as the job's.
   if (base === folder && file.job.applied) file.append({ type: "work_undone" });
   const where = conflicts.map(({ path, why }) => `${path} (${why})`);
   file.append({

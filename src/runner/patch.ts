@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { writeWhole } from "../base/files.ts";
 import { splitPatch } from "../base/patch.ts";
 import { fenced, listOf, paragraphs } from "../base/text.ts";
-import { holdsPrivateKey } from "../edits/privacy.ts";
+import { holdsPrivateKey } from "../edits/ignores.ts";
 import { type RuleParts, rulesOf } from "../guard/guard.ts";
 import { statePath } from "../store/paths.ts";
 import { isSecret } from "../store/secret-files.ts";

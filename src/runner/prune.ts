@@ -13,7 +13,7 @@ import type { Project } from "./project.ts";
 const DAY_MS = 24 * 3600_000;
 const PARKED_MS = 14 * DAY_MS;
 
-/** Those from this number on. */
+/** Removes a job's workspaces, from number `first` on. */
 export async function removeWorkspaces({ dirs, id }: JobFile, first = 0): Promise<void> {
   const folder = workspacesOf(dirs, id);
   const numbers = listFolder(folder)

@@ -29,7 +29,7 @@ export interface Squad extends Project {
   smallChanges: SmallChanges;
 }
 
-/** What a function needs of it. */
+/** The parts of the squad that a function needs. */
 export type Parts<Name extends keyof Squad> = Pick<Squad, Name>;
 
 export function assembleSquad(packageRoot: string, dirs: ProjectDirs, host: Host, squadConfig: SquadConfig): Squad {

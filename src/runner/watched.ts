@@ -12,7 +12,7 @@ import type { Parts } from "./squad.ts";
 
 export type WatchParts = Parts<"dirs" | "changes" | "watch" | "jobs" | "host" | "inbox">;
 
-export interface WatchedCommand extends Command {
+interface WatchedCommand extends Command {
   /** The conversation that is told if a protected file changed. */
   lead: Session;
   watched: Watched[];

@@ -15,21 +15,21 @@ function stampOf(file: string): string {
   return stat ? `${stat.mtimeMs} ${stat.size} ${stat.ino}` : "missing";
 }
 
-function standing(): Distrusted {
+function currentRecords(): Distrusted {
   const all = Object.entries(readJson<Distrusted>(distrustFile()) ?? {});
   return Object.fromEntries(all.filter(([file, { stamp }]) => stamp === stampOf(file)));
 }
 
-export const distrustedFiles = (): string[] => Object.keys(standing());
+export const distrustedFiles = (): string[] => Object.keys(currentRecords());
 
 export function trustedText(file: string): string | undefined {
-  const record = standing()[file];
+  const record = currentRecords()[file];
   return record ? record.trusted : readText(file);
 }
 
 /** The names in a folder, with those that a command may have removed. */
 export function trustedNames(folder: string): string[] {
-  const records = standing();
+  const records = currentRecords();
   const known = Object.keys(records).filter((file) => dirname(file) === folder);
   const nameOf = (file: string): string => file.slice(folder.length + 1);
   const added = known.filter((file) => records[file]?.trusted === undefined).map(nameOf);
@@ -38,6 +38,6 @@ export function trustedNames(folder: string): string[] {
 
 export function distrust(file: string, trusted: string | undefined): void {
   exclusively(`${distrustFile()}.lock`, () =>
-    writeJson(distrustFile(), { ...standing(), [file]: { stamp: stampOf(file), trusted } }, { mode: 0o600 }),
+    writeJson(distrustFile(), { ...currentRecords(), [file]: { stamp: stampOf(file), trusted } }, { mode: 0o600 }),
   );
 }

@@ -7,7 +7,7 @@ import type { JobFile } from "./job-file.ts";
 import { jobPath } from "./paths.ts";
 
 export const DOCUMENTS = ["requirements", "design"] as const;
-export type Document = (typeof DOCUMENTS)[number];
+type Document = (typeof DOCUMENTS)[number];
 
 /** What this machine has written to a document, and which edits by hand it has already taken in. */
 interface Written {
@@ -46,7 +46,7 @@ export function writeDocument(file: JobFile, document: Document, text: string): 
 }
 
 /** Puts each new edit by hand into the journal, as the human's change request. */
-export function hearHandEdits(file: JobFile): void {
+export function recordHandEdits(file: JobFile): void {
   for (const document of DOCUMENTS) {
     const written = readJson<Written>(recordFile(file, document));
     const found = trustedText(pageFile(file, document))?.replaceAll("\r\n", "\n");

@@ -43,11 +43,6 @@ const FREE_TEXT = new Set([
 /** Quotes inside a text are escaped, so only the fact itself looks like this. */
 const ENDED = '"type":"job_ended"';
 
-export interface Glance {
-  openedAt: string;
-  hasEnded: boolean;
-}
-
 const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
 
 /**
@@ -58,7 +53,7 @@ export class JobFile {
   private readonly copy: string;
   private readonly unbilled: string;
   private loaded?: { stamp: string; entries: Entry[]; job: Job };
-  private glanced?: { stamp: string; glance?: Glance };
+  private ended?: { stamp: string; openedAt?: string };
   private mirrored?: string;
 
   constructor(
@@ -96,15 +91,15 @@ export class JobFile {
     return this.load().entries;
   }
 
-  /** Only of a job that has ended on this machine. It spares parsing the journal, so that old jobs cost little. */
-  glance(): Glance | undefined {
+  /** When the job was opened, if it has ended on this machine. The journal is not parsed, so old jobs cost little. */
+  openedAtIfEnded(): string | undefined {
     const stamp = stampOf(this.copy);
-    if (this.glanced?.stamp === stamp) return this.glanced.glance;
+    if (this.ended?.stamp === stamp) return this.ended.openedAt;
     const text = readText(this.copy) ?? "";
     // A line that a crash has torn counts for nothing.
     const first = text.endsWith("\n") && text.includes(ENDED) && parseJson<Entry>(text.slice(0, text.indexOf("\n")));
-    this.glanced = { stamp, glance: first ? { openedAt: first.at, hasEnded: true } : undefined };
-    return this.glanced.glance;
+    this.ended = { stamp, openedAt: first ? first.at : undefined };
+    return this.ended.openedAt;
   }
 
   private load(): { stamp: string; entries: Entry[]; job: Job } {

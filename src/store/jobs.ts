@@ -5,7 +5,7 @@ import type { ProjectDirs } from "../base/project-dirs.ts";
 import { messageOf } from "../base/text.ts";
 import type { Job } from "../workflow/job.ts";
 import { boardsFolder } from "./boards-folder.ts";
-import { type Glance, JobFile } from "./job-file.ts";
+import { JobFile } from "./job-file.ts";
 import { jobsFolder, sessionPointer } from "./paths.ts";
 
 export type Listed = { file: JobFile; job: Job; fault?: undefined } | { file: JobFile; job?: undefined; fault: string };
@@ -57,12 +57,13 @@ export class Jobs {
     return this.ids().map((id) => this.load(this.file(id)));
   }
 
-  private listed(): ({ file: JobFile } & Glance)[] {
+  private listed(): { file: JobFile; openedAt: string; hasEnded: boolean }[] {
     const all = this.ids().map((id) => {
       const file = this.file(id);
-      const glance = file.glance();
-      const job = glance ? undefined : this.load(file).job;
-      return { file, openedAt: job?.openedAt ?? "", hasEnded: Boolean(job?.outcome), ...glance };
+      const openedAt = file.openedAtIfEnded();
+      if (openedAt) return { file, openedAt, hasEnded: true };
+      const { job } = this.load(file);
+      return { file, openedAt: job?.openedAt ?? "", hasEnded: Boolean(job?.outcome) };
     });
     return all
       .filter(({ file, hasEnded }) => existsSync(file.folder) || (file.known && !hasEnded))
@@ -79,7 +80,7 @@ export class Jobs {
     return this.listed().flatMap(({ file, hasEnded }) => (hasEnded && ++ended > maxEnded ? [] : this.load(file)));
   }
 
-  /** The open jobs that this machine vouches for. */
+  /** The open jobs whose journals this machine wrote. */
   open(): JobFile[] {
     return this.list(0).flatMap(({ file, job }) => (job && file.known ? file : []));
   }

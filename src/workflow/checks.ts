@@ -29,7 +29,7 @@ const overruledResults = (job: Job): CheckResult[] =>
   piecesOf(job).flatMap(({ overruled, rounds }) => (overruled && rounds.at(-1)?.checks) || []);
 
 /** The failures that are new since the baseline, and that the human has not overruled. */
-export const newFailuresIn = (job: Job, result: CheckResult): string[] | undefined =>
+const newFailuresIn = (job: Job, result: CheckResult): string[] | undefined =>
   newFailures(
     result,
     [...(job.baseline ?? []), ...overruledResults(job)].filter(({ command }) => command === result.command),

@@ -42,8 +42,8 @@ export const verdictSchema = z.object({
   ),
 });
 
-/** The settings that a job is signed under. Later edits to the settings do not reach it. */
-const rules = z.object({
+/** The settings that a job is signed under. Later edits to the settings do not reach it. Journals store them as `rules`. */
+const jobSettings = z.object({
   architect: z.boolean(),
   developer: z.boolean(),
   reviewers: texts,
@@ -153,7 +153,13 @@ const choice = z.enum([
   ...["in_place", "plan_first", "branch", "pull_request"],
 ] as const);
 /** A request that brings its own plan is a quick job. */
-const request = { title: text, requirements: texts, context: text.optional(), plan: planSchema.optional(), rules };
+const request = {
+  title: text,
+  requirements: texts,
+  context: text.optional(),
+  plan: planSchema.optional(),
+  rules: jobSettings,
+};
 /** `commit` is in the user's repository. */
 const delivery = z.object({ branch: text, commit, url: text.optional() });
 
@@ -167,7 +173,7 @@ const eventSchema = z.lazy(() =>
     tagged("job_opened", { ...request, session: text, begun: change.optional() }),
     tagged("requirements_amended", request),
     // `present` names the stages whose work is in this machine's folder.
-    tagged("job_taken_over", { session: text, foreign: z.object({ rules, present: texts }).optional() }),
+    tagged("job_taken_over", { session: text, foreign: z.object({ rules: jobSettings, present: texts }).optional() }),
     tagged("decision_made", {
       kind: decisionKind,
       piece: text.optional(),
@@ -273,7 +279,7 @@ export type Stage = z.infer<typeof stageSchema>;
 export type Plan = z.infer<typeof planSchema>;
 export type Verdict = z.infer<typeof verdictSchema>;
 export type Finding = Verdict["findings"][number];
-export type JobSettings = z.infer<typeof rules>;
+export type JobSettings = z.infer<typeof jobSettings>;
 export type Limits = JobSettings["limits"];
 export type CheckResult = z.infer<typeof checkResult>;
 export type Warning = z.infer<typeof warning>;

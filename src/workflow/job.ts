@@ -174,7 +174,7 @@ export const commitOf = (job: Job, piece: Piece): string | undefined =>
 export const workspaceNumberOf = (piece: Piece): number => (isStage(piece) && piece.workspace) || 0;
 
 /** Files that have changed late so often that a program must be writing them, which would hold the job for ever. */
-export const restlessFiles = ({ editedByHand }: Job): string[] => [
+export const everChangingFiles = ({ editedByHand }: Job): string[] => [
   ...new Set(editedByHand.filter((path, index) => editedByHand.indexOf(path) < index)),
 ];
 

@@ -7,7 +7,7 @@ import { copyIndex, FileIndex } from "./file-index.ts";
 import { committed } from "./new-commits.ts";
 import type { Repository } from "./repository.ts";
 import { listUserFiles } from "./user-files.ts";
-import { askUserGit, commitOf, importHistory } from "./user-git.ts";
+import { askUserGit, importHistory, resolveCommit } from "./user-git.ts";
 
 /** Those of the paths that are files or links, and not behind a link. */
 export function filesAmong(root: string, paths: string[]): string[] {
@@ -44,18 +44,21 @@ export function treeOfFolder(repository: Repository, wanted: string[]): Promise<
 /** The user's folder as it stands, as a commit on top of their HEAD. */
 export async function takeBase(repository: Repository): Promise<Base> {
   const { root } = repository.dirs;
-  const [branch, head] = await Promise.all([askUserGit(root, "symbolic-ref", "-q", "HEAD"), commitOf(root, "HEAD")]);
+  const [branch, head] = await Promise.all([
+    askUserGit(root, "symbolic-ref", "-q", "HEAD"),
+    resolveCommit(root, "HEAD"),
+  ]);
   const { files } = await listUserFiles(repository);
   // The history comes first, since it has most of the contents already.
   const parent = head && (await importHistory(repository, head)) ? head : undefined;
   const tree = await treeOfFolder(repository, files);
-  if (head !== (await commitOf(root, "HEAD"))) return takeBase(repository);
+  if (head !== (await resolveCommit(root, "HEAD"))) return takeBase(repository);
   return { commit: await repository.commit(tree, parent, "Uncommitted work"), branch, head };
 }
 
 /** The base with what has been committed on its branch since, which wins over uncommitted work that the base held. */
 export async function withNewCommits(repository: Repository, base: Base): Promise<Base | undefined> {
-  const head = base.branch && (await commitOf(repository.dirs.root, base.branch));
+  const head = base.branch && (await resolveCommit(repository.dirs.root, base.branch));
   if (!head || head === base.head) return undefined;
   const { before, after } = await repository.excerpt(
     await committed(repository, "", { before: base.head, after: head }),

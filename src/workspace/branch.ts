@@ -4,7 +4,7 @@ import { UPDATE_INDEX } from "../base/git.ts";
 import type { Change } from "../workflow/events.ts";
 import { FileIndex } from "./file-index.ts";
 import type { Repository } from "./repository.ts";
-import { askUserGit, commitOf, userGit } from "./user-git.ts";
+import { askUserGit, resolveCommit, userGit } from "./user-git.ts";
 
 export interface Commit {
   change: Change;
@@ -90,7 +90,7 @@ export async function makeBranch(
   for (let number = 1; ; number++) {
     const branch = number === 1 ? wanted : `${wanted}-${number}`;
     const ref = `refs/heads/${branch}`;
-    if (refs.includes(`${ref} ${tree}`)) return { branch, commit: (await commitOf(root, ref)) ?? commit };
+    if (refs.includes(`${ref} ${tree}`)) return { branch, commit: (await resolveCommit(root, ref)) ?? commit };
     if (taken.some((name) => `${name}/`.startsWith(`${branch}/`))) continue;
     await userGit(root, ["update-ref", "-m", "opencode-squad: created", ref, commit, ""]);
     return { branch, commit };

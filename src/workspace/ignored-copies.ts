@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import { attempt, listFolder, remove, stampOf, statOf } from "../base/files.ts";
 import { ancestorPaths, splitNul } from "../base/git.ts";
 import { within } from "../edits/caches.ts";
-import { isBuildOutput } from "../edits/privacy.ts";
+import { isBuildOutput } from "../edits/ignores.ts";
 import { readVersion } from "../edits/version.ts";
 import type { Checkout } from "./checkout.ts";
 import type { FileIndex } from "./file-index.ts";

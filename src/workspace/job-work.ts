@@ -7,7 +7,7 @@ import { keepDisplaced } from "../store/boards-folder.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { installedFile, jobPath } from "../store/paths.ts";
 import type { Change } from "../workflow/events.ts";
-import { commitOf, hasOneReview, isStage, type Piece, restlessFiles, workspaceNumberOf } from "../workflow/job.ts";
+import { commitOf, everChangingFiles, hasOneReview, isStage, type Piece, workspaceNumberOf } from "../workflow/job.ts";
 import { holdsWorkspace } from "../workflow/next.ts";
 import { importTrail } from "./import-edits.ts";
 import { InPlace } from "./in-place.ts";
@@ -108,8 +108,8 @@ export class JobWork {
   /** A signature or a merge is of one commit, so what the user has edited since goes through the checks first. */
   async takeInLateEdits(piece: Piece): Promise<boolean> {
     const edits = await this.editsByHand(piece);
-    const restless = restlessFiles(this.file.job);
-    if (!edits || edits.paths.every((path) => restless.includes(path))) return false;
+    const changing = everChangingFiles(this.file.job);
+    if (!edits || edits.paths.every((path) => changing.includes(path))) return false;
     await this.takeIn(piece, await this.openFor(piece), true);
     return true;
   }

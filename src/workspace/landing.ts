@@ -7,7 +7,7 @@ import type { Difference, Entry, Repository } from "./repository.ts";
 
 export { finishLanding, writeLanding } from "./landing-files.ts";
 
-export type Landing = { change: Change; conflicts?: undefined } | { conflicts: Obstacle[] };
+type Landing = { change: Change; conflicts?: undefined } | { conflicts: Obstacle[] };
 
 type Sides = { before?: Entry; after?: Entry };
 

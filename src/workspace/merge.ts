@@ -6,7 +6,7 @@ import { isBinary, LINK_MODE } from "../edits/version.ts";
 import type { Change } from "../workflow/events.ts";
 import { blobOf, type Difference, type Entries, type Entry, modeOf, type Repository } from "./repository.ts";
 
-export type FileMerge = { entry: Entry | undefined; conflict?: undefined } | { entry?: undefined; conflict: string };
+type FileMerge = { entry: Entry | undefined; conflict?: undefined } | { entry?: undefined; conflict: string };
 
 /** Replaces the base's lines from `start` to before `end`. `line` is where that is in the changed file. */
 interface Replacement {

@@ -14,7 +14,7 @@ import {
   type Repository,
 } from "./repository.ts";
 import { isBoards } from "./user-files.ts";
-import { commitOf, gitPath, userGit } from "./user-git.ts";
+import { gitPath, resolveCommit, userGit } from "./user-git.ts";
 
 /** Writes files of a commit as the user's git would check them out. It could download LFS files, so they are copied. */
 export async function checkOut(repository: Repository, cwd: string, commit: string, paths: string[]): Promise<Entries> {
@@ -43,7 +43,7 @@ export async function checkOut(repository: Repository, cwd: string, commit: stri
 export async function committed(repository: Repository, prefix: string, commits: Partial<Change>): Promise<Difference> {
   const cwd = join(repository.dirs.root, prefix);
   const { before, after } = commits;
-  const readable = await Promise.all([before, after].map((commit) => !commit || commitOf(cwd, commit)));
+  const readable = await Promise.all([before, after].map((commit) => !commit || resolveCommit(cwd, commit)));
   if (!readable.every(Boolean)) return new Map();
   const empty = await userGit(cwd, ["hash-object", "-t", "tree", "--stdin"]);
   const sides = [before ?? empty, after ?? empty];

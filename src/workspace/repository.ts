@@ -59,7 +59,7 @@ export class Repository {
     readonly job: string,
   ) {}
 
-  /** For questions about commits, whose answers never change. */
+  /** Runs git and caches the output. Only for questions about commits, whose answers never change. */
   private ask(args: string[]): Promise<string> {
     const key = args.join("\0");
     const answer = this.answers.get(key) ?? this.git(args);
@@ -92,7 +92,7 @@ export class Repository {
     return (await this.bytes(args, options)).toString().replace(/\n$/, "");
   }
 
-  /** Lends an empty folder. */
+  /** Runs `work` in an empty temporary folder. */
   async scratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
     await this.ready();
     const folder = this.path("scratch", randomUUID());
@@ -108,7 +108,7 @@ export class Repository {
     writeWhole(this.path("refs", name), `${id}\n`);
   }
 
-  /** Gives the parent where the tree is the same. Without a message, the commit is a passing one, and is not kept. */
+  /** Gives the parent where the tree is the same. Without a message, the commit is temporary and gets no ref. */
   async commit(tree: string, parent: string | undefined, message?: string): Promise<string> {
     const date = "@0 +0000";
     const env = message === undefined ? { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date } : undefined;

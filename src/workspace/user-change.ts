@@ -5,7 +5,7 @@ import { takeBase } from "./base.ts";
 import { committed } from "./new-commits.ts";
 import type { Entries, Repository } from "./repository.ts";
 import { sideOf } from "./repository.ts";
-import { askUserGit, commitOf, importHistory, outsideSparseCheckout, userGit } from "./user-git.ts";
+import { askUserGit, importHistory, outsideSparseCheckout, resolveCommit, userGit } from "./user-git.ts";
 
 const SHALLOW =
   "This clone is shallow: run `git fetch --unshallow`, or in GitHub Actions give actions/checkout `fetch-depth: 0`.";
@@ -36,7 +36,8 @@ async function endsOf(root: string, target: string): Promise<{ before?: string; 
   };
   const named = async (name = ""): Promise<string> =>
     // git answers `^name` with an id that is to be left out.
-    (await commitOf(root, name || "HEAD"))?.match(/^\w+$/)?.[0] ?? fail(`There is no commit "${name}" in ${root}.`);
+    (await resolveCommit(root, name || "HEAD"))?.match(/^\w+$/)?.[0] ??
+    fail(`There is no commit "${name}" in ${root}.`);
   const [, from, to] = /^(.*?)\.{2,3}(.*)$/s.exec(target) ?? [];
   if (from !== undefined) {
     const [start, after] = [await named(from), await named(to)];
@@ -46,7 +47,7 @@ async function endsOf(root: string, target: string): Promise<{ before?: string; 
   const after = await named(target);
   // At the end of a shallow history, only the object itself tells that the commit is not the first.
   const parent = /^tree \w+\nparent (\w+)/.exec(await userGit(root, ["cat-file", "commit", after]))?.[1];
-  if (parent && !(await commitOf(root, parent))) await fail(`The parent of ${target} is missing.`);
+  if (parent && !(await resolveCommit(root, parent))) await fail(`The parent of ${target} is missing.`);
   return { before: parent, after };
 }
 

@@ -1,4 +1,4 @@
-/** Which of the user's files are the project, and which are only there beside it. */
+/** Lists the user's files: those that belong to the project, and the ignored ones. */
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -6,7 +6,7 @@ import { attempt, isInside, realPath, relativePath, statOf } from "../base/files
 import { ancestorPaths, splitNul } from "../base/git.ts";
 import { holdsHome, type ProjectDirs, stateHome } from "../base/project-dirs.ts";
 import { CACHES, virtualenvsAmong, within } from "../edits/caches.ts";
-import { Ignores } from "../edits/privacy.ts";
+import { Ignores } from "../edits/ignores.ts";
 import { SUBMODULE_MODE } from "../edits/version.ts";
 import { BOARDS } from "../store/boards-folder.ts";
 import { isSecret } from "../store/secret-files.ts";
@@ -34,7 +34,7 @@ export function excludeFiles(dirs: ProjectDirs): string[] {
   return ignores.excludeFiles().filter(existsSync);
 }
 
-export interface Listing {
+interface Listing {
   /** Some may have been deleted. */
   files: string[];
   /** Files, and folders with a slash at their end. Untracked secrets count as ignored. */

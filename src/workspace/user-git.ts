@@ -31,7 +31,7 @@ export async function askUserGit(cwd: string, ...args: string[]): Promise<string
   return (await userGit(cwd, args, { accept: [1, 128], env: { GIT_CEILING_DIRECTORIES: dirname(cwd) } })) || undefined;
 }
 
-export const commitOf = (cwd: string, name: string): Promise<string | undefined> =>
+export const resolveCommit = (cwd: string, name: string): Promise<string | undefined> =>
   askUserGit(cwd, "rev-parse", "-q", "--verify", `${name}^{commit}`);
 
 export const gitPath = async (cwd: string, name: string): Promise<string> =>

@@ -26,7 +26,7 @@ export interface Workspace {
   /** Commits what checks did to existing files. New files are dropped. */
   commitCheckChanges(message: string): Promise<{ commit: string; dropped: string[] }>;
   reset(commit: string): Promise<void>;
-  /** What changes from now on is a check's. Call it right after `open` or `commit`. */
+  /** What changes from now on counts as made by a check. Call it right after `open` or `commit`. */
   beginChecks(): void;
   /** These new files, relative to `root`, are work even if an ignore rule covers them. */
   include(paths: string[]): void;

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Attachment, Host, HostEvent, Model, Reply, Utterance } from "../../src/base/host.ts";
+import type { Attachment, Host, HostEvent, Model, Reply, TranscriptMessage } from "../../src/base/host.ts";
 import { AGENT_VARIABLE } from "../../src/base/project-dirs.ts";
 import { promptOf } from "../../src/config/roles/load.ts";
 import { actionFor } from "../../src/config/roles/rules.ts";
@@ -303,7 +303,7 @@ export class FakeHost implements Host {
     return [...messages, ...unread.map((content) => ({ role: "user", content }))]
       .map(({ role, content = "", title }, index) => {
         const from = role === "user" && content.startsWith("[squad]") ? "notice" : role;
-        return { message: String(index), from, text: content, title } as Utterance;
+        return { message: String(index), from, text: content, title } as TranscriptMessage;
       })
       .slice(-lastMessages);
   }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { marked } from "marked";
 import { expect, test } from "vitest";
-import { defused } from "../../src/present/boards/markdown.ts";
+import { safeMarkdown } from "../../src/present/boards/markdown.ts";
 import { subjectLike } from "../../src/present/commit-message.ts";
 import { fitToRoom } from "../../src/present/fit.ts";
 
@@ -45,11 +45,11 @@ test("a model's Markdown never brings a tag or an image, and its code stays as i
   ];
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 14, size: "max" }), (parts) => {
-      expect(marked.parse(defused(parts.join("")))).not.toContain("<img");
+      expect(marked.parse(safeMarkdown(parts.join("")))).not.toContain("<img");
     }),
     { seed: 20270102, numRuns: 3000 },
   );
-  expect(defused("Use `List<T>` and `![x]`, not <b>.\n1. So:\n   ```\n   a<b>\n   ```")).toBe(
+  expect(safeMarkdown("Use `List<T>` and `![x]`, not <b>.\n1. So:\n   ```\n   a<b>\n   ```")).toBe(
     "Use `List<T>` and `![x]`, not &lt;b>.\n1. So:\n```\na<b>\n```",
   );
 });

@@ -43,7 +43,7 @@ export const roleFolders = (dirs: ProjectDirs): string[] => [
     .reverse(),
 ];
 
-export interface LoadedRoles {
+interface LoadedRoles {
   roles: Role[];
   faults: string[];
   /** Settings that name a role which does not exist. */

@@ -14,7 +14,7 @@ export const withoutMentions = (directory: string, prompt: string): string =>
     path && existsSync(resolve(directory, path.replace(/^~(?=\/)/, homedir()))) ? `\`${path}\`` : mention,
   );
 
-export interface Prompting {
+interface Prompting {
   /** The agent's rules as the host applies them. */
   rules: Rule[];
   worktree: string;

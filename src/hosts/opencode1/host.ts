@@ -1,7 +1,17 @@
 import { isatty, WriteStream } from "node:tty";
 import type { Config, Provider, Session } from "@opencode-ai/sdk/v2";
 import { realPath } from "../../base/files.ts";
-import type { Host, Model, Reply, Room, Rule, SessionInfo, Shell, UserConfig, Utterance } from "../../base/host.ts";
+import type {
+  Host,
+  Model,
+  Reply,
+  Room,
+  Rule,
+  SessionInfo,
+  Shell,
+  TranscriptMessage,
+  UserConfig,
+} from "../../base/host.ts";
 import { plain } from "../../base/text.ts";
 import { deniesAll } from "../../config/roles/rules.ts";
 import { titleOf } from "../calls.ts";
@@ -232,14 +242,14 @@ export class OpenCode1 implements Host {
     return { rows: rows - 7 - 2 * options, columns: columns - sidebar - 10 };
   }
 
-  async transcript(session: string, lastMessages?: number): Promise<Utterance[]> {
+  async transcript(session: string, lastMessages?: number): Promise<TranscriptMessage[]> {
     const messages = await this.call<Stored[]>(
       "GET",
       session,
       `/message${lastMessages ? `?limit=${lastMessages}` : ""}`,
     );
     return messages.flatMap(({ info, parts }) =>
-      parts.flatMap((part): Utterance[] => {
+      parts.flatMap((part): TranscriptMessage[] => {
         if (part.type === "text") {
           const author = info.summary === true ? "summary" : info.role;
           return [{ message: info.id, from: part.synthetic || part.ignored ? "notice" : author, text: part.text }];

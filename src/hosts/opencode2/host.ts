@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { realPath } from "../../base/files.ts";
-import type { Host, Model, Reply, Room, SessionInfo, Shell, UserConfig, Utterance } from "../../base/host.ts";
+import type { Host, Model, Reply, Room, SessionInfo, Shell, TranscriptMessage, UserConfig } from "../../base/host.ts";
 import { titleOf } from "../calls.ts";
 import { errorKind, TOO_LONG } from "../models.ts";
 import type { Context, Message } from "./context.ts";
@@ -25,13 +25,17 @@ export interface UserSide {
   agents: Map<string, Omit<UserConfig, "shared">>;
 }
 
-function utterancesOf(message: Message): Utterance[] {
-  const said = (from: Utterance["from"], text: string): Utterance => ({ message: message.id, from, text });
+function utterancesOf(message: Message): TranscriptMessage[] {
+  const said = (from: TranscriptMessage["from"], text: string): TranscriptMessage => ({
+    message: message.id,
+    from,
+    text,
+  });
   if (message.type === "user") return [said("user", message.text)];
   if (message.type === "synthetic") return [said("notice", message.text)];
   if (message.type === "compaction" && message.status === "completed") return [said("summary", message.summary)];
   if (message.type !== "assistant") return [];
-  return message.content.flatMap((part): Utterance[] => {
+  return message.content.flatMap((part): TranscriptMessage[] => {
     if (part.type === "text") return [said("assistant", part.text)];
     if (part.type !== "tool" || part.state.status === "streaming") return [];
     const { state } = part;
@@ -202,7 +206,7 @@ export class OpenCode2 implements Host {
     await ctx.permission.reply({ sessionID, requestID, decision: "reject", message });
   }
 
-  async transcript(sessionID: string, lastMessages?: number): Promise<Utterance[]> {
+  async transcript(sessionID: string, lastMessages?: number): Promise<TranscriptMessage[]> {
     const messages = await this.ctx.session.context({ sessionID });
     return messages.slice(lastMessages ? -lastMessages : 0).flatMap(utterancesOf);
   }

@@ -12,7 +12,7 @@ export interface HostRule {
   effect: Rule["action"];
 }
 
-export interface HostModel {
+interface HostModel {
   providerID: string;
   id: string;
   variant?: string;

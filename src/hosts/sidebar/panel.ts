@@ -8,13 +8,13 @@ const { createEffect, createMemo, createSignal, onCleanup } = await import("soli
 const POLL_MS = 500;
 
 /** What the panel needs of a host. Each is read anew when what it depends on changes. */
-export interface Surroundings {
+interface PanelHost {
   session(): string;
   sessionInfo(id: string): { parent?: string; folder: string } | undefined;
   colors(): Record<Tone | "text", unknown>;
 }
 
-function rowOf({ text, tone, bold, wraps, note, noteTone }: Line, colors: ReturnType<Surroundings["colors"]>): object {
+function rowOf({ text, tone, bold, wraps, note, noteTone }: Line, colors: ReturnType<PanelHost["colors"]>): object {
   const words = jsx("text", {
     fg: colors[tone ?? "text"],
     wrapMode: wraps ? "word" : "none",
@@ -29,7 +29,7 @@ function rowOf({ text, tone, bold, wraps, note, noteTone }: Line, colors: Return
 }
 
 /** It reads only while the host shows it. */
-export function panel({ session, sessionInfo, colors }: Surroundings): object {
+export function panel({ session, sessionInfo, colors }: PanelHost): object {
   const same = { equals: (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b) };
   const [lines, setLines] = createSignal<Line[]>([], same);
   const rootOf = (id: string): { root: string; folder?: string } => {

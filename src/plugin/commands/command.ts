@@ -22,7 +22,7 @@ export const wordsOf = (args: string): string[] =>
   );
 
 /** Puts a verdict on the boards and returns it as the user reads it. `failure` holds the open job's next gate. */
-export function conclude(
+export function reportVerdict(
   { squad, session }: Invocation,
   verdict: Omit<CommandVerdict, "at">,
   failure?: string,

@@ -5,7 +5,7 @@ import { askGit, git, PLAIN_DIFF, runProgram, splitNul } from "../../base/git.ts
 import { splitPatch } from "../../base/patch.ts";
 import type { ProjectDirs } from "../../base/project-dirs.ts";
 import { clip, listOf, paragraphs } from "../../base/text.ts";
-import { UNTRACKED_FOLDERS } from "../../edits/privacy.ts";
+import { UNTRACKED_FOLDERS } from "../../edits/ignores.ts";
 import { isBinary, readVersion } from "../../edits/version.ts";
 import { BOARDS } from "../../store/boards-folder.ts";
 import { wordsOf } from "./command.ts";

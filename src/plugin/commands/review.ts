@@ -7,7 +7,7 @@ import { refusalOf } from "../../runner/steps/give.ts";
 import type { Reviewed, Verdict } from "../../workflow/events.ts";
 import { covers } from "../../workflow/overlap.ts";
 import { verdictFaults } from "../../workflow/review.ts";
-import { conclude, type Invocation } from "./command.ts";
+import { type Invocation, reportVerdict } from "./command.ts";
 import { inJobFolder, type JobFolder } from "./job-folder.ts";
 import { reviewTarget, type Target } from "./review-target.ts";
 
@@ -68,7 +68,7 @@ async function review(invocation: Invocation, folder?: JobFolder): Promise<strin
   const failure = rejections.length > 0 ? `rejected: ${findings(rejections).join("; ")}` : undefined;
   const about = stillRejected(target, job?.rejected);
   const details = findings(verdicts).slice(0, 50);
-  return conclude(
+  return reportVerdict(
     invocation,
     { command: "review", target: target.name, verdict: failure ? "rejected" : "approved", details },
     [about && job?.holds.review, failure].filter(Boolean).join("; ") || undefined,

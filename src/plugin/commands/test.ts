@@ -10,7 +10,7 @@ import { section } from "../../runner/briefs.ts";
 import { runChecks } from "../../runner/checks.ts";
 import { allChecks, isGreen } from "../../workflow/checks.ts";
 import { usualTest } from "../../workspace/usual-test.ts";
-import { conclude, type Invocation, wordsOf } from "./command.ts";
+import { type Invocation, reportVerdict, wordsOf } from "./command.ts";
 import { inJobFolder, type JobFolder } from "./job-folder.ts";
 import { proofForTest } from "./test-proof.ts";
 
@@ -106,5 +106,5 @@ async function test(invocation: Invocation, folder?: JobFolder): Promise<string>
     verdict: `${checks}; ${testability}`,
     details,
   };
-  return paragraphs(conclude(invocation, verdict, failure), failure && checkReport(dirs, reds, 1500));
+  return paragraphs(reportVerdict(invocation, verdict, failure), failure && checkReport(dirs, reds, 1500));
 }

@@ -3,7 +3,7 @@ import { descendantsOf, isLive, type Row, sumUsage } from "../../agents/roster.t
 import { reportOf } from "../../agents/teammates.ts";
 import { counted, lines, oneLine, paragraphs } from "../../base/text.ts";
 import { judgeSpawn, teammateRole } from "../../guard/spawn.ts";
-import { standingOf } from "../../present/agents.ts";
+import { agentStatus } from "../../present/agents.ts";
 import { costText } from "../../present/labels.ts";
 import type { Run, ToolContext } from "./tool.ts";
 
@@ -86,7 +86,7 @@ function usageText(rows: Row[]): string {
 function rowText(rows: Row[], row: Row): string {
   const below = descendantsOf(rows, row.session);
   const share = below.length > 0 ? `, of which its teammates ${usageText(below)}` : "";
-  const { label, reason } = standingOf(row);
+  const { label, reason } = agentStatus(row);
   // Its reader is a model, who would take "you" for itself.
   return `${row.name}: ${label.replace("you", "the user")}, ${row.role}, ${row.model ?? "default model"}, session ${row.session}, ${usageText([row, ...below])}${share}${reason ? `. ${reason}` : ""}`;
 }

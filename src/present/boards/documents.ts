@@ -1,7 +1,7 @@
 import { bullets, lines, paragraphs } from "../../base/text.ts";
 import type { Stage } from "../../workflow/events.ts";
 import type { Job } from "../../workflow/job.ts";
-import { code, defused, inline, quoted } from "./markdown.ts";
+import { code, inline, quoted, safeMarkdown } from "./markdown.ts";
 
 const HAND_EDITS = "While the job is open, an edit to this file counts as your change request.";
 
@@ -31,7 +31,7 @@ export const designPage = ({ title, plan }: Job): string | undefined =>
   paragraphs(
     `# Design: ${inline(title)}`,
     HAND_EDITS,
-    defused(plan.design),
+    safeMarkdown(plan.design),
     "## Stages",
     ...plan.stages.map(stageSection),
     "## Checks of the whole project",

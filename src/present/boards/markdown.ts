@@ -37,7 +37,7 @@ export function outsideCode(paragraph: string, change: (text: string) => string)
 const withoutTags = (text: string): string => text.replace(/<(?=[a-z/!?])/gi, "&lt;").replace(/!(?=\[)/g, "&#33;");
 
 /** A model's Markdown keeps its structure and its code, but brings no HTML and loads no image. */
-export function defused(markdown: string): string {
+export function safeMarkdown(markdown: string): string {
   const [done, prose]: [string[], string[]] = [[], []];
   const endProse = (): unknown => prose.length > 0 && done.push(outsideCode(prose.splice(0).join("\n"), withoutTags));
   let fence: { marks: string; indent: RegExp } | undefined;

@@ -17,7 +17,7 @@ export type Part = Text | { warning: string };
 /** What should make the human think twice. */
 export const warning = (text: Text): Part => text && { warning: text };
 
-export function linesOf(parts: Part[], shown: (text: string) => string): GateLine[] {
+export function gateLines(parts: Part[], shown: (text: string) => string): GateLine[] {
   return parts.flatMap((part) => {
     if (!part) return [];
     const [whole, kind] = typeof part === "string" ? [part, "plain" as const] : [part.warning, "warning" as const];

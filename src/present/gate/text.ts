@@ -5,12 +5,12 @@ import { counted, lines, listOf, oneLine } from "../../base/text.ts";
 import type { JobFile } from "../../store/job-file.ts";
 import { workspaceDir } from "../../store/paths.ts";
 import { hideSecrets } from "../../store/secrets.ts";
-import { type Job, restlessFiles, workspaceNumberOf } from "../../workflow/job.ts";
+import { everChangingFiles, type Job, workspaceNumberOf } from "../../workflow/job.ts";
 import type { Decision } from "../../workflow/next.ts";
 import { unpushedCount } from "../../workspace/remote.ts";
 import { fitToRoom } from "../fit.ts";
 import { costText, decisionTitle, usdText } from "../labels.ts";
-import { type Details, type GateLine, IN_PLACE, linesOf, titled, warning } from "./parts.ts";
+import { type Details, type GateLine, gateLines, IN_PLACE, titled, warning } from "./parts.ts";
 import { designText, requirementsText } from "./plan.ts";
 import { escalationText, workText } from "./work.ts";
 
@@ -62,7 +62,7 @@ export function gateText(
   const { kind, piece = job.design } = decision;
   const details = detailsOf(file, decision);
   const secrets = piece.changes?.secrets ?? [];
-  const restless = oneLine(listOf(restlessFiles(job), 8));
+  const changing = oneLine(listOf(everChangingFiles(job), 8));
   const parts = [
     `${oneLine(job.title, 100)}: ${decisionTitle(decision)}.`,
     warning(remote && pushWarning(dirs, job, remote)),
@@ -72,7 +72,7 @@ export function gateText(
     ...job.notices.map((notice) => oneLine(notice, 600)),
     warning(titled("ROLE FILES LEFT OUT, so any review of theirs is missing:", job.settings.roleFaults ?? [])),
     warning(kind === "acceptance" && branchWarning(dirs, job)),
-    warning(restless && `KEEPS CHANGING in the workspace, so only the version shown is signed: ${restless}`),
+    warning(changing && `KEEPS CHANGING in the workspace, so only the version shown is signed: ${changing}`),
     ...details.body,
   ];
   const isOfWork = kind === "stage" || kind === "acceptance";
@@ -88,7 +88,7 @@ export function gateText(
   );
   const shortFooter = isOfWork ? "To try it, or see more: opencode-squad path, diff or web" : `In full: ${page}`;
   const hidden = (text: string): string => hideSecrets(dirs, text);
-  const [body, extra] = [linesOf(parts, hidden), linesOf([details.extra], hidden)];
+  const [body, extra] = [gateLines(parts, hidden), gateLines([details.extra], hidden)];
   const fitted = fitToRoom(
     {
       body: body.map(({ text }) => text),
@@ -99,5 +99,5 @@ export function gateText(
     },
     room,
   );
-  return { question: lines(...fitted), lines: [...body, ...extra, ...linesOf([footer], hidden)] };
+  return { question: lines(...fitted), lines: [...body, ...extra, ...gateLines([footer], hidden)] };
 }

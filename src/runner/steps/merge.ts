@@ -1,4 +1,4 @@
-import { restlessFiles } from "../../workflow/job.ts";
+import { everChangingFiles } from "../../workflow/job.ts";
 import type { StepOf } from "../../workflow/next.ts";
 import type { ChangedFile } from "../../workspace/repository.ts";
 import type { Run } from "./step.ts";
@@ -12,7 +12,7 @@ export const blobsOf = (files: ChangedFile[]): Record<string, string> =>
 export async function merge({ file, work }: Run, { piece }: StepOf<"merge">): Promise<void> {
   const { repository } = work;
   if (await work.takeInLateEdits(piece)) return;
-  if (restlessFiles(file.job).length > 0) await work.keepLeftovers(piece);
+  if (everChangingFiles(file.job).length > 0) await work.keepLeftovers(piece);
   const [ours, theirs] = [work.commitOf(), work.commitOf(piece)];
   const base = piece.from ?? file.job.base?.commit ?? ours;
   const { commit, conflicts } = await repository.merge({ base, ours, theirs }, piece.stage.title);

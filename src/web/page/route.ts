@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 
-export interface Route {
+interface Route {
   tab: string;
   id: string;
   query: URLSearchParams;

@@ -11,8 +11,8 @@ import { importedTrail } from "../../workspace/import-edits.ts";
 import { learnSecretFiles } from "../../workspace/job-secrets.ts";
 import { JobWork } from "../../workspace/job-work.ts";
 import type { Repository } from "../../workspace/repository.ts";
+import { Citations, type Location } from "./citations.ts";
 import { type Note, notesOf } from "./notes.ts";
-import { Places, type Spot } from "./places.ts";
 
 export type FileNote = Omit<Note, "where" | "commit"> & { line?: number };
 
@@ -34,7 +34,7 @@ export interface ReviewFile {
 export interface Review {
   /** Those that need attention first. */
   files: ReviewFile[];
-  requirements: (RequirementView & { links: Spot[] })[];
+  requirements: (RequirementView & { links: Location[] })[];
   /** Those that name no file. */
   notes: FileNote[];
 }
@@ -91,7 +91,7 @@ function attentionRank({ path, oldPath = path, status, removed, notes }: ReviewF
 }
 
 /** Of the stages that cover nothing else. Any other stage's tests may be about something else. */
-const testsWrittenFor = ({ stages }: Job, requirement: string): Spot[] =>
+const testsWrittenFor = ({ stages }: Job, requirement: string): Location[] =>
   stages
     .flatMap(({ stage, changes }) => (stage.requirements.join() === requirement && changes?.files) || [])
     .filter(isTestFile)
@@ -111,7 +111,7 @@ async function reviewOf(
     ...changed.map(({ path, oldPath = path }) => [oldPath, path] as const),
     ...[...blobs.keys()].map((path) => [path, path] as const),
   ]);
-  const places = new Places(repository, change.after, paths);
+  const citations = new Citations(repository, change.after, paths);
   const fileAt = (path: string): ReviewFile => {
     const blob = blobs.get(path);
     const file = files.get(path) ?? {
@@ -134,10 +134,10 @@ async function reviewOf(
     notes.some(({ label, text, line }) => label === note.label && text === note.text && line === note.line) ||
     notes.push(note);
   for (const { where, commit, ...note } of notesOf(job, piece, views)) {
-    const spots = await places.named(where, commit);
+    const locations = await citations.named(where, commit);
     const isGrave = note.kind === "warning" || note.kind === "finding";
-    if (isGrave && spots.length === 0) add(loose, { ...note, text: `${where}: ${note.text}` });
-    for (const { path, line, changedLine } of spots) {
+    if (isGrave && locations.length === 0) add(loose, { ...note, text: `${where}: ${note.text}` });
+    for (const { path, line, changedLine } of locations) {
       const text = changedLine ? `${note.text} (said of line ${changedLine}, which has changed since)` : note.text;
       if (isGrave || (line && (note.kind === "requirement" || files.has(path))))
         add(fileAt(path).notes, { ...note, text, line });
@@ -147,7 +147,7 @@ async function reviewOf(
   const requirements = await Promise.all(
     views.map(async (view) => {
       const { id, evidence = "", commit } = view;
-      const cited = [...(await places.named(evidence, commit)), ...(await places.tests(evidence))];
+      const cited = [...(await citations.named(evidence, commit)), ...(await citations.tests(evidence))];
       const stageTests = cited.some(({ path }) => isTestFile(path)) ? [] : testsWrittenFor(job, id);
       const links = [...cited, ...stageTests.filter(({ path }) => files.has(path))].slice(0, MAX_LINKS);
       for (const { path } of links) fileAt(path);

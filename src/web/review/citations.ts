@@ -4,7 +4,7 @@ import { isTestFile } from "../../proof/file-kinds.ts";
 import type { Repository } from "../../workspace/repository.ts";
 
 /** A file, or a line of it, in the commit under review. */
-export interface Spot {
+export interface Location {
   path: string;
   line?: number;
   /** The number that the line had, if it has been changed since it was pointed at. */
@@ -14,7 +14,7 @@ export interface Spot {
 const MAX_CITATION_CHARS = 4000;
 
 /** Finds in the commit under review what warnings and reviewers point at. */
-export class Places {
+export class Citations {
   private readonly hunks = new Map<string, Promise<Map<string, Hunk[]>>>();
 
   constructor(
@@ -31,14 +31,14 @@ export class Places {
     return this.paths.get(plain) ?? this.paths.get(`${relativePath(root, dir)}/${plain}`);
   }
 
-  private spotOf(cited: string): Spot | undefined {
+  private locationOf(cited: string): Location | undefined {
     const [, name = "", line] = /^(.*?)(?::(\d+)(?:[-:]\d+)?[.:]?)?$/s.exec(cited) ?? [];
     const path = this.pathOf(name);
     return path === undefined ? undefined : { path, line: Number(line) || undefined };
   }
 
   /** A later stage may have moved the line. If it has changed it, only the file is left. */
-  private async moved({ path, line }: Spot, from = this.commit): Promise<Spot> {
+  private async moved({ path, line }: Location, from = this.commit): Promise<Location> {
     if (!line || from === this.commit) return { path, line };
     const hunks = this.hunks.get(from) ?? this.hunksSince(from);
     this.hunks.set(from, hunks);
@@ -54,16 +54,16 @@ export class Places {
   }
 
   /** The files and lines that a text names, where `from` is the commit that it was written about. */
-  named(text: string, from?: string): Promise<Spot[]> {
+  named(text: string, from?: string): Promise<Location[]> {
     const short = text.slice(0, MAX_CITATION_CHARS).trim();
     // A path with spaces or brackets is found where it is the whole text, or is quoted.
     const cited = [short, ...short.split(/[`'"]/), ...short.split(/[\s`'"(),;]+/)];
-    const spots = [...new Set(cited)].flatMap((one) => this.spotOf(one) ?? []);
-    return Promise.all(spots.map((spot) => this.moved(spot, from)));
+    const locations = [...new Set(cited)].flatMap((one) => this.locationOf(one) ?? []);
+    return Promise.all(locations.map((location) => this.moved(location, from)));
   }
 
   /** The tests that a text names in quotes, wherever they stand. */
-  async tests(text: string): Promise<Spot[]> {
+  async tests(text: string): Promise<Location[]> {
     const quoted = [...text.slice(0, MAX_CITATION_CHARS).matchAll(/[`"]([^`"\n\0]{4,200})[`"]/g)];
     const names = quoted.map(([, name = ""]) => name.split(/ > |::/).at(-1) ?? "").filter((name) => name.length >= 4);
     if (names.length === 0) return [];
