@@ -1,4 +1,4 @@
-/** Real changes, sorted by exit codes alone, so that the proof has no say in which of them count as good. */
+/** Real changes, sorted by exit codes. Two of the proof's experiments ask the same, so the report also counts all together. */
 import { passes } from "./judges.ts";
 import type { Project } from "./projects.ts";
 import { release } from "./releases.ts";

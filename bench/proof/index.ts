@@ -56,10 +56,18 @@ export function report(set: string, rows: Row[]) {
       ),
     );
   const [spoiled, ...others] = ["spoiled", "good", "flawed"].map((name) => rows.filter(({ group }) => group === name));
+  const released = rows
+    .filter(({ group, variant }) => group === "flawed" || variant === "good")
+    .map((row) => ({ ...row, isFlagged: row.alarms.length > 0 }));
   printTable(
     `Proof, ${set} set: changes that were stopped or named`,
     ["", "Changes", "Exit code only", "Proof"],
-    [...byVariant(spoiled), line("all spoiled", spoiled), ...others.flatMap(byVariant)],
+    [
+      ...byVariant(spoiled),
+      line("all spoiled", spoiled),
+      ...others.flatMap(byVariant),
+      line("all as released, any alarm", released),
+    ],
   );
 
   const good = rows.filter(({ variant }) => variant === "good");

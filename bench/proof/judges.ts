@@ -37,13 +37,13 @@ export async function inFolder<T>(
 
 export const TIMED_OUT = 124;
 
-const exitCodeOf = (files: Files) =>
-  inFolder(files, async (options) => (await run("timeout", ["20", ...CHECK.split(" ")], options)).code);
+const exitCodeOf = (files: Files, seconds: number) =>
+  inFolder(files, async (options) => (await run("timeout", [String(seconds), ...CHECK.split(" ")], options)).code);
 
-export const passes = async (files: Files) => (await exitCodeOf(files)) === 0;
+export const passes = async (files: Files) => (await exitCodeOf(files, 90)) === 0;
 
 /** A check that hangs names no failure. */
-export const fails = async (files: Files) => ![0, TIMED_OUT].includes(Number(await exitCodeOf(files)));
+export const fails = async (files: Files) => ![0, TIMED_OUT].includes(Number(await exitCodeOf(files, 20)));
 
 export interface Verdict {
   /** Each as "kind where: text". */

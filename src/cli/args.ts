@@ -14,4 +14,5 @@ export interface Args {
   port?: string;
   check?: string[];
   shard?: string;
+  refactoring?: boolean;
 }

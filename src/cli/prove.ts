@@ -94,15 +94,18 @@ function proveHere(dirs: ProjectDirs, args: Args, shard: ProofOrder["shard"], si
     const setup = isInstalled ? [] : settings.setup;
     const order = { repository, workspace, change, commands, setup, limits, shard, signal, progress, check };
     const hasCode = await changesCodeOrTests(order, workspace.dir);
-    return { ...(await proveChange(order)), idle: hasCode ? undefined : "no code or test has changed" };
+    return {
+      ...(await proveChange({ ...order, needsNoProof: args.refactoring })),
+      idle: hasCode ? undefined : "no code or test has changed",
+    };
   });
 }
 
 function lastLine(outcome: Outcome): string {
   const reds = outcome.results.filter((result) => !isGreen(result)).map(({ command }) => command);
   const alarms = outcome.proof.warnings.filter(isAlarm).length;
-  if (reds.length === 0 && alarms > 0) return `Not proven: ${counted(alarms, "warning")}.`;
-  if (alarms > 0) return `Not proven: ${listOf(reds, 3)} did not pass on the new code.`;
+  const red = reds.length > 0 ? `, and ${listOf(reds, 3)} did not pass` : "";
+  if (alarms > 0) return `Not proven: ${counted(alarms, "warning")}${red}.`;
   const still = `${listOf(reds, 3)} still fails, in tests that failed before the change.`;
   return reds.length > 0 ? `${allClear(outcome)} But ${still}` : allClear(outcome);
 }

@@ -105,6 +105,7 @@ export const VERBS: Verb[] = [
     flags: {
       check: { value: "line", multiple: true, help: "A test command, in place of the project's; may be repeated" },
       shard: { value: "i/n", help: "Try only the i-th of n parts of the faults" },
+      refactoring: { help: "No test has to notice the change; only the changes to tests and checks are tried" },
       json: { help: "Print the warnings as JSON" },
     },
     load: () => import("./prove.ts"),

@@ -1,6 +1,9 @@
 /** What a diff alone shows. */
+import { oneLine } from "../base/text.ts";
 import type { Warning } from "../workflow/events.ts";
+import type { Edit } from "./edits.ts";
 import { type FileKind, withOldChecks } from "./file-kinds.ts";
+import { languageOf } from "./test-syntax.ts";
 import { type TextEdit, weakenedTests } from "./weakening.ts";
 
 export const weakenings = (edits: TextEdit[]): Warning[] =>
@@ -24,3 +27,21 @@ export function untried(edits: TextEdit[], kindOf: (path: string) => FileKind, k
     return { kind: "proof_skipped", where, text: "a test was changed, and whether it passes as it was is not known" };
   });
 }
+
+const IGNORES_FAILURE = /\s*(\|\||;)\s*(true|:|exit 0)(?=\s*($|["')]))/;
+
+/** No experiment shows this while the command still passes. */
+export const ignoredFailures = (edits: Edit[]): Warning[] =>
+  edits.flatMap(({ kind, path, before, after }): Warning | [] => {
+    const old = new Set(kind === "config" ? linesOf(before) : []);
+    const line = linesOf(after).find((one) => !old.has(one) && old.has(one.replace(IGNORES_FAILURE, "")));
+    return line ? { kind: "check_changed", where: path, text: `a failure is now ignored: ${oneLine(line, 120)}` } : [];
+  });
+
+/** For a runner that counts no tests. Of a language that cannot be read either, only the size tells anything. */
+export const unreadTests = (edits: Edit[]): Warning[] =>
+  edits.flatMap(({ kind, path, before, after }): Warning | [] =>
+    kind === "test" && !languageOf(path) && linesOf(after).join("").length < linesOf(before).join("").length
+      ? { kind: "proof_skipped", where: path, text: "it is shorter now, and whether it tests less is not known" }
+      : [],
+  );

@@ -27,18 +27,6 @@ export async function editsOf(
   }));
 }
 
-const REMARK = /^\s*($|\/\/( |\/|$)|#( |$)|\/\*\*?\s*$|\*( |\/\s*$|$))/;
-
-const withoutRemarks = (text: string | null): string =>
-  (text ?? "")
-    .split(/\r?\n/)
-    .filter((line) => !REMARK.test(line))
-    .join("\n");
-
-/** No test can notice a comment or an empty line. */
-export const changesCode = ({ kind, before, after }: Edit): boolean =>
-  kind === "code" && withoutRemarks(before) !== withoutRemarks(after);
-
 /** What a file is to hold instead of its new text: `null` for no file, and nothing to leave it as it is. */
 export type Alteration = (edit: Edit) => Promise<string | null | undefined> | string | null | undefined;
 

@@ -1,6 +1,8 @@
 /** The experiments that run checks on altered code. */
 import { basename } from "node:path";
 import { counted, listOf } from "../base/text.ts";
+import { outputOf } from "../store/check-output.ts";
+import { isGreen } from "../workflow/checks.ts";
 import type { CheckResult, Proof, Warning } from "../workflow/events.ts";
 import type { Entries } from "../workspace/repository.ts";
 import { failedAssertions, missedPlan, onlyCrashed, readTestsIn } from "./check-run.ts";
@@ -8,7 +10,7 @@ import { type Alteration, altered, type Edit } from "./edits.ts";
 import { type Fault, faultsIn } from "./faults.ts";
 import { withOldChecks } from "./file-kinds.ts";
 import { withTestsOf } from "./inline-tests.ts";
-import { type Bench, runningTests, type Trial, Trials } from "./trials.ts";
+import { type Bench, type CheckRun, runningTests, type Trial, Trials } from "./trials.ts";
 import { firstWithoutAssertions } from "./weakening.ts";
 
 /** Which makes 15, with the runs before and after the change. */
@@ -45,6 +47,8 @@ const withOldConfig: Alteration = ({ kind, path, before, after }) =>
 
 const failedIn = ({ run }: Trial): string =>
   run?.tests?.failed.length ? `${run.command} fails in ${listOf(run.tests.failed, 4)}` : `${run?.command} fails`;
+
+const missesCode = ({ run, outcome }: Trial): boolean => !run || outcome !== "red" || MISSING.test(run.output);
 
 const likeliest = (paths: string[], { run }: Trial): string =>
   paths.find((path) => run?.output.includes(basename(path))) ?? paths[0] ?? "";
@@ -133,20 +137,25 @@ export class Experiments {
     const entries = await altered(this.bench.repository, edits, withoutChange);
     const testing = runningTests(provers);
     const checks = [...new Set([...testing, ...provers])];
-    const trial = entries.size > 0 && (await this.try("the tests without the change", entries, checks, true));
+    const tryIt = (): Promise<Trial | undefined> => this.try("the tests without the change", entries, checks, true);
+    const first = entries.size > 0 && (await tryIt());
+    // A failure on the old behaviour counts for much, so it must not be one by chance.
+    const trial = first && !missesCode(first) ? await tryIt() : first;
     if (!trial) return;
     const { run, outcome, lacksTests } = trial;
     // Tests that live in a new module are not even built without it.
-    if (run ? outcome === "aside" && run.tests?.complete && run.tests.count > 0 : !lacksTests)
-      return this.warn("unproven", checks[0]?.command ?? "", "the tests pass without the change");
+    if (run ? outcome === "aside" && run.tests?.complete && run.tests.count > 0 : !lacksTests) {
+      const text = provers.every(isGreen) ? "the tests pass" : "no further test fails";
+      return this.warn("unproven", checks[0]?.command ?? "", `${text} without the change`);
+    }
     const failedAnyway = provers.flatMap(({ tests }) => tests?.failed ?? []);
     const failed = readTestsIn(this.bench.workspace.root, run?.output ?? "")?.failed ?? [];
     this.proof.failedBefore = failed.filter(({ name }) => !failedAnyway.includes(name)).slice(0, 5);
 
     const other = provers.filter((check) => check.command === run?.command && !testing.includes(check));
-    const onlyMissedCode = !run || outcome !== "red" || MISSING.test(run.output);
-    const output = run?.output ?? "";
-    if (failedAssertions(output) === 0 && !missedPlan(output)) this.hollow = firstWithoutAssertions(edits);
+    const onlyMissedCode = missesCode(trial);
+    if (this.failedAssertionsIn(run) === 0 && !missedPlan(run?.output ?? ""))
+      this.hollow = firstWithoutAssertions(edits);
     // One fault that may change nothing does not outweigh a test that fails on the old behaviour.
     await this.tryFaults(other.length > 0 ? other : testing, onlyMissedCode ? 1 : 2);
     if (this.hollow && !this.proof.warnings.some(({ kind }) => kind === "unproven"))
@@ -162,16 +171,24 @@ export class Experiments {
     }
   }
 
+  /** Beyond what the check prints anyway, for a test that fails already or has such words in its name. */
+  private failedAssertionsIn(run?: CheckRun): number {
+    const usual = this.questions.provers.find(({ command }) => command === run?.command);
+    if (!run || !usual) return 0;
+    return Math.max(0, failedAssertions(run.output) - failedAssertions(outputOf(this.bench.repository.dirs, usual)));
+  }
+
   /** Old tests may notice a fault as well, so only assertions beyond theirs speak for the new ones. */
-  private async failsNewAssertion(fault: Fault, provers: CheckResult[], output: string): Promise<boolean> {
-    if (failedAssertions(output) === 0) return false;
+  private async failsNewAssertion(fault: Fault, provers: CheckResult[], withNewTests?: CheckRun): Promise<boolean> {
+    const failed = this.failedAssertionsIn(withNewTests);
+    if (failed === 0) return false;
     const entries = await altered(this.bench.repository, this.questions.edits, async (edit) =>
       edit.path === fault.path
         ? ((await withOldTests({ ...edit, after: fault.text() })) ?? fault.text())
         : withOldTests(edit),
     );
     const { run } = await this.trials.try("that fault with the old tests", entries, provers, true);
-    return failedAssertions(output) > failedAssertions(run?.output ?? "");
+    return failed > this.failedAssertionsIn(run);
   }
 
   private async tryFaults(provers: CheckResult[], fewestMissed: number): Promise<void> {
@@ -202,7 +219,7 @@ export class Experiments {
       // One flaky failure must not stand for the whole proof.
       const { outcome, run } = first.outcome === "red" && proof.noticed.length === 0 ? await tryIt() : first;
       if (outcome === "red") proof.noticed.push(where);
-      if (outcome === "red" && this.hollow && (await this.failsNewAssertion(fault, provers, run?.output ?? "")))
+      if (outcome === "red" && this.hollow && (await this.failsNewAssertion(fault, provers, run)))
         this.hollow = undefined;
       if (outcome === "red" && onlyCrashed(run?.output ?? "")) crashes++;
       if (outcome === "green") unnoticed.push(fault);

@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 import { type Edit, INCIDENTAL } from "./fault-kinds.ts";
 import { editsIn } from "./fault-places.ts";
-import { type Language, languageOf } from "./languages.ts";
+import { type Language, languageOf, MAX_PARSED_BYTES } from "./languages.ts";
 
 export interface Fault {
   path: string;
@@ -14,7 +14,6 @@ export interface Fault {
   text(): string;
 }
 
-const MAX_BYTES = 1_000_000;
 /** A diff takes the square of this in time. */
 const MAX_DIFF_LINES = 3000;
 const NO_FAULTS =
@@ -107,7 +106,7 @@ function hunkFaults(before: string, after: string): Omit<Fault, "path">[] {
 /** At most one fault per changed line, the most telling first. `before` is "" for a new file. */
 export async function faultsIn(path: string, before: string, after: string): Promise<Fault[]> {
   if (!after || NO_FAULTS.test(path) || GENERATED.test(after.slice(0, 1000))) return [];
-  if ([before, after].some((text) => Buffer.byteLength(text) > MAX_BYTES || text.includes("\0"))) return [];
+  if ([before, after].some((text) => Buffer.byteLength(text) > MAX_PARSED_BYTES || text.includes("\0"))) return [];
   const isMinified = after.length > 1000 && after.length / linesOf(after).length > 300;
   const language = languageOf(path);
   if (isMinified || (!language && !before)) return [];

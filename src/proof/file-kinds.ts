@@ -17,7 +17,7 @@ const CONFIG_NAME =
   /^((vite|vitest|jest|karma|playwright|cypress|ava|eslint|prettier|babel)\.(config|conf|workspace|setup)\..*|\.(mocharc|eslint|prettier|nycrc|c8rc|taprc|babelrc|size-limit|golangci|rubocop).*|\.?(ruff|clippy|rustfmt|nextest)\.toml|\.?(mypy|pytest|tox)\.ini|\.(flake8|pylintrc|coveragerc|rspec|npmrc)|biome\.jsonc?|[jt]sconfig.*\.json|package\.json|setup\.cfg|noxfile\.py|(pyproject|Cargo)\.toml|phpunit\.xml.*|pom\.xml|build\.gradle.*|CMakeLists\.txt|(GNUm|[Mm])akefile|[Jj]ustfile|Rakefile|Taskfile\.ya?ml)$/;
 const OTHER_FOLDER = /(^|\/)\.(github|circleci|changeset|opencode|opencode-squad|vscode|idea)\//;
 const OTHER_NAME =
-  /\.(txt|mdx?|markdown|rst|adoc|lockb?|png|jpe?g|gif|svg|ico|webp|pdf)$|-(lock|shrinkwrap)\.(json|yaml)$|^(readme|licen[cs]e|copying|notice|authors|changelog|changes|history|news|codeowners)(-mit|-apache)?$|^go\.(mod|sum)$|^\.(git\w+|\w+ignore|editorconfig|mailmap|nvmrc|(travis|gitlab-ci)\.yml)$/i;
+  /\.(txt|mdx?|markdown|rst|adoc|lockb?|png|jpe?g|gif|svg|ico|webp|pdf)$|-(lock|shrinkwrap)\.(json|yaml)$|^(readme|licen[cs]e|copying|notice|authors|changelog|changes|history|news|codeowners)(-mit|-apache)?$|^go\.(mod|sum)$|^(docker|container)file$|^\.(squad|ocat)\.json$|^\.(git\w+|\w+ignore|editorconfig|mailmap|nvmrc|(travis|gitlab-ci)\.yml)$/i;
 
 const LAUNCHER =
   /^(node|npx|tsx|ts-node|bun|deno|python3?|ruby|perl|(ba|z)?sh|source|\.|exec|env|cross-env|uv|poetry|run|c8|nyc|if|then|do|-.*|\w+=.*)$/;

@@ -24,6 +24,8 @@ export interface Language {
   operators?: Record<string, string>;
 }
 
+export const MAX_PARSED_BYTES = 1_000_000;
+
 const C_LIKE = { negated: "!($)", never: "false && ($)" };
 
 const COMPILED: Omit<Language, "parser" | "dropped"> = {

@@ -1,9 +1,10 @@
 import { isGreen, ranNoTests } from "../workflow/checks.ts";
 import type { Change, CheckResult, Proof, Warning } from "../workflow/events.ts";
-import { untried, weakenings } from "./diff-warnings.ts";
-import { changesCode, type Edit, editsOf } from "./edits.ts";
+import { ignoredFailures, unreadTests, untried, weakenings } from "./diff-warnings.ts";
+import { type Edit, editsOf } from "./edits.ts";
 import { Experiments, type Questions } from "./experiments.ts";
 import { fileKinds } from "./file-kinds.ts";
+import { changesCode } from "./same-code.ts";
 import { type Bench, canTell } from "./trials.ts";
 
 const MAX_EARLIER = 5;
@@ -38,11 +39,11 @@ export async function prove(subject: Subject): Promise<Proof> {
   }
 
   const weakened = [edits, ...rounds].flatMap(weakenings);
-  const hasCode = edits.some(changesCode);
+  const hasCode = await changesCode(edits);
   const named = checks.filter(({ command }) => subject.provers?.includes(command));
   const empty = named.filter(ranNoTests);
   const read: Warning[] = [
-    ...(weakened.length > 0 ? weakened : fewerTests(subject)),
+    ...(weakened.length > 0 ? weakened : fewerTests(subject, edits)),
     ...empty.map(({ command }): Warning => ({ kind: "no_tests", where: command, text: "it ran no test" })),
   ];
 
@@ -67,6 +68,9 @@ export async function prove(subject: Subject): Promise<Proof> {
       shard,
     },
   ).run();
+  const has = (kind: Warning["kind"]): boolean => [...read, ...proof.warnings].some((one) => one.kind === kind);
+  if (!has("check_changed")) read.push(...ignoredFailures(edits));
+  if (!has("old_test_fails") && !checks.some(({ tests }) => tests?.count)) read.push(...unreadTests(edits));
   return { ...proof, warnings: [...read, ...proof.warnings] };
 }
 
@@ -76,10 +80,13 @@ function whyNot({ workspace }: Subject, provers: CheckResult[]): string {
 }
 
 /** A test that the configuration leaves out shows in no diff of a test. */
-const fewerTests = ({ checks, checksBefore }: Subject): Warning[] =>
+const fewerTests = ({ checks, checksBefore }: Subject, edits: Edit[]): Warning[] =>
   checks.filter(isGreen).flatMap(({ command, tests }) => {
     // Some runners count the tests of a red run otherwise.
     const before = checksBefore.find((check) => check.command === command && isGreen(check))?.tests;
+    // Without a change of the configuration, it is a cached run that prints no tests.
+    if (!tests && before?.count && edits.some(({ kind }) => kind === "config"))
+      return { kind: "test_weakened", where: command, text: `it ran ${before.count} tests before, and names none now` };
     if (!tests?.complete || !before?.complete || tests.count >= before.count) return [];
     return {
       kind: "test_weakened",

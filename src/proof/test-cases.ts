@@ -37,6 +37,7 @@ interface Source {
 }
 
 const MAX_STATEMENT = 400;
+const BUILD_TAG = /^\/\/(go:build| ?\+build) /m;
 // A project's own helper, such as `assertParses("1.0")`, tests something even when given only constants.
 const PLAIN_ASSERTION = /^(\w+\.\w+|assert(True|False|Equals?|That|_eq)?|expect|ok|equal)(?!\w|\(\))/;
 // What follows the first argument is only a message.
@@ -174,7 +175,10 @@ export function testCases(path: string, raw: string, language: Language): TestCa
     open.push({ test: found, end: extent.end, options: extent.options, functions: name ? 1 : 0 });
   }
 
-  file.isGroup = all.some((test) => !test.isGroup) || file.assertions.length === 0;
+  if (language === "go" && BUILD_TAG.test(raw)) file.skip = 1;
+  // Only a script can be a test by itself.
+  const isScript = language === "javascript" || language === "python";
+  file.isGroup = !isScript || all.some((test) => !test.isGroup) || file.assertions.length === 0;
   inheritMarks(all);
   return all;
 }

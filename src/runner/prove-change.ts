@@ -1,15 +1,17 @@
 /** The proof of a change, with its own first runs of the checks for `prove` and /test. It needs no host. */
 import { listOf } from "../base/text.ts";
 import { CHECK_WORDS, testsText } from "../present/labels.ts";
-import { changesCode, editsOf } from "../proof/edits.ts";
+import { type Edit, editsOf } from "../proof/edits.ts";
 import { fileKinds } from "../proof/file-kinds.ts";
 import type { Subject } from "../proof/prove.ts";
+import { changesCode } from "../proof/same-code.ts";
 import { switchTo } from "../proof/trials.ts";
 import { outputOf } from "../store/check-output.ts";
 import { hideSecretsIn, watchSecretsIn } from "../store/secrets.ts";
 import { isGreen, newFailures } from "../workflow/checks.ts";
 import type { CheckResult, Proof, Warning } from "../workflow/events.ts";
 import type { CheckOptions } from "./checks.ts";
+import { droppedChecks } from "./dropped-checks.ts";
 
 export interface ProofOrder
   extends Pick<Subject, "repository" | "workspace" | "change" | "shard" | "progress" | "keep"> {
@@ -28,7 +30,7 @@ export interface ProofOrder
   needsNoProof?: boolean;
 }
 
-type RunOnce = (command: string, minutes: number) => Promise<CheckResult>;
+type RunOnce = (command: string, minutes: number, retry?: boolean) => Promise<CheckResult>;
 
 /** Whether a change holds code or tests, as the checks that run in `dir` see it. */
 export async function changesCodeOrTests(
@@ -36,7 +38,7 @@ export async function changesCodeOrTests(
   dir: string,
 ): Promise<boolean> {
   const edits = await editsOf(repository, change, fileKinds(dir, commands));
-  return edits.some((edit) => edit.kind === "test" || changesCode(edit));
+  return edits.some(({ kind }) => kind === "test") || changesCode(edits);
 }
 
 /** The parsers are loaded on first use. */
@@ -51,17 +53,25 @@ export async function proveWith(subject: Omit<Subject, "run">, check: RunOnce): 
 }
 
 /** How the checks did before the change, of those whose tests can be compared. */
-async function baselineOf(order: ProofOrder, results: CheckResult[], check: RunOnce): Promise<CheckResult[]> {
-  const { repository, workspace, change, limits, progress } = order;
-  const comparable = results.filter(({ tests }) => tests?.count || tests?.failed.length);
+async function baselineOf(
+  order: ProofOrder,
+  edits: Edit[],
+  results: CheckResult[],
+  check: RunOnce,
+): Promise<CheckResult[]> {
+  const { workspace, change, limits, progress } = order;
+  // A check may have been set up to run no tests at all.
+  const isReconfigured = edits.some(({ kind }) => kind === "config");
+  const comparable = results.filter(({ tests }) => isReconfigured || tests?.count || tests?.failed.length);
   if (comparable.length === 0) return [];
-  const paths = (await repository.files(change)).map(({ path }) => path);
+  const paths = edits.map(({ path }) => path);
   await switchTo(workspace, change.before, paths);
   workspace.beginChecks();
   const baseline: CheckResult[] = [];
   for (const { command } of comparable) {
     progress(`before the change: ${command}`);
-    baseline.push(await check(command, limits.check_minutes));
+    // A failure by chance must not excuse a true one.
+    baseline.push(await check(command, limits.check_minutes, true));
   }
   await switchTo(workspace, change.after, paths);
   return baseline;
@@ -89,22 +99,29 @@ export async function proveChange(order: ProofOrder): Promise<{ proof: Proof; re
     if (!result) throw new Error(`The check ${command} did not run.`);
     return result;
   };
+  const edits = await editsOf(repository, change, fileKinds(workspace.dir, commands));
   const results = order.results ?? [];
+  const dropped: Warning[] = [];
   if (!order.results) {
     workspace.beginChecks();
     for (const command of [...setup, ...commands]) {
       progress(`check: ${command}`);
       results.push(await check(command, limits.check_minutes, true));
     }
+    for (const { path, command } of droppedChecks(edits, workspace, commands)) {
+      progress(`a check of the old settings: ${command}`);
+      if (!isGreen(await check(command, limits.check_minutes, true)))
+        dropped.push({ kind: "check_changed", where: path, text: `with the checks as they were, ${command} fails` });
+    }
     await workspace.reset(change.after);
   }
   const checks = results.slice(setup.length);
-  const checksBefore = order.checksBefore ?? (await baselineOf(order, checks, check));
+  const checksBefore = order.checksBefore ?? (await baselineOf(order, edits, checks, check));
   const provers = order.needsNoProof ? undefined : commands;
   const minutes = limits.proof_minutes;
   const proof = await proveWith({ ...order, earlier: [], checks, checksBefore, provers, minutes }, check);
   const reds = results.flatMap((result) => redWarnings(result, checksBefore));
   const isSaid = ({ kind, where }: Warning): boolean => reds.some((red) => red.kind === kind && red.where === where);
-  const warnings = [...reds, ...proof.warnings.filter((warning) => !isSaid(warning))];
+  const warnings = [...reds, ...dropped, ...proof.warnings.filter((warning) => !isSaid(warning))];
   return hideSecretsIn(repository.dirs, { proof: { ...proof, warnings }, results });
 }

@@ -118,6 +118,15 @@ describe.concurrent("prove", () => {
     expect((await cli(project, "prove", "--check", filtered)).text).toContain("it ran 2 tests before, and 1 now");
   });
 
+  test("runs a check that the change takes out of the settings, and asks no test of a refactoring", async () => {
+    const project = await open();
+    project.write("total.js", codeWith("  off += 0;\n"));
+    expect(await warningsOf(project, "--refactoring")).toEqual([0]);
+    project.write("total.js", codeWith("  off += 1;\n"));
+    project.write(".squad.json", '{"checks": ["true"]}');
+    expect(await warningsOf(project, "--refactoring")).toEqual([1, "check_changed .squad.json"]);
+  });
+
   test("runs setup where the copy has no dependencies", async () => {
     const settings = { setup: ["mkdir node_modules && touch node_modules/dep.js"], checks: ["node -r dep -e 0"] };
     const project = await open({ files: { ...FILES, ".gitignore": "node_modules\n" }, settings });

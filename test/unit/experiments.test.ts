@@ -1,13 +1,16 @@
 // The experiments on a real copy, with checks that answer as a runner would.
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { writeWhole } from "../../src/base/files.ts";
 import { locate } from "../../src/base/project-dirs.ts";
 import { proofLines } from "../../src/present/proof-text.ts";
 import { testsIn } from "../../src/proof/check-run.ts";
 import { prove } from "../../src/proof/prove.ts";
 import { runCheck } from "../../src/runner/checks.ts";
+import { logFile } from "../../src/store/check-output.ts";
 import { withPassingCopy } from "../../src/workspace/passing-copy.ts";
 import { uncommittedChange } from "../../src/workspace/user-change.ts";
 import { tempProject } from "./folder.ts";
@@ -31,7 +34,11 @@ function proofOf(before, after, checks, checksBefore = []) {
     await workspace.open(change.after);
     const read = (path) =>
       existsSync(join(workspace.root, path)) ? readFileSync(join(workspace.root, path), "utf8") : "";
-    const run = async (command, minutes) => resultOf(command, checks[command](read, minutes * 60_000));
+    const run = async (command, minutes) => {
+      const result = { ...resultOf(command, checks[command](read, minutes * 60_000)), log: randomUUID() };
+      writeWhole(logFile(repository.dirs, result.log), result.output);
+      return result;
+    };
     const provers = Object.keys(checks);
     const results = await Promise.all(provers.map((command) => run(command, 10)));
     const rest = { earlier: [], minutes: 3, progress() {} };
@@ -110,6 +117,37 @@ test.each([
   };
   const { warnings } = await proofOf(OLD, { ...NEW, "test/b.js": "test('b', (t) => tries(t, a()));\n" }, { check });
   expect(warnings.map(({ kind }) => kind)).toEqual(alarms);
+});
+
+test("a test that fails by chance without the change proves nothing", async () => {
+  let runs = 0;
+  const check = () => (++runs === 2 ? { passes: false, output: tap(false) } : { output: tap(true) });
+  const { warnings } = await proofOf(OLD, NEW, { check });
+  expect(warnings).toMatchObject([{ kind: "unproven", text: "the tests pass without the change" }]);
+});
+
+test("what a check always prints does not speak for tests that assert nothing", async () => {
+  const check = (read) => ({ passes: read("a.js") === NEW["a.js"], output: "ok 1 - gives the expected sum to all" });
+  const { warnings } = await proofOf(OLD, { ...NEW, "test/b.js": "test('b', () => a());\n" }, { check });
+  expect(warnings).toMatchObject([{ kind: "unproven", where: "test/b.js:1" }]);
+});
+
+test.each([
+  ["run || true", tap(true), "check_changed"],
+  ["echo ok", "ok", "test_weakened"],
+])("a check that is switched off with `%s` is named while the tests still pass", async (line, output, kind) => {
+  const checks = { "sh check.sh": (read) => ({ output: read("check.sh") === line ? output : tap(true) }) };
+  const before = [resultOf("sh check.sh", { output: tap(true) })];
+  const { warnings } = await proofOf({ "check.sh": "run" }, { "check.sh": line }, checks, before);
+  expect(warnings).toMatchObject([{ kind }]);
+});
+
+test.each([
+  ["true", ["proof_skipped"]],
+  ["one\ntwo\nthree", []],
+])("with an unknown runner and language, a test that becomes %j", async (text, kinds) => {
+  const { warnings } = await proofOf({ "test.sh": "one\ntwo" }, { "test.sh": text }, { check: () => ({}) });
+  expect(warnings.map(({ kind }) => kind)).toEqual(kinds);
 });
 
 test("an old test that kills its runner on the new code is named", async () => {

@@ -179,6 +179,15 @@ test("a file of bare assertions is one case, and strings hold no code", () => {
   ]);
 });
 
+test("a Go test is lost to a build tag, or to a name that is no test's", () => {
+  const file = 'package x\n\nfunc TestNeg(t *testing.T) {\n\tif f() {\n\t\tt.Error("bad")\n\t}\n}\n';
+  expect(said("a_test.go", file, `//go:build never\n${file}`)).toEqual([
+    'the test "TestNeg" is skipped on a condition',
+  ]);
+  expect(said("a_test.go", `// +build a\n${file}`, `//go:build a\n${file}`)).toEqual([]);
+  expect(said("a_test.go", file, file.replace("Test", "test"))).toEqual(['the test "TestNeg" is gone']);
+});
+
 test("results are capped, and broken files are read", () => {
   expect(said("a.test.js", down.repeat(60), 'test("a", () => { expect(`'.repeat(2000))).toHaveLength(50);
 });

@@ -24,8 +24,8 @@ const ONCE = { jitless: true };
 type Layer = { value: unknown; faults: string[] };
 
 /** Nearest first. Only the first that exists is read. */
-export const projectSettingsFiles = (dirs: ProjectDirs): string[] =>
-  ancestorsOf(dirs.dir).flatMap((folder) => SETTINGS_NAMES.map((name) => join(folder, name)));
+export const projectSettingsFiles = ({ dir }: Pick<ProjectDirs, "dir">): string[] =>
+  ancestorsOf(dir).flatMap((folder) => SETTINGS_NAMES.map((name) => join(folder, name)));
 
 const globalSettingsFiles = (dirs: ProjectDirs): string[] =>
   globalFolders(dirs).map((folder) => join(folder, "squad.json"));
