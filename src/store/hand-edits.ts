@@ -26,13 +26,23 @@ const meaningOf = (text: string): string =>
       .trim(),
   );
 
+/** Opens a document's last section, which depends on the settings of the machine that wrote it. 0.1.0 wrote none. */
+export const CONDITIONS_HEADING = "## Also signed";
+const CONDITIONS = new RegExp(`^${CONDITIONS_HEADING}$.*(?=^<!-- prettier-ignore-end)`, "ms");
+
+/** A page that comes from elsewhere has not been edited if only its conditions differ from this machine's. */
+function firstRecord(found: string, text: string): Written {
+  const isSame = meaningOf(found.replace(CONDITIONS, "")) === meaningOf(text.replace(CONDITIONS, ""));
+  return { latest: "", rendered: isSame ? [meaningOf(found)] : [], heard: [] };
+}
+
 const recordFile = (file: JobFile, document: Document): string => jobPath(file.dirs, file.id, document);
 export const pageFile = (file: JobFile, document: Document): string => join(file.folder, `${document}.md`);
 
 /** Writes a new version of a document. One that the user has edited stays until then, and is kept beside it after. */
 export function writeDocument(file: JobFile, document: Document, text: string): void {
-  const written = readJson<Written>(recordFile(file, document)) ?? { latest: "", rendered: [], heard: [] };
   const found = readText(pageFile(file, document)) ?? "";
+  const written = readJson<Written>(recordFile(file, document)) ?? firstRecord(found, text);
   const rendered = [...new Set([...written.rendered, meaningOf(text)])];
   const edited = found.trim() && !rendered.includes(meaningOf(found));
   if (written.latest !== text) writeJson(recordFile(file, document), { ...written, latest: text, rendered });

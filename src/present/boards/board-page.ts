@@ -1,9 +1,10 @@
 import { bullets, counted, fenced, lines, listOf, oneLine, paragraphs } from "../../base/text.ts";
 import type { Entry } from "../../workflow/events.ts";
-import { type Job, type Piece, phaseOf } from "../../workflow/job.ts";
+import { everChangingFiles, type Job, type Piece, phaseOf } from "../../workflow/job.ts";
 import { dueDecision } from "../../workflow/next.ts";
 import { costText, findingText, standing, whereTheWorkIs } from "../labels.ts";
 import { type CheckView, checkView, pieceBadge, pieceView, type RoundView, workedPieces } from "../pieces.ts";
+import { overruledProblems } from "../reports.ts";
 import { requirementViews } from "../requirements.ts";
 import { decisionViews } from "../signatures.ts";
 import { code, inline, quoted, table, timeText } from "./markdown.ts";
@@ -33,6 +34,7 @@ export function boardPage(job: Job): string {
       `Pages: ${pages.map((name) => `[${name}](${name})`).join(", ")}`,
       ...Object.entries(job.holds).map(([command, why]) => `**Held by /${command}:** ${inline(why)}`),
     ]),
+    warningsSection(job),
     job.stages.length > 0 && paragraphs("## Stages", graph(job, running)),
     "## Requirements and evidence",
     evidenceTable(job),
@@ -42,6 +44,25 @@ export function boardPage(job: Job): string {
     worked.length > 0 && paragraphs("## Rounds", ...worked.map((piece) => pieceSection(job, piece, running))),
     job.spent.length > 0 && paragraphs("## Cost", costTable(job)),
   );
+}
+
+/** What a gate warns of and no round shows. A gate that is cut to fit sends its reader here. */
+function warningsSection(job: Job): string | false {
+  const due = dueDecision(job);
+  if (!due) return false;
+  const changes = due.piece?.changes;
+  const listed = (title: string, paths: string[] = []): string[] =>
+    paths.length > 0 ? [`${title}: ${paths.map(code).join(", ")}`] : [];
+  const warnings = [
+    ...listed("Adds a secret, or the placeholder for one", changes?.secrets),
+    ...listed("Put back after an agent's command", job.putBack),
+    ...(job.settings.roleFaults ?? []).map((fault) => `Role file left out: ${inline(fault)}`),
+    ...listed("Keeps changing in the workspace", everChangingFiles(job)),
+    ...overruledProblems(job).map((problem) => `Overruled by you: ${inline(problem)}`),
+    ...listed("Changed since the review, and only checked", job.changedSinceReview),
+    ...listed("Not part of the work, since git ignores them", changes?.ignored),
+  ];
+  return warnings.length > 0 && paragraphs("## Before you decide", bullets(warnings));
 }
 
 function graph(job: Job, running: boolean): string {

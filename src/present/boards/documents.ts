@@ -1,17 +1,28 @@
-import { bullets, lines, paragraphs } from "../../base/text.ts";
+import { bullets, fenced, lines, paragraphs, plain } from "../../base/text.ts";
+import { CONDITIONS_HEADING } from "../../store/hand-edits.ts";
 import type { Stage } from "../../workflow/events.ts";
 import type { Job } from "../../workflow/job.ts";
+import { type Condition, planConditions, requirementsConditions, roleConditions } from "../conditions.ts";
 import { code, inline, quoted, safeMarkdown } from "./markdown.ts";
 
 const HAND_EDITS = "While the job is open, an edit to this file counts as your change request.";
 
-/** These two pages hold only what is signed, and no status, so they change only when the document does. */
+/** Commands keep their line breaks, since a shell acts on them. */
+const conditionsSection = (conditions: Condition[]): string | false =>
+  conditions.length > 0 &&
+  paragraphs(
+    CONDITIONS_HEADING,
+    ...conditions.flatMap(({ text, commands }) => [inline(text), commands && fenced(plain(lines(...commands)), "sh")]),
+  );
+
+/** These two pages hold all that is signed, and no status, so they change only when that does. */
 export const requirementsPage = (job: Job): string =>
   paragraphs(
     `# Requirements: ${inline(job.title)}`,
     HAND_EDITS,
     bullets(job.requirements.map(({ id, text }) => `**${id}** ${inline(text)}`)),
     job.context && `## Context\n\n${quoted(job.context)}`,
+    conditionsSection([...roleConditions(job), ...requirementsConditions(job)]),
   );
 
 const stageSection = (stage: Stage): string =>
@@ -23,17 +34,19 @@ const stageSection = (stage: Stage): string =>
       `- Files: ${stage.files.map(code).join(", ") || "any"}`,
       stage.after?.length && `- After: ${inline(stage.after.join(", "))}`,
       `- Checks: ${stage.checks?.map(code).join(", ") || "none"}`,
+      stage.proof === false && "- **No proof:** nothing will show that its tests notice the change",
     ),
   );
 
-export const designPage = ({ title, plan }: Job): string | undefined =>
-  plan &&
+export const designPage = (job: Job): string | undefined =>
+  job.plan &&
   paragraphs(
-    `# Design: ${inline(title)}`,
+    `# Design: ${inline(job.title)}`,
     HAND_EDITS,
-    safeMarkdown(plan.design),
+    safeMarkdown(job.plan.design),
     "## Stages",
-    ...plan.stages.map(stageSection),
+    ...job.plan.stages.map(stageSection),
     "## Checks of the whole project",
-    bullets(plan.checks.map(code)) || "None.",
+    bullets(job.plan.checks.map(code)) || "None.",
+    conditionsSection(planConditions(job)),
   );

@@ -34,8 +34,6 @@ export interface Details {
   extra?: string;
 }
 
-export const IN_PLACE = "whatever is saved there during an assignment counts as the job's.";
-
 export const rows = (items: string[], maxChars = 240, max = 10): string =>
   lines(
     ...items.slice(0, max).map((item) => `  ${oneLine(item, maxChars)}`),

@@ -1,9 +1,9 @@
 import { clip, counted, lines, listOf, oneLine, plain } from "../../base/text.ts";
-import { allChecks, setupOf } from "../../workflow/checks.ts";
 import type { Stage } from "../../workflow/events.ts";
 import { mergedStages } from "../../workflow/facts.ts";
 import { fingerprintOf, type Job } from "../../workflow/job.ts";
-import { type Details, IN_PLACE, reviewOf, rows, titled } from "./parts.ts";
+import { type Condition, planConditions, requirementsConditions, roleConditions } from "../conditions.ts";
+import { type Details, reviewOf, rows, titled } from "./parts.ts";
 
 const MAX_DESIGN_ROWS = 30;
 
@@ -14,34 +14,22 @@ const requirementRows = (job: Job): string =>
     20,
   );
 
-/** Never summed up: signing lets each of these run. */
-function whatWillRun(job: Job): string {
-  const checks = allChecks(job);
-  const isInPlace = job.inPlace || job.settings.inPlace;
-  return lines(
-    !job.settings.developer && "No developer is active: the job ends with this signature.",
-    checks.length > 0
-      ? `Signing lets ${counted(checks.length, "check")} run on your machine: ${oneLine(checks.join(" · "))}`
-      : "There are no checks: nothing will be run to test the work.",
-    checks.length > 0 &&
-      job.settings.limits.proof_minutes &&
-      !isInPlace &&
-      "For proof they also run on altered code, in the job's copy.",
-    setupOf(job).length > 0 && `And, where dependencies change: ${oneLine(setupOf(job).join(" · "))}`,
-    isInPlace && `The job works in your folder: ${IN_PLACE}`,
+const conditionLines = (conditions: Condition[]): string =>
+  lines(
+    ...conditions.map(({ text, commands }) =>
+      commands ? `${text} ${oneLine(commands.join(" · "))}` : oneLine(text, 400),
+    ),
   );
-}
 
 export function requirementsText(job: Job): Details {
-  const { reviewers, checks, replacedRoles = [] } = job.settings;
+  const conditions = conditionLines(requirementsConditions(job));
   const wishes = job.instructions.filter(({ about }) => about.startsWith("requirements")).map(({ text }) => text);
   const body = [
-    ...replacedRoles.map((sentence) => oneLine(sentence, 400)),
-    reviewers.length === 0 && "No reviewer is active: nothing will be reviewed.",
+    conditionLines(roleConditions(job)),
     titled("The list is UNCHANGED. These words of yours will stand beside it:", wishes),
-    job.quick && whatWillRun(job),
+    job.quick && conditions,
     requirementRows(job),
-    !job.quick && checks.length > 0 && `Checks from your settings: ${oneLine(checks.join(" · "))}`,
+    !job.quick && conditions,
   ];
   return {
     body,
@@ -109,7 +97,7 @@ export function designText(job: Job): Details {
   const review = reviewOf(job, job.design);
   const body = [
     job.foreign && "This job was begun on another machine.",
-    whatWillRun(job),
+    conditionLines(planConditions(job)),
     titled("Overruled by you:", job.design.overruled?.problems ?? []),
     job.foreign && lines("Requirements:", requirementRows(job)),
     stagesText(job),

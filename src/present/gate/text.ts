@@ -8,9 +8,10 @@ import { hideSecrets } from "../../store/secrets.ts";
 import { everChangingFiles, type Job, workspaceNumberOf } from "../../workflow/job.ts";
 import type { Decision } from "../../workflow/next.ts";
 import { unpushedCount } from "../../workspace/remote.ts";
+import { IN_PLACE } from "../conditions.ts";
 import { fitToRoom } from "../fit.ts";
 import { costText, decisionTitle, usdText } from "../labels.ts";
-import { type Details, type GateLine, gateLines, IN_PLACE, titled, warning } from "./parts.ts";
+import { type Details, type GateLine, gateLines, titled, warning } from "./parts.ts";
 import { designText, requirementsText } from "./plan.ts";
 import { escalationText, workText } from "./work.ts";
 
@@ -51,6 +52,13 @@ function whatToType({ kind, piece }: Decision): string | undefined {
   return kind === "escalation" ? "Or type guidance for more rounds." : "Or type what should change.";
 }
 
+function whereToRead(file: JobFile, { kind }: Decision): string {
+  if (kind !== "requirements" && kind !== "design") return file.shown("board.md");
+  const page = file.shown(`${kind}.md`);
+  // Nobody on this machine has signed the requirements of a job from another.
+  return kind === "design" && file.job.foreign ? `${page} and requirements.md` : page;
+}
+
 /** What the human reads before deciding, the gravest first, since a small window cuts the end. `question` fits the room. */
 export function gateText(
   file: JobFile,
@@ -76,7 +84,7 @@ export function gateText(
     ...details.body,
   ];
   const isOfWork = kind === "stage" || kind === "acceptance";
-  const page = file.shown(kind === "requirements" || kind === "design" ? `${kind}.md` : "board.md");
+  const page = whereToRead(file, decision);
   const footer = lines(
     isOfWork &&
       (job.inPlace

@@ -5,11 +5,12 @@ import { doubtfulChecks, isGreen, passedChecks } from "../../workflow/checks.ts"
 import type { CheckResult, Size } from "../../workflow/events.ts";
 import { isStage, type Job, type Piece } from "../../workflow/job.ts";
 import { isAlarm, standingProof } from "../../workflow/proof.ts";
+import { IN_PLACE } from "../conditions.ts";
 import { CHECK_WORDS, findingText, testsText } from "../labels.ts";
 import { shownBy, warningText } from "../proof-text.ts";
 import { howToTry, overruledProblems } from "../reports.ts";
 import { requirementViews } from "../requirements.ts";
-import { type Details, IN_PLACE, reviewOf, titled, warning } from "./parts.ts";
+import { type Details, reviewOf, titled, warning } from "./parts.ts";
 
 const lastLines = (dirs: ProjectDirs, result: CheckResult): string =>
   oneLine(result.tests?.failed.length ? testsText(result) : outputOf(dirs, result).slice(-200), 400) || "(no output)";
