@@ -80,7 +80,22 @@ function isInTurn(job: Job, event: Event): boolean {
     case "stage_merged":
     case "merge_conflicted":
       return event.piece !== "acceptance" && isFreeAt(event.piece, "approved");
-    default:
+    case "requirements_amended":
+    case "job_taken_over":
+    case "note_added":
+    case "notice_added":
+    case "document_edited":
+    case "assignment_started":
+    case "assignment_ended":
+    case "work_saved":
+    case "changes_measured":
+    case "landing_begun":
+    case "work_applied":
+    case "work_delivered":
+    case "work_undone":
+    case "files_put_back":
+    case "command_ran":
+    case "cost_added":
       return true;
   }
 }
@@ -152,6 +167,23 @@ function follow(draft: Draft, event: Event): void {
       )
         draft.add({ type: "job_ended", outcome: "done" });
       break;
+    case "job_opened":
+    case "note_added":
+    case "notice_added":
+    case "base_taken":
+    case "assignment_started":
+    case "assignment_ended":
+    case "changes_measured":
+    case "landing_begun":
+    case "work_undone":
+    case "files_put_back":
+    case "command_ran":
+    case "cost_added":
+    case "migrated":
+      // These are only recorded.
+      break;
+    default:
+      event satisfies never;
   }
 }
 

@@ -50,12 +50,11 @@ const open = (entry: EntryOf<"job_opened">): Job => ({
 export function apply(job: Job, entry: Entry): void {
   if (!job.outcome) job.updatedAt = entry.at;
   const piece = "piece" in entry ? findPiece(job, entry.piece) : undefined;
-  recordForJob(job, entry, piece);
-  if (piece) recordForPiece(job, entry, piece);
+  record(job, entry, piece);
   for (const fact of entry.facts ?? []) applyFact(job, fact);
 }
 
-function recordForJob(job: Job, entry: Entry, piece?: Piece): void {
+function record(job: Job, entry: Entry, piece?: Piece): void {
   switch (entry.type) {
     case "requirements_amended":
       // A new list answers the requests that led to it, which must not go on to outrank it.
@@ -98,6 +97,7 @@ function recordForJob(job: Job, entry: Entry, piece?: Piece): void {
       break;
     case "assignment_started":
       job.assignments.push({ ...entry });
+      if (piece && entry.task === "write") piece.author = { session: entry.session };
       break;
     case "assignment_ended": {
       const assignment = job.assignments.findLast(({ session }) => session === entry.session);
@@ -134,6 +134,13 @@ function recordForJob(job: Job, entry: Entry, piece?: Piece): void {
     case "cost_added":
       for (const spend of entry.spent) addSpend(job.spent, spend);
       break;
+    case "job_opened":
+    case "work_stalled":
+    case "migrated":
+      // `open` takes the first, and the others act through their facts alone.
+      break;
+    default:
+      if (piece) recordForPiece(job, entry, piece);
   }
 }
 
@@ -145,7 +152,17 @@ function forgetMachine(job: Job): void {
     Object.assign(piece, { commit: undefined, from: undefined, conflicts: [] });
 }
 
-function recordForPiece(job: Job, entry: Entry, piece: Piece): void {
+type PieceEntry = EntryOf<
+  | "stage_started"
+  | "merge_conflicted"
+  | "work_reported"
+  | "work_saved"
+  | "changes_measured"
+  | "checks_ran"
+  | "verdict_given"
+>;
+
+function recordForPiece(job: Job, entry: PieceEntry, piece: Piece): void {
   const setCommit = (commit?: string): void => {
     (job.inPlace ? job.acceptance : piece).commit = commit;
   };
@@ -159,9 +176,6 @@ function recordForPiece(job: Job, entry: Entry, piece: Piece): void {
       Object.assign(piece, { from: entry.from, conflicts: entry.conflicts, buildsOn: mergedStages(job) });
       if (entry.type === "stage_started") piece.workspace = entry.workspace;
       setCommit(entry.commit);
-      break;
-    case "assignment_started":
-      if (entry.task === "write") piece.author = { session: entry.session };
       break;
     case "work_reported":
       Object.assign(beginRound(piece, entry.summary), { howToTry: entry.howToTry, forReviewer: entry.forReviewer });
@@ -192,5 +206,7 @@ function recordForPiece(job: Job, entry: Entry, piece: Piece): void {
       job.changedSinceReview = [];
       break;
     }
+    default:
+      entry satisfies never;
   }
 }

@@ -33,8 +33,20 @@ export type StepOf<Kind extends Step["do"]> = Extract<Step, { do: Kind }>;
 /** Its steps may all run at once. */
 export type Next = { do: "work"; steps: Step[] } | { do: "end" } | { do: "amend" } | { do: "ask"; decision: Decision };
 
-/** Whether it calls a model, or leads straight to that. */
-export const isPaid = (step: Step): boolean => ["start_stage", "design", "write", "review"].includes(step.do);
+/** Whether a step calls a model, or leads straight to that. The cost limit holds back those that do. */
+const IS_PAID: Record<Step["do"], boolean> = {
+  take_base: false,
+  run_baseline: false,
+  start_stage: true,
+  design: true,
+  write: true,
+  run_checks: false,
+  review: true,
+  merge: false,
+  land: false,
+};
+
+export const isPaid = (step: Step): boolean => IS_PAID[step.do];
 
 /** The whole process: what must happen now. Decisions come first, so nothing starts while one is due. */
 export function next(job: Job, maxStages = Number.POSITIVE_INFINITY): Next {
@@ -78,7 +90,9 @@ export function stepsFor(job: Job, piece: Piece): Step[] {
     }
     case "approved":
       return [isStage(piece) ? { do: "merge", piece } : { do: "land" }];
-    default:
+    case "waiting":
+    case "passed":
+    case "merged":
       return [];
   }
 }
