@@ -6,7 +6,7 @@ import { AGENT_VARIABLE, locate, type ProjectDirs } from "../base/project-dirs.t
 import { lines, listOf } from "../base/text.ts";
 import { loadSettings } from "../config/settings/load.ts";
 import { holdCommands } from "../edits/running.ts";
-import { continueCommand } from "../hosts/config-files.ts";
+import { continueCommand } from "../hosts/continue-command.ts";
 import { standing, whereTheWorkIs } from "../present/labels.ts";
 import { holdJob } from "../runner/hold.ts";
 import { openProject, type Project } from "../runner/project.ts";
