@@ -81,6 +81,7 @@ export class Children {
   }
 
   async run(session: Session, work: Work): Promise<Ending> {
+    session.child = { duty: work.duty, maxCalls: work.limits.assignment_calls };
     const ending = await this.attempt(session, work).finally(() => {
       session.child = undefined;
       this.endOutage(session);

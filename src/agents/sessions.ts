@@ -21,8 +21,6 @@ export interface Turn {
   /** Files changed by small changes. */
   files: Set<string>;
   outgrewSmallChange?: boolean;
-  /** Why no more tools may run until the user has spoken. */
-  halted?: string;
 }
 
 /** What this process knows of a session. Nothing here needs to outlive a restart. */
@@ -30,13 +28,16 @@ export class Session {
   agent?: string;
   model?: Model;
   turn: Turn = { toolCalls: 0, files: new Set() };
-  /** Set while the plugin runs it as a child. */
-  child?: { duty: Duty; maxCalls: number; stop(stall: Stall): void; hear(event: HostEvent): void };
+  /** Set by `Children.run` while the plugin runs it as a child. */
+  child?: { readonly duty: Duty; readonly maxCalls: number };
+  /** Set by `runTurn` for the length of one of a child's turns. */
+  turnWatcher?: { hear(event: HostEvent): void; stop(stall: Stall): void };
   /** Set while it leads a job's steps. */
   run?: { stopSpending(): void; showWait(text?: string): void };
   createdHere = false;
   private readonly prompts = new Set<string>();
   private ending?: AbortController;
+  private haltReason?: string;
 
   constructor(
     readonly id: string,
@@ -60,10 +61,20 @@ export class Session {
     return this.prompts.size > 0;
   }
 
+  /** Why no more tools may run until the user has spoken. */
+  get halted(): string | undefined {
+    return this.haltReason;
+  }
+
+  /** Refuses its tool calls with this reason until its next turn. */
+  halt(reason: string): void {
+    this.haltReason = reason;
+  }
+
   hear(event: HostEvent): void {
     if (event.type === "asked") this.prompts.add(event.id);
     if (event.type === "answered") this.prompts.delete(event.id);
-    this.child?.hear(event);
+    this.turnWatcher?.hear(event);
     if (event.type !== "idle") return;
     this.prompts.clear();
     this.ending?.abort();
@@ -72,6 +83,7 @@ export class Session {
 
   beginTurn(): void {
     this.turn = { toolCalls: 0, files: new Set() };
+    this.haltReason = undefined;
   }
 }
 

@@ -205,7 +205,7 @@ export class Teammates {
     const { slots } = this.parts;
     if (ready()) return;
     const held = slots.give(waiter);
-    const active = (): void => waiter.child?.hear({ type: "active", session: waiter.id });
+    const active = (): void => waiter.turnWatcher?.hear({ type: "active", session: waiter.id });
     const alive = setInterval(active, POLL_MS);
     try {
       for (const deadline = Date.now() + timeoutMs; !ready() && !signal.aborted && Date.now() < deadline; )

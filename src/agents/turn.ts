@@ -32,7 +32,7 @@ interface TurnOptions {
 
 /** Watches one turn of a child, and ends it at a limit. */
 export async function runTurn(host: Host, session: Session, work: Work, turn: TurnOptions): Promise<TurnResult> {
-  const { duty, limits, role } = work;
+  const { limits, role } = work;
   if (turn.signal?.aborted) return { reply: { text: "" } };
   let cut: CutOff | undefined;
   let rejected: string | undefined;
@@ -75,14 +75,14 @@ export async function runTurn(host: Host, session: Session, work: Work, turn: Tu
     const why = turn.onRetry(event.waitMs, event.message);
     if (why) cutOff(why);
   };
-  session.child = { duty, maxCalls: limits.assignment_calls, hear, stop: (stall) => cutOff({ stall }) };
+  session.turnWatcher = { hear, stop: (stall) => cutOff({ stall }) };
   turn.signal?.addEventListener("abort", abort);
 
   const reply = await new Promise<Reply>((resolve, reject) => {
     giveUp = resolve;
     turn.start().then(resolve, reject);
   }).catch((error): Reply => ({ text: "", error: { kind: "provider", message: messageOf(error) } }));
-  session.child.hear = () => {};
+  session.turnWatcher = undefined;
   turn.signal?.removeEventListener("abort", abort);
   clearTimeout(idle);
   clearInterval(aborting);

@@ -46,7 +46,7 @@ const INSTEAD: Record<Role["base"], string> = {
 export function judge(parts: GuardParts, call: Call, session: Session): Ruling {
   const { squadConfig } = parts;
   const role = squadConfig.role(call.agent);
-  if (session.turn.halted) return refuse(session.turn.halted);
+  if (session.halted) return refuse(session.halted);
   if (!session.child && isInside(statePath(parts.dirs, "workspaces"), session.info.folder) && role)
     return refuse(
       "this is a job's copy of the project, where only the job works. Use the squad in the user's own folder.",

@@ -14,7 +14,7 @@ export function countCall({ squadConfig, host }: Parts<"squadConfig" | "host">, 
   session.turn.toolCalls += 1;
   if (session.turn.toolCalls <= max) return undefined;
   const detail = `the ${session.agent} made ${max} tool calls without finishing (limits.assignment_calls)`;
-  if (session.child) session.child.stop({ reason: "limit", detail });
+  if (session.child) session.turnWatcher?.stop({ reason: "limit", detail });
   else host.abort(session.id).catch(() => {});
   return refuse(`${detail}. Stop here.`);
 }

@@ -38,7 +38,7 @@ export async function delegationResult(
   if (ending?.stall) {
     told = `The ${role} was stopped: ${ending.stall.detail}. Tell the user, and ask how to go on.`;
     // Another delegation would run into the same limit.
-    if (ending.stall.reason === "limit") caller.root.turn.halted = told;
+    if (ending.stall.reason === "limit") caller.root.halt(told);
     parts.host.toast(`The ${role} was stopped: ${ending.stall.detail}`, "warning");
   } else if (ending?.prompted && ending.outcome === "finished")
     told = paragraphs(`[squad] The ${role} (${child}) was set going again, and has finished. Its answer:`, ending.text);

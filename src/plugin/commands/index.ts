@@ -31,8 +31,9 @@ export class Commands {
     };
     this.waiting.set(session, async (progress) => {
       this.drop(session);
-      session.turn.halted =
-        "/test and /review give a verdict and stop. Say the verdict in a sentence, and leave the next move to the user.";
+      session.halt(
+        "/test and /review give a verdict and stop. Say the verdict in a sentence, and leave the next move to the user.",
+      );
       return hideKeys(squad.dirs, plain(await verdict(progress)));
     });
     return undefined;
