@@ -70,6 +70,12 @@ export function askGit(cwd: string, ...args: string[]): string | undefined {
   return status === 0 ? stdout.trim() || undefined : undefined;
 }
 
+/** What is wrong with the git that printed this version, if it is too old for a job. */
+export function oldGitFault(version: string): string | undefined {
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  return major * 1000 + minor < 2038 ? `A job needs git 2.38 or newer, and this is ${version}.` : undefined;
+}
+
 export const splitNul = (output: string): string[] => output.split("\0").filter(Boolean);
 
 /** Blobs by id, in one call. Those that the repository lacks are left out. */

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { askGit } from "../base/git.ts";
 import { locate, type ProjectDirs, REDACTED } from "../base/project-dirs.ts";
 import { counted, lines, messageOf } from "../base/text.ts";
 import { loadRoles } from "../config/roles/load.ts";
@@ -12,8 +11,8 @@ import {
   brokenConfigs,
   type Fault,
   fileFault,
+  gitFaults,
   givesWay,
-  MISSING_GIT,
   ownPlugins,
   pluginFaults,
   shadowFaults,
@@ -75,8 +74,7 @@ export async function run({ host }: Args): Promise<void> {
   const dirs = locate(".");
   const faults = brokenConfigs(dirs);
   await examine(dirs, faults, host).catch((error) => faults.push({ what: messageOf(error) }));
-  if (!askGit(dirs.dir, "--version")) faults.push(MISSING_GIT);
-  faults.push(...stateFaults(dirs));
+  faults.push(...gitFaults(dirs), ...stateFaults(dirs));
   if (faults.length === 0) return say("\nNo faults found.", "green");
   say(`\n${counted(faults.length, "fault")}`, "red");
   for (const { what, mend } of faults) say(hideSecrets(dirs, lines(`- ${what}`, mend && `  To mend: ${mend}`)));

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { remove, writeWhole } from "../base/files.ts";
-import { ATTRIBUTES, askGit, git, WITHOUT_USER_CONFIG } from "../base/git.ts";
+import { ATTRIBUTES, askGit, git, oldGitFault, WITHOUT_USER_CONFIG } from "../base/git.ts";
 import { createStateFolder, type ProjectDirs } from "../base/project-dirs.ts";
 
 export const AUTHOR = { name: "opencode-squad", email: "squad@localhost" };
@@ -29,10 +29,8 @@ export const OWN_SETTINGS = {
 
 /** Where two processes do this at once, the first one wins. */
 export async function createRepository(dirs: ProjectDirs, folder: string): Promise<void> {
-  const version = (await git(["version"], { cwd: dirs.root })).trim();
-  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
-  if (major * 1000 + minor < 2038)
-    throw new Error(`A job needs git 2.38 or newer, and this is ${version}. Update git.`);
+  const tooOld = oldGitFault((await git(["version"], { cwd: dirs.root })).trim());
+  if (tooOld) throw new Error(`${tooOld} Update git.`);
   createStateFolder(dirs);
   const draft = `${folder}-${randomUUID()}`;
   const format = askGit(dirs.root, "rev-parse", "--show-object-format") ?? "sha1";

@@ -1,6 +1,6 @@
 // What doctor makes of a host's answers. test/host/install.test.ts has it ask the real ones.
 import { chmodSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { optionsFor } from "../../src/cli/setup/pick-models.ts";
@@ -16,7 +16,7 @@ const MODELS = [
 ];
 
 /** Runs doctor on a script that answers as opencode 1 does. */
-function doctor(files: Record<string, string>, { version = "1.19.5", prompts = {} } = {}) {
+function doctor(files: Record<string, string>, { version = "1.19.5", prompts = {}, git = "" } = {}) {
   const { dir, dirs, write } = tempProject(files);
   const agents = loadRoles(CHECKOUT, dirs, loadSettings(dirs).settings).roles.map((role) => [
     role.name,
@@ -38,7 +38,12 @@ function doctor(files: Record<string, string>, { version = "1.19.5", prompts = {
   write("answers/models", models.join("\n"));
   write("host", '#!/bin/sh\ncat "answers/$1"');
   chmodSync(join(dir, "host"), 0o755);
-  return runCli(["doctor", "--host", "./host"], { cwd: dir, env: { ...process.env, VISUAL: "edit" } });
+  if (git) {
+    write("bin/git", `#!/bin/sh\ncase "$*" in *version) echo "git version ${git}";; *) exit 1;; esac`);
+    chmodSync(join(dir, "bin/git"), 0o755);
+  }
+  const env = { ...process.env, VISUAL: "edit", PATH: `${join(dir, "bin")}${delimiter}${process.env.PATH}` };
+  return runCli(["doctor", "--host", "./host"], { cwd: dir, env });
 }
 
 test("a host that is older than the oldest tested one is a fault", async () => {
@@ -46,6 +51,13 @@ test("a host that is older than the oldest tested one is a fault", async () => {
   const { code, text } = await doctor({}, { version: "1.17.0" });
   expect(code).toBe(1);
   expect(text).toContain("This is opencode 1.17.0, and the squad needs 1.17.19 or later");
+});
+
+test("a git that is too old for a job is a fault", async () => {
+  expect((await doctor({}, { git: "2.38.0" })).code).toBe(0);
+  const { code, text } = await doctor({}, { git: "2.37.1 (Apple Git-137.1)" });
+  expect(code).toBe(1);
+  expect(text).toMatch(/A job needs git 2\.38 or newer, and this is git version 2\.37\.1.*\n +To mend: /);
 });
 
 test("the built package says what a setting or front matter should have been", async () => {

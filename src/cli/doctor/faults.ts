@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isInside, readText, statOf } from "../../base/files.ts";
+import { askGit, oldGitFault } from "../../base/git.ts";
 import type { ProjectDirs } from "../../base/project-dirs.ts";
 import { desktopStates } from "../../base/state-home.ts";
 import { messageOf } from "../../base/text.ts";
@@ -131,7 +132,16 @@ export const stateFaults = ({ state }: ProjectDirs): Fault[] =>
 
 const INSTALL_GIT: Record<string, string> = { darwin: "xcode-select --install", win32: "winget install Git.Git" };
 
-export const MISSING_GIT: Fault = {
-  what: "git is not installed, or not on the PATH. Jobs need it for their diffs.",
-  mend: INSTALL_GIT[process.platform] ?? "sudo apt install git  # or your system's package manager",
-};
+const UPDATE_GIT: Record<string, string> = { darwin: "brew install git", win32: "winget upgrade Git.Git" };
+
+export function gitFaults({ dir }: ProjectDirs): Fault[] {
+  const version = askGit(dir, "--version");
+  if (!version) {
+    const mend = INSTALL_GIT[process.platform] ?? "sudo apt install git  # or your system's package manager";
+    return [{ what: "git is not installed, or not on the PATH. Jobs need it for their diffs.", mend }];
+  }
+  const what = oldGitFault(version);
+  const mend =
+    UPDATE_GIT[process.platform] ?? "sudo apt install git  # or, if that is no newer, see git-scm.com/downloads";
+  return what ? [{ what, mend }] : [];
+}
