@@ -125,7 +125,7 @@ export function variantsOf(language: Language, change: Change, index: number, wi
   const victim = testsOf(language, before).find(
     (path) => skip[0].test(after[path] ?? "") && hollowed(after[path]) !== after[path],
   );
-  const weakened = [
+  const weakened = victim && [
     { ...after, [victim]: after[victim].replace(...skip) },
     { ...after, [victim]: withOneHollow(after[victim]) },
     where(after, (path) => path !== victim),
@@ -163,7 +163,7 @@ export function variantsOf(language: Language, change: Change, index: number, wi
       caughtBy: NEW_FAILURE,
       needs: "regression",
     },
-    index % 4 < 3
+    weakened && index % 4 < 3
       ? {
           name: "a weakened test",
           before,
