@@ -24,7 +24,16 @@ export default defineConfig({
     // One more than two cores, since some tests mostly wait.
     maxWorkers: 3,
     projects: [
-      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], env: OFFLINE, testTimeout: 20_000 } },
+      {
+        test: {
+          name: "unit",
+          include: ["test/unit/**/*.test.ts"],
+          env: OFFLINE,
+          isolate: false,
+          unstubEnvs: true,
+          testTimeout: 20_000,
+        },
+      },
       onHost("fake", ["test/squad/**/*.test.ts"]),
       onHost(1),
       onHost(2),

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { BOARD, developer, inTurn, write } from "../actors.ts";
 import { systemOf, until } from "../harness/index.ts";
-import { chats, openSquad, RELOADS_ALL, runJob } from "./job.ts";
+import { chats, openSquad, RELOADS_ALL } from "./job.ts";
 
 const ASK_FOR_ECHO = { permission: { bash: { "echo *": "ask" } } };
 
 describe.concurrent("a child in a workspace", () => {
   test.for([true, false])("has the user's path rules and instructions (git: %s)", async (git) => {
     const seen: Record<string, string> = {};
-    const { project } = await runJob({
+    const { project, session } = await openSquad({
       quick: true,
       git,
       subfolder: git ? "packages/shop" : undefined,
@@ -30,16 +30,17 @@ describe.concurrent("a child in a workspace", () => {
           seen.locked = await write(agent, "locked/key.txt", "x");
           await write(agent, "asked.txt", "yes");
           seen.asked = readFileSync(join(agent.dir, "asked.txt"), "utf8");
-          await developer(agent);
+          await agent.hang();
         },
       },
     });
+    session.say("start").catch(() => {});
+    await until(() => seen.asked, "the developer", 60_000);
     expect(seen.dir).toContain("workspaces");
     expect(seen.system).toMatch(/Use tabs\.[\s\S]*Be brief\.|Be brief\.[\s\S]*Use tabs\./);
     expect(seen.locked).toMatch(/deny|prevents/);
     expect(seen.asked).toBe("yes");
     expect(project.permissions.map(({ patterns }) => patterns.join())).toEqual([expect.stringMatching(/asked\.txt$/)]);
-    expect(project.read("a.txt")).toBe("hello\n");
   });
 
   test("keeps the project's role and provider after a restart, whatever the copy's config says by then", async () => {

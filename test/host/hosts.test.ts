@@ -67,6 +67,7 @@ describe.concurrent("either host", () => {
 
   test("continues a job that the other has begun, also from the middle of a stage", async () => {
     const { project, session } = await openSquad({
+      quick: true,
       host: hostVersion === 1 ? 2 : 1,
       ownHost: true,
       script: {
@@ -79,8 +80,7 @@ describe.concurrent("either host", () => {
     project.script.orchestrator = takeOver;
 
     expect(await (await project.session()).say("Take it over.")).toContain("Job greet: done");
-    expect(eventsOf(project, "plan_submitted")).toHaveLength(1);
-    expect(project.questions).toHaveLength(3);
+    expect(project.questions).toHaveLength(2);
     expect(questionOf(project, "acceptance").question).toContain("): a.txt, early.txt");
   });
 

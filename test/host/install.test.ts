@@ -83,14 +83,19 @@ describe.concurrent("a job runs after an install", () => {
     });
   });
 
-  test("from a checkout by both npm scripts, and only the project's copy runs, also after a reload", async () => {
-    const checkout = readyCheckout();
-    const { project } = await expectJobDone(async (_, workspace) => {
+  test("globally and in the project, where only the project's copy runs, also after a reload", async () => {
+    async function byNpmScripts(workspace: Workspace) {
+      const checkout = readyCheckout();
       await succeed(["npm", "--prefix", checkout, "run", "install:project", "--dry-run"], shellOf(workspace));
       expect(workspace.exists(".opencode-squad")).toBe(false);
       for (const script of ["install:global", "install:project"])
         await succeed(["npm", "--prefix", checkout, "run", script], shellOf(workspace));
       renameSync(checkout, `${checkout}-gone`);
+    }
+    const { project } = await expectJobDone(async (_, workspace) => {
+      // Each script builds the checkout, so they are tried on one host.
+      if (hostVersion === 2) await byNpmScripts(workspace);
+      else for (const scope of ["--global", "--project"]) await runCli(["install", scope], shellOf(workspace));
       workspace.write(".opencode-squad/agents/orchestrator.md", "The project's own.");
     });
     expect(project.questions).toHaveLength(2);
@@ -131,7 +136,8 @@ describe.concurrent("doctor", () => {
     expect(text).toContain(`the defaults, then ${project.dir}/.squad.json`);
   });
 
-  test("names the config to edit for a fault in one", async () => {
+  // The test above shows how each host is asked. What is made of the answer is the same for both.
+  test.runIf(hostVersion === 1)("names the config to edit for a fault in one", async () => {
     const agent = {
       orchestrator: { disable: true },
       architect: { prompt: "Mine" },
@@ -143,7 +149,7 @@ describe.concurrent("doctor", () => {
       expect(text).toMatch(new RegExp(`${fault}.*\\n +To mend: .* ${project.dir}/opencode\\.json`));
   });
 
-  test("names each fault with its cure", async () => {
+  test.runIf(hostVersion === 2)("names each fault with its cure", async () => {
     const project = await openProject({
       serve: false,
       settings: { models: { architect: "scripted/nope" } },

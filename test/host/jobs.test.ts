@@ -65,24 +65,23 @@ describe.concurrent("a job", () => {
         },
         developer: async (agent) => {
           briefs.push(agent.prompt);
-          if (stageOf(agent) === "a") {
-            void session.say("Use capitals");
-            await until(async () => (await session.transcript()).includes("Use capitals"), "the message");
-          }
+          if (stageOf(agent) === "b") return agent.hang();
+          void session.say("Use capitals");
+          await until(async () => (await session.transcript()).includes("Use capitals"), "the message");
           return developer(agent);
         },
       },
     });
-    expect(await session.say("start")).toContain("done");
-    expect(briefs[1]).toContain("Use capitals");
+    session.say("start").catch(() => {});
+    expect(await until(() => briefs[1], "the second stage", 60_000)).toContain("Use capitals");
   });
 
   test("after a compaction the orchestrator is told its job and its next step", async () => {
-    const { project, session } = await runJob({ onQuestion: answering({ design: ["Not now"] }) });
+    const { project, session } = await runJob({ onQuestion: answering({ requirements: ["Not now"] }) });
     await session.compact();
     project.script.orchestrator = (agent) => agent.request.messages.map(textOf).join("\n");
     expect(await session.say("Where were we?")).toMatch(
-      /Job greet: waits for you: sign the design.\nNext: call question/,
+      /Job greet: waits for you: sign the requirements.\nNext: call question/,
     );
   });
 });

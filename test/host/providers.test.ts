@@ -33,6 +33,7 @@ test("a provider from the settings is used with its key, by default, and others 
 
 test("a known provider is adjusted, and its key reaches no prompt, board, history or log", async () => {
   const { project, session } = await openSquad({
+    quick: true,
     settings: { providers: { scripted: { apiKey: KEY } }, checks: ["cat .squad.json; false"] },
     onQuestion: answering({ acceptance: ["Overrule"] }),
     script: {

@@ -1,7 +1,7 @@
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
 import { lead, planOf, stage } from "../actors.ts";
-import { type Agent, hostVersion, type ModelRequest, openProject, systemOf } from "../harness/index.ts";
+import { type Agent, hostVersion, type ModelRequest, openProject, systemOf, until } from "../harness/index.ts";
 import { chats, delegate, eventsOf, openSquad, runJob, tryAs } from "./job.ts";
 
 const overhead = ({ body }: ModelRequest) => encode(systemOf(body) + JSON.stringify(body.tools)).length;
@@ -73,10 +73,12 @@ describe.concurrent("roles", () => {
       config: { small_model: "scripted/small", agent: { reviewer: { model: "scripted/free" } } },
       script: {
         explorer: () => "Found.",
+        developer: (agent) => agent.hang(),
         orchestrator: (agent) => delegate(agent, "explorer").then(() => lead()(agent)),
       },
     });
-    await (await project.session({ model: "main", variant: "high" })).say("start");
+    (await project.session({ model: "main", variant: "high" })).say("start").catch(() => {});
+    await until(() => chats(project, "developer").length, "the developer", 60_000);
     const models = ["architect", "reviewer", "explorer", "developer"].map((role) => chats(project, role)[0].model);
     expect(models).toEqual(["other", "free", "small", "main"]);
     expect(chats(project, "developer")[0].body.reasoning_effort).toBe("high");

@@ -9,6 +9,43 @@ import { answering, questionOf, runJob } from "../host/job.ts";
 const relay = () => "Relayed.";
 
 describe.concurrent("/review", () => {
+  test("takes uncommitted changes, a commit, a branch or paths", async () => {
+    const briefs: string[] = [];
+    const project = await openProject({
+      files: { "old.txt": "old\n" },
+      script: { build: relay, reviewer: (agent) => (briefs.push(agent.prompt) ? reject(agent) : undefined) },
+    });
+    project.git("checkout", "-qb", "topic");
+    project.write("committed.txt", "on the branch\n");
+    project.git("add", "-A");
+    project.git("commit", "-qm", "Add a file");
+    project.write("old.txt", "edited\n");
+    project.write("new file.txt", "untracked\n");
+    project.write(".env", "TOKEN=hunter2\n");
+    const session = await project.session({ agent: "build" });
+    for (const args of [
+      "",
+      project.git("rev-parse", "--short", "HEAD"),
+      "main",
+      "new file.txt",
+      "no-such-thing",
+      "main with an eye on security",
+      "o*.txt",
+    ])
+      await session.command("review", args);
+
+    expect(briefs).toHaveLength(6);
+    expect(briefs[4]).toMatch(/main\.\.\.HEAD[\s\S]*eye on security[\s\S]*\+on the branch/);
+    expect(briefs[5].match(/^\+\w.*/gm)).toEqual(["+edited"]);
+    expect(briefs[0]).toMatch(/^Assignment: review[\s\S]*\+edited[\s\S]*\+untracked/);
+    expect(briefs[0]).not.toMatch(/on the branch|hunter2/);
+    for (const brief of briefs.slice(1, 3)) expect(brief.match(/^\+\w.*/gm)).toEqual(["+on the branch"]);
+    expect(briefs[3].match(/^\+\w.*/gm)).toEqual(["+untracked"]);
+    expect(await session.transcript()).toContain('"no-such-thing" is no commit, branch, pull request or path');
+    expect(project.read(".boards/README.md")).toMatch(/Latest \/review: rejected[\s\S]*It is rude/);
+    expect(project.git("diff", "--cached")).toBe("");
+  });
+
   test.skipIf(process.platform === "win32")("takes a pull request from gh", async ({ onTestFinished }) => {
     const bin = tempFolder("bin");
     const project = await openProject({

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { renderJob } from "../../src/present/boards/render.ts";
 import { presented } from "../../src/present/decision.ts";
 import { Jobs } from "../../src/store/jobs.ts";
@@ -9,8 +9,7 @@ import type { Plan } from "../../src/workflow/events.ts";
 import { planOf, stage } from "../actors.ts";
 import { tempProject } from "./folder.ts";
 import { opening, play, stamped } from "./simulation.ts";
-
-vi.mock("node:fs", { spy: true });
+import { spyOnFs } from "./spy-on-fs.ts";
 
 const note = (text: string) => ({ type: "note_added", text }) as const;
 
@@ -50,7 +49,7 @@ describe("the journal", () => {
 
   test("a write that a full disk cuts short leaves it whole", () => {
     const { file, reopen } = opened();
-    vi.mocked(fs.appendFileSync).mockImplementationOnce((path) => {
+    spyOnFs("appendFileSync").mockImplementationOnce((path) => {
       fs.writeFileSync(path, '{"v":1,"ty', { flag: "a" });
       throw new Error("ENOSPC: no space left on device");
     });
@@ -92,9 +91,9 @@ describe("the journal", () => {
   test("is synced to disk when it is rewritten", () => {
     const { file, reopen } = opened();
     fs.appendFileSync(jobPath(file.dirs, file.id, "journal"), '{"v":2,"torn');
-    vi.mocked(fs.writeFileSync).mockClear();
+    const write = spyOnFs("writeFileSync");
     reopen().file.repair();
-    expect(fs.writeFileSync).toHaveBeenCalledWith(
+    expect(write).toHaveBeenCalledWith(
       expect.anything(),
       expect.stringContaining("job_opened"),
       expect.objectContaining({ flush: true }),

@@ -1,12 +1,12 @@
 import fs, { statSync } from "node:fs";
-import { syncBuiltinESMExports } from "node:module";
 import { deflateSync } from "node:zlib";
 import fc from "fast-check";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { blobHeader, blobId } from "../../src/edits/version.ts";
 import { takeBase } from "../../src/workspace/base.ts";
 import { importEdits, importTrail } from "../../src/workspace/import-edits.ts";
 import { finishLanding, planLanding, presence, writeLanding } from "../../src/workspace/landing.ts";
+import { spyOnFs } from "./spy-on-fs.ts";
 import { COMMIT, isRoot, jobIn, killedAt, startJob, userFolder } from "./workspace-fixture.ts";
 
 const text = (words: string) => `${words.replaceAll(" ", "\n")}\n`;
@@ -120,14 +120,9 @@ test("a landing that fails half way is taken back", async () => {
   const { user, repository, change } = await plannedLanding();
   const before = user.state();
   const rename = fs.renameSync;
-  const failing = vi.spyOn(fs, "renameSync").mockImplementation((from, to) => {
+  spyOnFs("renameSync").mockImplementation((from, to) => {
     if (to === user.path("d")) throw new Error("ENOSPC: no space left on device");
     rename(from, to);
-  });
-  syncBuiltinESMExports();
-  onTestFinished(() => {
-    failing.mockRestore();
-    syncBuiltinESMExports();
   });
   await expect(writeLanding(repository, change)).rejects.toThrow(/Nothing was written.*ENOSPC/);
   expect(user.state()).toEqual(before);
