@@ -4,6 +4,7 @@ import { dropMessages, giveMessagesToJob, readMessages, storeMessage } from "../
 import { adoptDesktopState, takeMergeNotes } from "../../src/base/state-home.ts";
 import { errorKind } from "../../src/hosts/models.ts";
 import { withQuestion } from "../../src/hosts/opencode1/shell.ts";
+import { ShellStarts } from "../../src/hosts/opencode2/shell-starts.ts";
 import { tempProject } from "./folder.ts";
 
 test("withdrawn messages leave the session and its job, and those of another session stay", () => {
@@ -68,4 +69,17 @@ test("the desktop app's state is merged into the terminal's, and the rest is nam
     [expect.stringContaining(`${old}.before-merge`)],
     [],
   ]);
+});
+
+test("on opencode 2, an interruption waits for a shell that is starting, and for no other session's", async () => {
+  const starts = new ShellStarts();
+  const order = [];
+  starts.expect("a");
+  const waiting = starts.settled("a").then(() => order.push("a"));
+  await starts.settled("b");
+  await new Promise(setImmediate);
+  order.push("created");
+  starts.hear("a");
+  await waiting;
+  expect(order).toEqual(["created", "a"]);
 });

@@ -112,6 +112,11 @@ export class Calls {
 
   /** The host is about to allow an action, or to ask. */
   async evaluate(event: PermissionEvaluation): Promise<void> {
+    await this.decide(event);
+    if (event.effect === "allow" && event.action === "shell") this.host.shellStarts.expect(event.sessionID);
+  }
+
+  private async decide(event: PermissionEvaluation): Promise<void> {
     const { squadConfig } = this.plugin;
     const permission = ourName(event.action);
     const open = event.source ? this.find(event.sessionID, event.source.id) : [];

@@ -47,6 +47,7 @@ export class Events {
   /** What a command prints raises no event. It goes to a file. */
   private watchOutput({ id, file, metadata }: Extract<Event, { type: "shell.created" }>["data"]["info"]): void {
     const session = String(metadata.sessionID);
+    this.host.shellStarts.hear(session);
     if (!this.sessions.has(session)) return;
     let seen = 0;
     const look = (): void => {

@@ -7,6 +7,7 @@ import type { Context, Message } from "./context.ts";
 import type { Folders2 } from "./folders.ts";
 import { log } from "./log.ts";
 import { hostModel, hostRules, modelFrom } from "./names.ts";
+import { ShellStarts } from "./shell-starts.ts";
 import { Shells } from "./shells.ts";
 import { Terminal } from "./terminal.ts";
 
@@ -49,6 +50,7 @@ function utterancesOf(message: Message): TranscriptMessage[] {
 export class OpenCode2 implements Host {
   readonly terminal = new Terminal();
   readonly shells: Shells;
+  readonly shellStarts = new ShellStarts();
   user: UserSide = { shared: [], agents: new Map() };
   skills: string[] = [];
   /** Sessions whose last question nobody could be asked. Nothing else tells a headless run from a TUI. */
@@ -190,6 +192,7 @@ export class OpenCode2 implements Host {
   }
 
   async abort(sessionID: string): Promise<void> {
+    await this.shellStarts.settled(sessionID);
     await this.ctx.session.interrupt({ sessionID });
   }
 
