@@ -13,7 +13,7 @@ export interface RealChange extends Change {
 }
 
 async function flawOf({ language }: Project, change: Change): Promise<RealChange["flaw"]> {
-  if (!(await passes(withOld(language, "test", change))))
+  if (!(await passes(withOld(language, "suite", change))))
     return { name: "an old test fails", caughtBy: /^(old_test_fails|test_weakened) / };
   if (await passes(withOld(language, "code", change)))
     return { name: "the tests pass without it", caughtBy: /^unproven / };

@@ -10,6 +10,8 @@ export interface Change {
 interface Dialect {
   code: RegExp;
   test: RegExp;
+  /** The tests with their data. */
+  suite: RegExp;
   /** Each assertion still evaluates its arguments, but cannot fail. */
   hollow: [RegExp, string][];
   skip: [RegExp, string];
@@ -30,11 +32,13 @@ const DIALECTS: Record<Language, Dialect> = {
   JavaScript: {
     code: /^(lib\/)?(?!eslint|bench|example|test)[\w-]+\.js$/,
     test: /^test\/[^/]+\.js$/,
+    suite: /^test\//,
     hollow: [
       [
         /\b(s*\d?t\d?|t\.assert|assert)(?:\.(?!test|end|plan|teardown|comment|skip|on\b|after|before|mock|intercept|capture)\w+|\['\w+'\])\((?!\))/g,
         "$1.ok(true, 'runs', {}, ",
       ],
+      [/(?<![\w.])(ok|strictEqual|deepStrictEqual)\((?!true, 'runs')/g, "Array.of("],
     ],
     skip: [/^test\(/m, "test.skip("],
     twin: (path, text) => [path.replace("test/", "test/more-"), text.includes(".plan(") ? unplanned(text) : text],
@@ -47,6 +51,7 @@ const DIALECTS: Record<Language, Dialect> = {
   Python: {
     code: /^(?!.*\/tests?\/).*\.py$/,
     test: /\/test_\w+\.py$/,
+    suite: /\/tests?\//,
     hollow: [
       [/^( +)assert\b/gm, "$1_ ="],
       [/\b(self\.assert\w+|pytest\.(raises|warns))\(/g, SWALLOW],
@@ -63,6 +68,7 @@ const DIALECTS: Record<Language, Dialect> = {
   Go: {
     code: /(?<!_test)\.go$/,
     test: /_test\.go$/,
+    suite: /_test\.go$|(^|\/)(testdata|fixtures)\//,
     hollow: [
       [/\b(t|tb)\.(?:Error|Fatal)(f?)\(/g, "$1.Log$2("],
       [/\bt\.Fail(Now)?\(\)|\/\/ Output:/g, "// Shown:"],
@@ -89,7 +95,7 @@ export const changed = (language: Language, part: "code" | "test", { before, aft
 const where = (files: Files, keeps: (path: string) => boolean): Files =>
   Object.fromEntries(Object.entries(files).filter(([path]) => keeps(path)));
 
-export const withOld = (language: Language, part: "code" | "test", { before, after }: Change): Files => ({
+export const withOld = (language: Language, part: "code" | "suite", { before, after }: Change): Files => ({
   ...where(after, (path) => !DIALECTS[language][part].test(path)),
   ...where(before, (path) => DIALECTS[language][part].test(path)),
 });
@@ -116,7 +122,7 @@ export function variantsOf(language: Language, change: Change, index: number, wi
     const [from, to] = hollow.find(([pattern]) => text.match(pattern));
     return text.replace(new RegExp(from.source, "m"), to);
   };
-  const [oldTests, oldCode] = [withOld(language, "test", change), withOld(language, "code", change)];
+  const [oldTests, oldCode] = [withOld(language, "suite", change), withOld(language, "code", change)];
   const red = failing(after);
   const twins = changed(language, "test", change).map((path) => twin(path, hollowed(after[path])));
   const modules = changed(language, "code", change);

@@ -204,8 +204,6 @@ export class Experiments {
       if (!own.has(fault) && proof.noticed.length > 0) break;
       // Runs are kept for the code as it is, to repeat the first fault that is noticed, and to ask the old tests.
       if (trials.count + 1 + Number(proof.noticed.length === 0) + Number(Boolean(this.hollow)) >= MAX_RUNS) break;
-      // Even a test that asserts nothing notices a crash, so such a fault must not clear tests that have missed the others.
-      if (fault.mayCrash && proof.noticed.length === 0 && unnoticed.some(({ mayCrash }) => !mayCrash)) break;
       const where = `${fault.path}:${fault.line}`;
       if (!trials.hasTime(provers)) {
         const text = "this fault and those after it were not tried: there is no time left (limits.proof_minutes)";
@@ -216,6 +214,9 @@ export class Experiments {
       const entries = await altered(this.bench.repository, edit, () => fault.text());
       const tryIt = (): Promise<Trial> => trials.try(`a fault in ${where}`, entries, provers, true);
       const first = await tryIt();
+      // Even a test that asserts nothing notices a crash, so that must not clear tests that have missed another fault.
+      const needsAssertion = fault.mayCrash && proof.noticed.length === 0 && unnoticed.some((one) => !one.mayCrash);
+      if (needsAssertion && first.outcome === "red" && this.failedAssertionsIn(first.run) === 0) continue;
       // One flaky failure must not stand for the whole proof.
       const { outcome, run } = first.outcome === "red" && proof.noticed.length === 0 ? await tryIt() : first;
       if (outcome === "red") proof.noticed.push(where);

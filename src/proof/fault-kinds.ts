@@ -106,6 +106,8 @@ const number: FaultKind = (node, source) => {
   const [, whole, rest] = /^(0|[1-9]\d{0,8})(\.\d+|L)?$/.exec(source(node)) ?? [];
   // In Rust, `pair.0` is a field.
   if (!whole || node.parent?.name === "FieldExpression") return undefined;
+  // -1 often means "all" or "none", and so does -2.
+  if (source(node.parent) === "-1") return swap(node.parent ?? node, "-1", "0", 3);
   // Downwards, so that it still fits its type, but never to zero, which could be a divisor.
   const other = Number(whole) + (Number(whole) < 2 ? 1 : -1);
   return swap(node, source(node), other + (rest ?? ""), 3);

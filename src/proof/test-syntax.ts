@@ -35,7 +35,7 @@ const python: Syntax = {
     /(?<head>\b(?:def (?=test)|class )(?<name>\w+))/,
     /(?<mark>@(?:\w{1,20}\.){0,2}(?:skip\w{0,6}|xfail|expectedFailure)\b)/,
     /(?<skip>\b(?:pytest\.(?:skip|xfail)|self\.skipTest|SkipTest)\b|\bpytestmark\b.{0,80}?\.(?:skip|xfail)\w{0,2})/,
-    /(?<check>\b_?assert\w{0,40}|\b(?:pytest\.(?:raises|warns|fail)|self\.fail)\b)/,
+    /(?<check>\b_?assert\w{0,40}\b(?! ?=)|\b(?:pytest\.(?:raises|warns|fail)|self\.fail)\b)/,
     ...FLOW,
   ),
 };

@@ -119,6 +119,19 @@ test.each([
   expect(warnings.map(({ kind }) => kind)).toEqual(alarms);
 });
 
+test.each([
+  ["AssertionError: 1 is not 2", []],
+  ["TypeError: x is undefined", ["unproven"]],
+])("after a missed fault, one that may crash makes the tests fail with %s", async (message, alarms) => {
+  const code = "exports.a = 7;\nexports.f = (x) => {\n  return g(x);\n};\n";
+  const check = (read) => ({
+    passes: read("b.js").includes("return g(x)"),
+    output: read("b.js").includes("void") ? message : read("b.js") ? "" : "Error: Cannot find module './b.js'",
+  });
+  const { warnings } = await proofOf(OLD, { "b.js": code }, { check });
+  expect(warnings.map(({ kind }) => kind)).toEqual([...alarms, "unnoticed_line"]);
+});
+
 test("a test that fails by chance without the change proves nothing", async () => {
   let runs = 0;
   const check = () => (++runs === 2 ? { passes: false, output: tap(false) } : { output: tap(true) });

@@ -74,6 +74,11 @@ test("the first faults give a wrong value, and those that crash are marked and l
   ]);
 });
 
+test("-1 becomes 0, since -2 often means the same", async () => {
+  const text = "package a\n\nfunc f() {\n\tg(s, -1)\n}\n";
+  expect(await textsOf("a.go", "", text)).toEqual([text.replace("-1", "0")]);
+});
+
 test("a rewrite too large to diff still spares the lines that were there", async () => {
   const faults = await faultsIn("a.js", `${"old\n".repeat(3001)}let a = 1;\n`, "let a = 1;\nlet b = 2;\n");
   expect(faults.map(({ line }) => line)).toEqual([2]);
