@@ -115,7 +115,9 @@ export const replay: Script = {
     }
     await done(
       agent,
-      source ? `Wrote src/${id}.js with its tests. Try: npm test` : "A replay cannot change anything here.",
+      source
+        ? `Wrote src/${id}.js with its tests. Try: node --test test/${id}.test.js`
+        : "A replay cannot change anything here.",
     );
   },
 

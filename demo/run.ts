@@ -43,7 +43,10 @@ async function inTerminal(): Promise<Workspace> {
   await showBoard(workspace);
   // The TUI takes the whole screen, and the address with it.
   const terminal = createInterface(process.stdin, process.stdout).on("SIGINT", () => process.exit(130));
-  await terminal.question("Open it, then press Enter to start opencode. The sidebar needs more than 120 columns. ");
+  console.log("Pick `Approve` at the first two gates, and `Approve as branch` at the last. Then leave with Ctrl+C.");
+  await terminal.question(
+    "Open the board, then press Enter to start opencode. The sidebar needs more than 120 columns. ",
+  );
   terminal.close();
   const { binary, args, cwd, env } = workspace.command(["--prompt", WISH]);
   await once(
@@ -82,7 +85,8 @@ const workspace = await (attended ? inTerminal() : unattended());
 const board = workspace.exists(BOARD) ? workspace.read(BOARD) : "No job was opened.";
 console.log(`${BOARD}\n\n${board.replace(/^<!--.*\n/gm, "").trim()}`);
 console.log(`\nYour branches (git log):\n${workspace.git("log", "--all", "--graph", "--format=%s%d")}`);
-const isWhole =
-  board.includes("Status: done") && board.includes("unproven") && workspace.git("branch", "--list", "squad/*");
+const caught = /unproven.*/.exec(board)?.[0].replace(/[\s|\\]+$/, "");
+if (caught) console.log(`\nA developer's first test was hollow. Proof sent it back before any review:\n  ${caught}`);
+const isWhole = board.includes("Status: done") && caught && workspace.git("branch", "--list", "squad/*");
 await workspace.close();
 process.exit(workspace.errors.length === 0 && (attended || isWhole) ? 0 : 1);

@@ -2,7 +2,7 @@ import { text as readAll } from "node:stream/consumers";
 import type { Presented } from "../present/decision.ts";
 import { wrapped } from "../present/fit.ts";
 import { CHOICE_LABELS } from "../present/labels.ts";
-import { answer, landSigned, NOT_COUNTED, present } from "../runner/decide.ts";
+import { answer, landSigned, NOT_COUNTED, takeEditsAndPresent } from "../runner/decide.ts";
 import type { Project } from "../runner/project.ts";
 import { isLanding } from "../workflow/next.ts";
 import type { Args } from "./args.ts";
@@ -48,7 +48,7 @@ export async function run(args: Args): Promise<void> {
   if (file.isRunning) throw new Error(`Job ${file.id} is running, and no decision is due yet.`);
   // A kill came between the signature and the last file.
   if (isLanding(file.job)) return landSigned(project, file).then(() => reportDecided(file));
-  const shown = present(project, file);
+  const shown = takeEditsAndPresent(project, file);
   if (!shown) throw new Error(`No decision is due. ${whatNext(file)}`);
 
   const { columns = Number.POSITIVE_INFINITY } = process.stdout;

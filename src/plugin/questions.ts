@@ -4,8 +4,8 @@ import { messageOf } from "../base/text.ts";
 import { holdCommands, roleShellRanSince } from "../edits/running.ts";
 import type { RuleParts } from "../guard/guard.ts";
 import { decisionHash, type Presented } from "../present/decision.ts";
-import { answer, choiceIn, NOT_COUNTED, present } from "../runner/decide.ts";
-import { outcomeOf, stoppedText, tellUser } from "../runner/outcome.ts";
+import { answer, choiceIn, NOT_COUNTED, takeEditsAndPresent } from "../runner/decide.ts";
+import { outcomeOf, outcomeToTell, stoppedText } from "../runner/outcome.ts";
 import type { Project } from "../runner/project.ts";
 import type { Parts } from "../runner/squad.ts";
 import type { JobFile } from "../store/job-file.ts";
@@ -82,7 +82,7 @@ export class Questions {
         "[squad] That was your own question, so its answer signs nothing. squad_run brings the decision back.";
       return { finish: ({ output }) => `${output}\n${note}` };
     }
-    const shown = present(this.parts, file, (options, areDescribed) => host.room(options, areDescribed));
+    const shown = takeEditsAndPresent(this.parts, file, (options, areDescribed) => host.room(options, areDescribed));
     if (!shown) return { refuse: this.tellLead(file, lead, "Nothing was asked: things have changed since.") };
     this.asking.add(lead);
     this.typed.delete(lead.turn);
@@ -131,13 +131,13 @@ export class Questions {
       const why =
         "That answer does not count: an agent's shell command ran while the question was open, and could have given it.";
       if (besideOthers) this.needsQuiet.add(lead.turn);
-      return besideOthers ? tell(why) : tellUser(why, "; once that agent has finished, squad_run asks again");
+      return besideOthers ? tell(why) : outcomeToTell(why, "; once that agent has finished, squad_run asks again");
     }
     this.onAnswer(lead);
     const isTyped = choiceIn(text) === "change";
     if (isTyped && !shown.takesText) {
       this.putOff.add(lead);
-      return tellUser(
+      return outcomeToTell(
         `The user typed: ${text}\nOnly Keep trying raises the cost limit, so job ${file.id} stays stopped. squad_run asks again.`,
       );
     }
@@ -150,6 +150,6 @@ export class Questions {
     if (result === "not_offered") return tell(`"${text}" is not among the choices here.`);
     if (result !== "put_off") return tell(NOT_COUNTED[result]);
     this.putOff.add(lead);
-    return tellUser(`Not decided. Job ${file.id} waits; call squad_run when the user wants to go on.`);
+    return outcomeToTell(`Not decided. Job ${file.id} waits; call squad_run when the user wants to go on.`);
   }
 }

@@ -3,7 +3,7 @@ import { clip, paragraphs } from "../base/text.ts";
 import type { RuleParts } from "../guard/guard.ts";
 import { TIGHT_ROWS } from "../present/decision.ts";
 import { builtSection } from "../runner/briefs.ts";
-import { tellUser } from "../runner/outcome.ts";
+import { outcomeToTell } from "../runner/outcome.ts";
 import { patchFor } from "../runner/patch.ts";
 import type { JobFile } from "../store/job-file.ts";
 import { hideSecrets } from "../store/secrets.ts";
@@ -44,5 +44,5 @@ export async function askOrchestrator(parts: RuleParts, file: JobFile, typed: st
   const then = isCovered
     ? ", and that any message brings the decision back"
     : " and, in this same turn, call question with questions: []";
-  return tellUser(hideSecrets(parts.dirs, text), ` your answer${then}`);
+  return outcomeToTell(hideSecrets(parts.dirs, text), ` your answer${then}`);
 }

@@ -3,7 +3,7 @@ import { oneLine } from "../base/text.ts";
 import type { Warning } from "../workflow/events.ts";
 import type { Edit } from "./edits.ts";
 import { type FileKind, withOldChecks } from "./file-kinds.ts";
-import { languageOf } from "./test-syntax.ts";
+import { testLanguageOf } from "./test-syntax.ts";
 import { type TextEdit, weakenedTests } from "./weakening.ts";
 
 export const weakenings = (edits: TextEdit[]): Warning[] =>
@@ -41,7 +41,7 @@ export const ignoredFailures = (edits: Edit[]): Warning[] =>
 /** For a runner that counts no tests. Of a language that cannot be read either, only the size tells anything. */
 export const unreadTests = (edits: Edit[]): Warning[] =>
   edits.flatMap(({ kind, path, before, after }): Warning | [] =>
-    kind === "test" && !languageOf(path) && linesOf(after).join("").length < linesOf(before).join("").length
+    kind === "test" && !testLanguageOf(path) && linesOf(after).join("").length < linesOf(before).join("").length
       ? { kind: "proof_skipped", where: path, text: "it is shorter now, and whether it tests less is not known" }
       : [],
   );

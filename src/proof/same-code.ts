@@ -3,22 +3,26 @@ import type { SyntaxNode } from "@lezer/common";
 import type { Edit } from "./edits.ts";
 import { languageOf, MAX_PARSED_BYTES } from "./languages.ts";
 
-const REMARK = /^\s*($|\/\/( |\/|$)|#( |$)|\/\*\*?\s*$|\*( |\/\s*$|$))/;
+const BLOCK_COMMENT = /^[ \t]*\/\*((?!\/\*).)*?\*\//gms;
+const COMMENT_LINE = /^\s*($|\/\/( |\/|$)|#( |$))/;
 /** A comment that the compiler or the system obeys. */
 const DIRECTIVE = /^(\/\/go:|#!)/;
 
-const withoutRemarks = (text: string | null): string =>
-  (text ?? "")
+/** For a language without a parser. */
+const withoutComments = (text: string): string =>
+  text
+    .replace(BLOCK_COMMENT, "")
     .split(/\r?\n/)
-    .filter((line) => !REMARK.test(line))
+    .filter((line) => !COMMENT_LINE.test(line))
     .join("\n");
 
 function saysNothing({ name, parent, nextSibling }: SyntaxNode, code: string): boolean {
   if (name.endsWith("Comment")) return !DIRECTIVE.test(code);
-  const isDocstring = name === "ExpressionStatement" && /^r?"""((?!""").)*"""$/s.test(code);
-  // In an index, Python's last comma makes a tuple.
-  const isSeparator = /^[;,]$/.test(name) && parent?.name !== "Subscript";
-  return isDocstring || (isSeparator && /^([)\]}]|)$/.test(nextSibling?.name ?? ""));
+  if (name === "ExpressionStatement") return /^r?"""((?!""").)*"""$/s.test(code);
+  const isBeforeBracket = /^[)\]}]$/.test(nextSibling?.name ?? "");
+  // Without brackets, and in an index, Python's last comma makes a tuple.
+  if (name === ",") return isBeforeBracket && parent?.name !== "Subscript";
+  return name === ";" && (isBeforeBracket || !nextSibling);
 }
 
 /** The syntax tree as text, without comments, layout, the style of quotes and separators at the end of a list. */
@@ -26,7 +30,7 @@ function outline(node: SyntaxNode, text: string): string {
   const code = text.slice(node.from, node.to);
   if (saysNothing(node, code)) return "";
   if (node.name === "String") return code.replace(/^'([^'"]*)'$/, '"$1"');
-  if (!node.firstChild || /String|Text/.test(node.name)) return `${code} `;
+  if ((node.parent && !node.firstChild) || /String|Text/.test(node.name)) return `${code} `;
   let inner = "";
   let at = node.from;
   // Some tokens have no node of their own.
@@ -39,11 +43,12 @@ function outline(node: SyntaxNode, text: string): string {
 
 export async function changesCode(edits: Edit[]): Promise<boolean> {
   for (const { kind, path, before, after } of edits) {
-    if (kind !== "code" || withoutRemarks(before) === withoutRemarks(after)) continue;
-    const language = languageOf(path);
-    if (!language || !before || !after || before.length + after.length > MAX_PARSED_BYTES) return true;
-    const parser = await language.parser();
-    const [old, now] = [before, after].map((text) => outline(parser.parse(text).topNode, text));
+    if (kind !== "code") continue;
+    const texts = [before ?? "", after ?? ""];
+    const parser = texts.every(({ length }) => length <= MAX_PARSED_BYTES) && (await languageOf(path)?.parser());
+    const [old, now] = texts.map((text) =>
+      parser ? outline(parser.parse(text).topNode, text) : withoutComments(text),
+    );
     if (old !== now) return true;
   }
   return false;

@@ -83,4 +83,4 @@ const EXTENSIONS: [RegExp, Language][] = [
   [/\.(java|kt)$/, "java"],
 ];
 
-export const languageOf = (path: string): Language | undefined => EXTENSIONS.find(([ends]) => ends.test(path))?.[1];
+export const testLanguageOf = (path: string): Language | undefined => EXTENSIONS.find(([ends]) => ends.test(path))?.[1];

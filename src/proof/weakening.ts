@@ -1,7 +1,7 @@
 import { counted, oneLine } from "../base/text.ts";
 import { isTestFile } from "./file-kinds.ts";
 import { type TestCase, testCases } from "./test-cases.ts";
-import { languageOf } from "./test-syntax.ts";
+import { testLanguageOf } from "./test-syntax.ts";
 
 export interface TextEdit {
   path: string;
@@ -18,7 +18,7 @@ const TYPE_TEST = /\.(test-d|tst)\.\w+$/;
 const FIXTURE = /(^|\/)(_{0,2}fixtures_{0,2}|testdata)\//;
 
 function casesIn(path: string, text: string | null): TestCase[] {
-  const language = languageOf(path);
+  const language = testLanguageOf(path);
   if (!text || !language || FIXTURE.test(path)) return [];
   if (isTestFile(path)) return testCases(path, text, language);
   // Outside its tests, a source file's assertions are the product's own.

@@ -15,7 +15,11 @@ import type { Project } from "./project.ts";
 import { saveWorkspaces } from "./prune.ts";
 
 /** The decision that is due, after taking in what the user has done to the documents since. */
-export function present({ jobs }: Pick<Project, "jobs">, file: JobFile, roomFor?: RoomFor): Presented | undefined {
+export function takeEditsAndPresent(
+  { jobs }: Pick<Project, "jobs">,
+  file: JobFile,
+  roomFor?: RoomFor,
+): Presented | undefined {
   if (!file.known || file.isRunning) return undefined;
   const events = file.entries.length;
   recordHandEdits(file);
@@ -62,7 +66,7 @@ export async function answer(
   if (!choice) return "put_off";
   // Only a yes depends on the documents being as they were shown.
   const isYes = ["approve", "overrule", "branch", "pull_request", "plan_first"].includes(choice);
-  if (isYes) present(project, file);
+  if (isYes) takeEditsAndPresent(project, file);
   const decision = dueDecision(file.job);
   if (!decision || decisionHash(file) !== hash) return "stale";
   if (!isOnOffer({ ...decision, choices: offerOf(file, decision).choices }, choice)) return "not_offered";

@@ -9,10 +9,10 @@ import { next } from "../workflow/next.ts";
 import { standingProof } from "../workflow/proof.ts";
 import { waivedRequirements } from "../workflow/review.ts";
 
-export const tellUser = (text: string, detail = ""): string => `${text}\nNext: tell the user${detail}`;
+export const outcomeToTell = (text: string, detail = ""): string => `${text}\nNext: tell the user${detail}`;
 
 export const stoppedText = (file: JobFile, error: unknown): string =>
-  tellUser(
+  outcomeToTell(
     `Job ${file.id} has stopped: ${messageOf(error)}\nNothing is lost. Once that is mended, squad_run goes on from here.`,
   );
 
@@ -46,13 +46,13 @@ export function outcomeOf(file: JobFile, canAsk: boolean, preface?: string): str
         unmet.length > 0 && `Left unmet by overrule: ${unmet.join(", ")}.`,
         `Cost: ${costText(file.spent())}. Board: ${file.shown("board.md")}`,
       ];
-      return tellUser(lines(state, ...facts));
+      return outcomeToTell(lines(state, ...facts));
     }
     case "amend": {
       const wish = job.instructions.findLast(({ from }) => from === "human");
       const request = `The user's change request on ${wish?.about}:\n${clip(wish?.text ?? "", 4000)}`;
       const current = `The requirements so far are in ${file.shown("requirements.md")}.`;
-      return tellUser(
+      return outcomeToTell(
         lines(state, request, current),
         " what you will change and, in this same turn, call squad_start with the whole list, amended or as it was",
       );
@@ -62,7 +62,7 @@ export function outcomeOf(file: JobFile, canAsk: boolean, preface?: string): str
       if (canAsk) return lines(state, why, "Next: call question with questions: [] (the plugin fills it in)");
       const how =
         "Nobody can be asked in this run, so the job is parked. The user signs with `opencode-squad sign` or on the board of `opencode-squad web`, then continues this session.";
-      return tellUser(lines(state, why, how));
+      return outcomeToTell(lines(state, why, how));
     }
     case "work":
       return lines(state, ...job.notices, "Next: call squad_run");

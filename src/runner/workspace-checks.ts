@@ -5,7 +5,6 @@ import { isGreen, setupOf } from "../workflow/checks.ts";
 import type { CheckResult } from "../workflow/events.ts";
 import { workspaceNumberOf } from "../workflow/job.ts";
 import type { Step, StepOf } from "../workflow/next.ts";
-import type { Installed } from "../workspace/job-work.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type CheckOrder, runChecks } from "./checks.ts";
 import type { Run } from "./steps/step.ts";
@@ -33,6 +32,9 @@ async function runIn(
   return results ?? [];
 }
 
+/** Stands beside the hashes of the manifests once an install has failed or been killed, and may have done damage. */
+const DOUBTFUL = "doubtful";
+
 /** The setup lines, if the manifests differ from those that the dependencies were made from. Nothing if none ran. */
 async function setUp(
   run: Run,
@@ -45,18 +47,17 @@ async function setUp(
   const lines = setupOf(file.job);
   if (lines.length === 0) return undefined;
   const record = installedFile(file.dirs, file.id, number);
-  const note = (installed: Installed): void => writeJson(record, installed);
-  const { manifests = [], isDoubtful } = readJson<Installed>(record) ?? {};
+  const manifests = readJson<string[]>(record) ?? [];
   const wanted = await work.manifestsIn(workspace.root, commit);
-  if (manifests.includes(wanted) && !isDoubtful) return undefined;
-  note({ manifests, isDoubtful: true });
+  if (manifests.includes(wanted) && !manifests.includes(DOUBTFUL)) return undefined;
+  writeJson(record, [...new Set([...manifests, DOUBTFUL])]);
   workspace.beginChecks();
   const results = await runIn(run, step, workspace, commit, lines);
   const red = results.find((result) => !isGreen(result));
-  if (!red) note({ manifests: [wanted, await work.manifestsIn(workspace.root, commit)] });
+  if (!red) writeJson(record, [wanted, await work.manifestsIn(workspace.root, commit)]);
   if (!red || !manifests.includes(wanted)) return results;
   // Where no install can work, as without a network, the developer could never mend it. So the checks decide.
-  note({ manifests });
+  writeJson(record, [wanted]);
   work.tell(
     `\`${red.command}\` also fails with the manifests as they were, so the checks use the dependencies that it left.`,
   );

@@ -26,13 +26,13 @@ const meaningOf = (text: string): string =>
       .trim(),
   );
 
-/** Opens a document's last section, which depends on the settings of the machine that wrote it. 0.1.0 wrote none. */
+/** Opens a document's last section, which earlier versions did not write. */
 export const CONDITIONS_HEADING = "## Also signed";
 const CONDITIONS = new RegExp(`^${CONDITIONS_HEADING}$.*(?=^<!-- prettier-ignore-end)`, "ms");
 
-/** A page that comes from elsewhere has not been edited if only its conditions differ from this machine's. */
+/** A page that comes from elsewhere has not been edited if it only lacks that section. */
 function firstRecord(found: string, text: string): Written {
-  const isSame = meaningOf(found.replace(CONDITIONS, "")) === meaningOf(text.replace(CONDITIONS, ""));
+  const isSame = meaningOf(found) === meaningOf(text.replace(CONDITIONS, ""));
   return { latest: "", rendered: isSame ? [meaningOf(found)] : [], heard: [] };
 }
 

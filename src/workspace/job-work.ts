@@ -15,14 +15,6 @@ import { Repository } from "./repository.ts";
 import { hasDependencies, isManifest } from "./setup.ts";
 import { Copy, type Workspace } from "./workspace.ts";
 
-/** What a workspace's dependencies were made from. */
-export interface Installed {
-  /** Hashes, as `manifestsIn` gives them. */
-  manifests: string[];
-  /** An install has failed or been killed since, and may have damaged them. */
-  isDoubtful?: boolean;
-}
-
 /** One job's commits and workspaces, as its journal names them. */
 export class JobWork {
   readonly repository: Repository;
@@ -56,7 +48,7 @@ export class JobWork {
     const record = installedFile(dirs, id, number);
     // Dependencies that were copied are taken to fit the manifests beside the originals.
     if (!readJson(record) || (hasThem && !hadDependencies))
-      writeJson(record, { manifests: hasThem ? [await this.manifestsIn(dirs.root, commit)] : [] } satisfies Installed);
+      writeJson(record, hasThem ? [await this.manifestsIn(dirs.root, commit)] : []);
     if (leftOut.length > 0)
       this.tell(`Too large to copy, so the job works without: ${listOf(leftOut, 8)}. .worktreeinclude overrides that.`);
     if (keptPatch)

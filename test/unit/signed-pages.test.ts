@@ -1,10 +1,10 @@
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { presented } from "../../src/present/decision.ts";
 import { updateBoards } from "../../src/runner/boards.ts";
 import { Jobs } from "../../src/store/jobs.ts";
-import { jobsFolder } from "../../src/store/paths.ts";
+import { jobPath, jobsFolder } from "../../src/store/paths.ts";
 import type { Event, Plan } from "../../src/workflow/events.ts";
 import { dueDecision } from "../../src/workflow/next.ts";
 import { planOf, stage } from "../actors.ts";
@@ -65,6 +65,14 @@ describe("the file that a cut gate points to", () => {
     file.append({ type: "job_taken_over", session: "t", foreign: { rules: opening().rules, present: [] } });
     expect(cutGate()).toMatch(/Read: \S+design\.md and requirements\.md/);
   });
+});
+
+test("a note at the end of a page is kept, also where this machine has no record of the page", () => {
+  const { file, pointedTo } = atGate("design", opening(SETTINGS));
+  writeFileSync(join(file.folder, "design.md"), pointedTo().replace("<!-- prettier-ignore-end", "A note.\n$&"));
+  rmSync(jobPath(file.dirs, file.id, "design"));
+  pointedTo();
+  expect(readFileSync(join(file.folder, "design.edited-1.md"), "utf8")).toContain("A note.");
 });
 
 describe("the pages that version 0.1.0 wrote", () => {

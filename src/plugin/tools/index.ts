@@ -1,6 +1,6 @@
 import { hideKeys } from "../../base/project-dirs.ts";
 import { messageOf } from "../../base/text.ts";
-import { tellUser } from "../../runner/outcome.ts";
+import { outcomeToTell } from "../../runner/outcome.ts";
 import { inputRefusal, repaired, type Tool, type ToolName } from "./contract.ts";
 import { schedule } from "./schedule.ts";
 import { squadRun } from "./squad-run.ts";
@@ -28,6 +28,6 @@ export async function runTool(tool: Tool, given: unknown, context: ToolContext):
   } catch (error) {
     // The orchestrator goes by the last line of these two, whatever has happened.
     if (tool.name !== "squad_start" && tool.name !== "squad_run") throw error;
-    return tellUser(hideKeys(context.squad.dirs, messageOf(error)));
+    return outcomeToTell(hideKeys(context.squad.dirs, messageOf(error)));
   }
 }

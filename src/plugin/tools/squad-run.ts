@@ -2,7 +2,7 @@ import { bullets, clip, messageOf } from "../../base/text.ts";
 import { jobViews } from "../../present/jobs.ts";
 import { holdJob } from "../../runner/hold.ts";
 import { noticeUndo } from "../../runner/landing.ts";
-import { stoppedText, tellUser } from "../../runner/outcome.ts";
+import { outcomeToTell, stoppedText } from "../../runner/outcome.ts";
 import { runJob } from "../../runner/run.ts";
 import { takeOver } from "../../runner/takeover.ts";
 import type { JobFile } from "../../store/job-file.ts";
@@ -14,9 +14,9 @@ import type { Run } from "./tool.ts";
 
 function noJob(jobs: Jobs, why: string): string {
   const others = jobViews(jobs, 0);
-  if (others.length === 0) return tellUser(`${why} squad_start opens one.`);
+  if (others.length === 0) return outcomeToTell(`${why} squad_start opens one.`);
   const list = bullets(others.slice(0, 20).map(({ id, standing }) => `${id}: ${standing}`));
-  return tellUser(
+  return outcomeToTell(
     `${why} Open in this folder:\n${list}`,
     ", or if they asked to continue one, call squad_run with its id as job",
   );
@@ -42,11 +42,11 @@ export const squadRun: Run<"squad_run"> = async (
     if (file.known) await noticeUndo(new JobWork(file));
     return questions.tellLead(file, session);
   }
-  if (own?.isRunning && own !== file) return tellUser(`This session is running job ${own.id}.`);
+  if (own?.isRunning && own !== file) return outcomeToTell(`This session is running job ${own.id}.`);
 
   const isPassedOn = note && own === file && (await questions.passOnTyped(file, session));
   const held = await holdJob(file);
-  if ("busy" in held) return tellUser(held.busy);
+  if ("busy" in held) return outcomeToTell(held.busy);
   try {
     if (own !== file) await takeOver(squad, file, session.id);
     if (note && !isPassedOn) file.append({ type: "note_added", text: clip(note.trim(), 8000) });
@@ -62,6 +62,6 @@ export const squadRun: Run<"squad_run"> = async (
   const parked = own && own !== file ? `Job ${own.id} is parked.` : undefined;
   if (next(file.job).do !== "work") return questions.tellLead(file, session, parked);
   if (session.turn === turn)
-    return tellUser(`Job ${file.id} is paused. squad_run goes on from here when the user asks.`);
+    return outcomeToTell(`Job ${file.id} is paused. squad_run goes on from here when the user asks.`);
   return `${questions.tellLead(file, session, "Stopped early because the user has written.")} with their words as note, unless they want something else`;
 };

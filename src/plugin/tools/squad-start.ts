@@ -2,7 +2,7 @@ import type { Session } from "../../agents/sessions.ts";
 import { giveMessagesToJob } from "../../agents/user-messages.ts";
 import { bullets, oneLine } from "../../base/text.ts";
 import { updateBoards } from "../../runner/boards.ts";
-import { tellUser } from "../../runner/outcome.ts";
+import { outcomeToTell } from "../../runner/outcome.ts";
 import { forbiddenCommands } from "../../runner/plan-faults.ts";
 import type { Parts } from "../../runner/squad.ts";
 import { jobSettings } from "../../runner/takeover.ts";
@@ -40,9 +40,9 @@ export const squadStart: Run<"squad_start"> = async (input, { squad, questions, 
   const { title, requirements, context, amend, separate } = input;
   const { squadConfig, jobs, dirs, smallChanges } = squad;
   const { faults } = squadConfig.reload();
-  if (faults.length > 0) return tellUser(`No job starts until the settings are mended:\n${bullets(faults)}`);
+  if (faults.length > 0) return outcomeToTell(`No job starts until the settings are mended:\n${bullets(faults)}`);
   const open = jobs.openOf(session.id);
-  if (open?.isRunning) return tellUser(`Job ${open.id} is running, and can be amended once it has stopped.`);
+  if (open?.isRunning) return outcomeToTell(`Job ${open.id} is running, and can be amended once it has stopped.`);
   if (open && (amend ? separate : !separate && !isSameTitle(title, open.job.title))) {
     return `Refused: job ${open.id} ("${open.job.title}") is open. To change that job, add amend: true. To park it and open another, add separate: true.\nNext: call squad_start with one of the two`;
   }

@@ -34,9 +34,11 @@ const stageSection = (stage: Stage): string =>
       `- Files: ${stage.files.map(code).join(", ") || "any"}`,
       stage.after?.length && `- After: ${inline(stage.after.join(", "))}`,
       `- Checks: ${stage.checks?.map(code).join(", ") || "none"}`,
-      stage.proof === false && "- **No proof:** nothing will show that its tests notice the change",
     ),
   );
+
+const withoutProof = ({ id, proof }: Stage): Condition[] =>
+  proof === false ? [{ text: `No proof for stage ${id}: nothing will show that its tests notice the change.` }] : [];
 
 export const designPage = (job: Job): string | undefined =>
   job.plan &&
@@ -48,5 +50,5 @@ export const designPage = (job: Job): string | undefined =>
     ...job.plan.stages.map(stageSection),
     "## Checks of the whole project",
     bullets(job.plan.checks.map(code)) || "None.",
-    conditionsSection(planConditions(job)),
+    conditionsSection([...job.plan.stages.flatMap(withoutProof), ...planConditions(job)]),
   );
