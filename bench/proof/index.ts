@@ -71,6 +71,7 @@ export function report(set: string, rows: Row[]) {
   );
 
   const good = rows.filter(({ variant }) => variant === "good");
+  if (good.length === 0) return;
   const cost = (name: string, some: Row[]) => [
     name,
     some.length,
