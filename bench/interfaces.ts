@@ -124,8 +124,8 @@ async function commandLine(project: Project, note: Note) {
     ["diff", "greet"],
     ["apply", "greet-3"],
     ["path", "greet-3"],
-    ["branch", "greet-3"],
-    ["pr", "greet-3", "--print"],
+    ["branch", "greet"],
+    ["pr", "greet", "--print"],
     ["install", "--global", "--yes"],
     ["uninstall", "--global"],
   ];

@@ -85,7 +85,7 @@ const workspace = await (attended ? inTerminal() : unattended());
 const board = workspace.exists(BOARD) ? workspace.read(BOARD) : "No job was opened.";
 console.log(`${BOARD}\n\n${board.replace(/^<!--.*\n/gm, "").trim()}`);
 console.log(`\nYour branches (git log):\n${workspace.git("log", "--all", "--graph", "--format=%s%d")}`);
-const caught = /unproven.*/.exec(board)?.[0].replace(/[\s|\\]+$/, "");
+const caught = /unproven: .*/.exec(board)?.[0];
 if (caught) console.log(`\nA developer's first test was hollow. Proof sent it back before any review:\n  ${caught}`);
 const isWhole = board.includes("Status: done") && caught && workspace.git("branch", "--list", "squad/*");
 await workspace.close();

@@ -35,7 +35,7 @@ export async function inFolder<T>(
   return work({ cwd: join(home, "project"), env }).finally(() => removeFolder(home));
 }
 
-export const TIMED_OUT = 124;
+const TIMED_OUT = 124;
 
 const exitCodeOf = (files: Files, seconds: number) =>
   inFolder(files, async (options) => (await run("timeout", [String(seconds), ...CHECK.split(" ")], options)).code);

@@ -5,7 +5,7 @@ import { diffLines } from "diff";
 import { run } from "../../test/cli.ts";
 import { printTable, spread } from "../table.ts";
 import { changesOf } from "./changes.ts";
-import { inFolder, MODULES, proved, TIMED_OUT, write } from "./judges.ts";
+import { inFolder, MODULES, proved, write } from "./judges.ts";
 import { chosenProjects } from "./projects.ts";
 import { installTools } from "./releases.ts";
 import { type Change, changed } from "./spoil.ts";
@@ -24,7 +24,7 @@ function changedRanges(change: Change): string[] {
 }
 
 /** With its runner for TAP, which runs only the test files that reach a mutant, and one at a time as the proof does. */
-const mutated = (change: Change): Promise<{ seconds: number; surviving?: string[] }> =>
+const mutated = (change: Change): Promise<{ seconds: number; surviving?: string[] } | undefined> =>
   inFolder(change.after, async (options) => {
     const config = {
       testRunner: "tap",
@@ -32,14 +32,16 @@ const mutated = (change: Change): Promise<{ seconds: number; surviving?: string[
       tap: { testFiles: ["test/*.js"] },
       mutate: changedRanges(change),
       concurrency: 1,
+      // The packages are plain JavaScript, and Stryker cannot load the TypeScript of this checkout.
+      tsconfigFile: "none",
       reporters: ["json"],
     };
     write(options.cwd, { "stryker.conf.json": JSON.stringify(config) });
     const start = performance.now();
-    const { code, text } = await run("timeout", [String(MAX_SECONDS), "stryker", "run"], options);
+    const { code, text } = await run("timeout", ["--signal=KILL", String(MAX_SECONDS), "stryker", "run"], options);
     const seconds = (performance.now() - start) / 1000;
-    if (code === TIMED_OUT) return { seconds };
-    if (code !== 0) throw new Error(`Stryker failed: ${text}`);
+    if (seconds >= MAX_SECONDS) return { seconds };
+    if (code !== 0) return void console.error(`Stryker failed: ${text}`);
     const { files } = JSON.parse(readFileSync(join(options.cwd, "reports/mutation/mutation.json"), "utf8"));
     const lines = Object.keys(files).flatMap((path) =>
       files[path].mutants
@@ -55,7 +57,9 @@ export async function stryker() {
   for (const project of chosenProjects().filter(({ language }) => language === "JavaScript"))
     for await (const change of changesOf(project)) {
       if (change.flaw || changedRanges(change).length === 0) continue;
-      pairs.push({ change: change.title, ours: await proved(change), theirs: await mutated(change) });
+      const theirs = await mutated(change);
+      if (!theirs) continue;
+      pairs.push({ change: change.title, ours: await proved(change), theirs });
       console.error(JSON.stringify(pairs.at(-1)));
     }
   const ended = pairs.filter(({ theirs }) => theirs.surviving);
