@@ -177,7 +177,7 @@ export function developerBrief(
       "Earlier work on this is in the files. Go on from there.",
     !workspace.inPlace &&
       start !== piece.commit &&
-      `It is committed, so \`git checkout ${start?.slice(0, 12)} -- <path>\` is how to put a file back.`,
+      `It is committed, so \`git checkout ${start?.slice(0, 12)} -- <path>\` is how to take all of it out of a file.`,
   );
   // The requirements and the first design were written with the user's folder in view.
   const moved = workspace.inPlace ? brief : inWorkspace(dirs.root, workspace.root, brief);
