@@ -26,7 +26,7 @@ export interface UserSide {
   agents: Map<string, Omit<UserConfig, "shared">>;
 }
 
-function utterancesOf(message: Message): TranscriptMessage[] {
+function transcriptOf(message: Message): TranscriptMessage[] {
   const said = (from: TranscriptMessage["from"], text: string): TranscriptMessage => ({
     message: message.id,
     from,
@@ -161,7 +161,7 @@ export class OpenCode2 implements Host {
     await session.wait({ sessionID });
     const [{ outcome }, messages] = await Promise.all([session.get({ sessionID }), session.context({ sessionID })]);
     const last = messages.findLast(({ type }) => type === "assistant" || type === "user");
-    const said = (last ? utterancesOf(last) : []).flatMap((one) => (one.from === "assistant" ? one.text : []));
+    const said = (last ? transcriptOf(last) : []).flatMap((one) => (one.from === "assistant" ? one.text : []));
     const text = said.join("\n");
     if ((this.ending.delete(sessionID) && outcome === "interrupted") || this.declined.has(sessionID)) return { text };
     if (last?.type === "assistant" && last.finish === "length" && outcome !== "interrupted")
@@ -211,7 +211,7 @@ export class OpenCode2 implements Host {
 
   async transcript(sessionID: string, lastMessages?: number): Promise<TranscriptMessage[]> {
     const messages = await this.ctx.session.context({ sessionID });
-    return messages.slice(lastMessages ? -lastMessages : 0).flatMap(utterancesOf);
+    return messages.slice(lastMessages ? -lastMessages : 0).flatMap(transcriptOf);
   }
 
   /** Stores a message that the model reads with its next call. The TUI shows only `description`. */

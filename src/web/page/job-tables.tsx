@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { JobRecord } from "../../present/job-detail.ts";
 import type { RequirementView } from "../../present/requirements.ts";
-import type { Location } from "../review/citations.ts";
+import type { CodeLocation } from "../review/citations.ts";
 import type { Review } from "../review/review.ts";
 import { capitalized, countText } from "./format.ts";
 import { Ago, Card, Money, Pill } from "./parts.tsx";
@@ -18,7 +18,7 @@ const Head = ({ names }: { names: string[] }): VNode => (
 
 interface EvidenceProps {
   rows: (RequirementView & Partial<Review["requirements"][number]>)[];
-  onLink?(spot: Location): void;
+  onLink?(spot: CodeLocation): void;
 }
 
 export const Evidence = ({ rows, onLink }: EvidenceProps): VNode => (

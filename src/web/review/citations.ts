@@ -4,7 +4,7 @@ import { isTestFile } from "../../proof/file-kinds.ts";
 import type { Repository } from "../../workspace/repository.ts";
 
 /** A file, or a line of it, in the commit under review. */
-export interface Location {
+export interface CodeLocation {
   path: string;
   line?: number;
   /** The number that the line had, if it has been changed since it was pointed at. */
@@ -31,14 +31,14 @@ export class Citations {
     return this.paths.get(plain) ?? this.paths.get(`${relativePath(root, dir)}/${plain}`);
   }
 
-  private locationOf(cited: string): Location | undefined {
+  private locationOf(cited: string): CodeLocation | undefined {
     const [, name = "", line] = /^(.*?)(?::(\d+)(?:[-:]\d+)?[.:]?)?$/s.exec(cited) ?? [];
     const path = this.pathOf(name);
     return path === undefined ? undefined : { path, line: Number(line) || undefined };
   }
 
   /** A later stage may have moved the line. If it has changed it, only the file is left. */
-  private async moved({ path, line }: Location, from = this.commit): Promise<Location> {
+  private async moved({ path, line }: CodeLocation, from = this.commit): Promise<CodeLocation> {
     if (!line || from === this.commit) return { path, line };
     const hunks = this.hunks.get(from) ?? this.hunksSince(from);
     this.hunks.set(from, hunks);
@@ -54,7 +54,7 @@ export class Citations {
   }
 
   /** The files and lines that a text names, where `from` is the commit that it was written about. */
-  named(text: string, from?: string): Promise<Location[]> {
+  named(text: string, from?: string): Promise<CodeLocation[]> {
     const short = text.slice(0, MAX_CITATION_CHARS).trim();
     // A path with spaces or brackets is found where it is the whole text, or is quoted.
     const cited = [short, ...short.split(/[`'"]/), ...short.split(/[\s`'"(),;]+/)];
@@ -63,7 +63,7 @@ export class Citations {
   }
 
   /** The tests that a text names in quotes, wherever they stand. */
-  async tests(text: string): Promise<Location[]> {
+  async tests(text: string): Promise<CodeLocation[]> {
     const quoted = [...text.slice(0, MAX_CITATION_CHARS).matchAll(/[`"]([^`"\n\0]{4,200})[`"]/g)];
     const names = quoted.map(([, name = ""]) => name.split(/ > |::/).at(-1) ?? "").filter((name) => name.length >= 4);
     if (names.length === 0) return [];

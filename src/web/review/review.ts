@@ -11,7 +11,7 @@ import { importedTrail } from "../../workspace/import-edits.ts";
 import { learnSecretFiles } from "../../workspace/job-secrets.ts";
 import { JobWork } from "../../workspace/job-work.ts";
 import type { Repository } from "../../workspace/repository.ts";
-import { Citations, type Location } from "./citations.ts";
+import { Citations, type CodeLocation } from "./citations.ts";
 import { type Note, notesOf } from "./notes.ts";
 
 export type FileNote = Omit<Note, "where" | "commit"> & { line?: number };
@@ -34,7 +34,7 @@ export interface ReviewFile {
 export interface Review {
   /** Those that need attention first. */
   files: ReviewFile[];
-  requirements: (RequirementView & { links: Location[] })[];
+  requirements: (RequirementView & { links: CodeLocation[] })[];
   /** Those that name no file. */
   notes: FileNote[];
 }
@@ -91,7 +91,7 @@ function attentionRank({ path, oldPath = path, status, removed, notes }: ReviewF
 }
 
 /** Of the stages that cover nothing else. Any other stage's tests may be about something else. */
-const testsWrittenFor = ({ stages }: Job, requirement: string): Location[] =>
+const testsWrittenFor = ({ stages }: Job, requirement: string): CodeLocation[] =>
   stages
     .flatMap(({ stage, changes }) => (stage.requirements.join() === requirement && changes?.files) || [])
     .filter(isTestFile)

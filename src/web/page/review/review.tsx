@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Location } from "../../review/citations.ts";
+import type { CodeLocation } from "../../review/citations.ts";
 import type { JobReview, ReviewFile } from "../../review/review.ts";
 import { Tally } from "../diff.tsx";
 import { counted } from "../format.ts";
@@ -51,7 +51,7 @@ export function Review({
   const [seen, setSeen] = useStored<string[]>(`${storeKey} seen`, []);
   const [folds, setFolds] = useState<Record<string, boolean>>({});
   const [filter, setFilter] = useState("");
-  const [target, setTarget] = useState<Location>();
+  const [target, setTarget] = useState<CodeLocation>();
   const lastNote = useRef(-1);
   const search = useRef<HTMLInputElement>(null);
   const shown = (isSince && since) || all;
@@ -66,7 +66,7 @@ export function Review({
     setSeen(isSeen(file) ? seen.filter((one) => one !== versionOf(file)) : [...seen, versionOf(file)]);
     fold(file, isSeen(file));
   };
-  const goTo = ({ path, line }: Location): void => {
+  const goTo = ({ path, line }: CodeLocation): void => {
     const file = shown.files.find((one) => one.path === path);
     if (file) fold(file, true);
     if (!files.some((one) => one === file)) setFilter("");
